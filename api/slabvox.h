@@ -7,7 +7,8 @@
  *   The small value types without a struct_size never grow.
  * - A call that can fail returns a status and, unless `error` is NULL, fills it in. The plugin
  *   never exits, aborts or prints.
- * - Any call may come from any thread. Calls on one map take turns; maps are independent.
+ * - Any call may come from any thread. Calls on one map take turns, in the order of their arrival;
+ *   maps are independent.
  * - After a fork with no call under way, the child may use and destroy CPU maps, but no CUDA map.
  * - The plugin keeps no pointer of the host's after a call returns, unless a slot says so.
  * - A call that reads a map sees every frame submitted before it.
@@ -41,11 +42,12 @@ extern "C" {
 typedef int32_t svx_status;
 enum {
     SVX_OK = 0,
-    SVX_ERROR_ARGUMENT = 1,   /* the call was refused and changed nothing */
-    SVX_ERROR_NO_DEVICE = 2,  /* the plugin, or the device asked for, is not available */
-    SVX_ERROR_MEMORY = 3,     /* memory or max_blocks ran out; the map stays usable */
-    SVX_ERROR_DEVICE = 4,     /* a call into CUDA or the system failed */
-    SVX_ERROR_DEVICE_LOST = 5 /* the CUDA context is broken for good; destroy the map */
+    SVX_ERROR_ARGUMENT = 1,    /* the call was refused and changed nothing */
+    SVX_ERROR_NO_DEVICE = 2,   /* the plugin, or the device asked for, is not available */
+    SVX_ERROR_MEMORY = 3,      /* memory or max_blocks ran out; the map stays usable */
+    SVX_ERROR_DEVICE = 4,      /* a call into CUDA or the system failed */
+    SVX_ERROR_DEVICE_LOST = 5, /* the CUDA context is broken for good; destroy the map */
+    SVX_ERROR_CANCELLED = 6    /* the host's callback asked to stop */
 };
 
 typedef struct svx_error {
@@ -75,7 +77,10 @@ enum {
     SVX_FORMAT_RGBA8 = 9, /* alpha is ignored */
     SVX_FORMAT_BGRA8 = 10,
     SVX_FORMAT_U32 = 11,
-    SVX_FORMAT_ROW = 12 /* one row of the hash buffer in question: a key, or a value of any size */
+    SVX_FORMAT_ROW = 12, /* one row of the hash buffer in question: a key, or a value of any size */
+    SVX_FORMAT_I32 = 13,
+    SVX_FORMAT_U64 = 14,
+    SVX_FORMAT_PIECE = 15 /* an svx_piece */
 };
 
 typedef struct svx_image {
@@ -204,8 +209,8 @@ typedef struct svx_block_list {
     svx_array keys; /* I32X3, unpadded, ascending by z, then y, then x */
 } svx_block_list;
 
-/* Where read_blocks writes: the host's arrays, each of at least 512 elements a key. An array whose
- * data is NULL is left out. A voxel that was never observed reads as zero in all three. */
+/* Where read_blocks and read_box write: the host's arrays, with an element for each voxel. One
+ * whose data is NULL is left out. A voxel that was never observed reads as zero in all three. */
 typedef struct svx_voxel_arrays {
     uint32_t struct_size;
     uint32_t reserved;  /* zero */
@@ -270,6 +275,44 @@ typedef struct svx_api {
                               svx_error *error);
 } svx_api;
 
+/* ---- The changes table ----
+ *
+ * A revision names a state of one map: 0 is the empty map, and later states have greater numbers.
+ * The plugin keeps nothing for a consumer, so any number of them can follow a map, each at its own
+ * pace. Each passes in the revision of its last result. */
+
+#define SVX_CHANGES_TABLE "changes"
+
+/* At least this many of the latest removals are remembered. */
+#define SVX_REMOVAL_HISTORY 65536
+
+typedef uint64_t svx_revision;
+
+/* Made by the plugin and never changed. Valid until it is released, even after its map is gone.
+ * The arrays are I32X3 keys, unpadded, ascending by z, then y, then x. */
+typedef struct svx_changes {
+    uint32_t struct_size;
+    uint32_t reset;        /* 1: removals were forgotten, so drop all; every block is in `added` */
+    svx_revision revision; /* the state that these changes lead to */
+    svx_array removed;     /* apply these first: a block that came back is in `added` too */
+    svx_array added;
+    svx_array changed; /* were active before, and have been observed again */
+} svx_changes;
+
+typedef struct svx_changes_api {
+    uint32_t struct_size;
+    uint16_t major, minor;
+
+    svx_status (*get_revision)(svx_map *map, svx_revision *revision, svx_error *error);
+
+    /* What has happened to the active blocks since a revision. Complete on return. */
+    svx_status (*list)(svx_map *map, svx_revision since, svx_memory memory,
+                       const svx_changes **changes, svx_error *error);
+
+    /* The rules of release_blocks hold. */
+    void (*release)(const svx_changes *changes);
+} svx_changes_api;
+
 /* ---- The mesh table ---- */
 
 #define SVX_MESH_TABLE "mesh"
@@ -292,6 +335,40 @@ typedef struct svx_mesh {
     svx_array triangles; /* U32X3, counter-clockwise seen from free space */
 } svx_mesh;
 
+/* The part of the mesh that lies in one block, with vertices of its own. */
+typedef struct svx_piece {
+    int32_t id[3]; /* the block's key */
+    uint32_t reserved;
+    uint32_t first_vertex, vertex_count;
+    uint32_t first_triangle, triangle_count; /* their indices count from first_vertex */
+} svx_piece;
+
+typedef struct svx_pieces_desc {
+    uint32_t struct_size;
+    uint32_t min_weight;    /* as in svx_mesh_desc; keep it the same from call to call */
+    svx_memory memory;      /* where the pieces go */
+    uint32_t reserved;      /* zero */
+    svx_revision since;     /* extract_pieces only: that of the pieces that the host holds */
+    uint64_t scratch_bytes; /* stream only: at least SVX_MIN_SCRATCH_BYTES; default 64 MiB */
+} svx_pieces_desc;
+
+#define SVX_MIN_SCRATCH_BYTES 262144
+
+/* Like an svx_mesh. All pieces of a map together have the triangles of its whole mesh, and a vertex
+ * that two of them share has the same bits in both. */
+typedef struct svx_pieces {
+    uint32_t struct_size;
+    uint32_t reset;        /* 1: removals were forgotten, so drop all; every piece is here */
+    svx_revision revision; /* `since` for the next call */
+    svx_array vanished; /* I32X3, ascending: ids to drop first. Ignore one that you do not hold */
+    svx_array pieces;   /* PIECE, by ascending id, none empty; each replaces any with its id */
+    svx_array positions, normals, colors, triangles;
+} svx_pieces;
+
+/* Gets one part of a stream, which is valid until it returns, and the share of the map that is now
+ * done, up to 1. Returns 0 to go on. It may call the plugin, but not destroy the map. */
+typedef int32_t (*svx_pieces_fn)(void *context, const svx_pieces *part, double progress);
+
 typedef struct svx_mesh_api {
     uint32_t struct_size;
     uint16_t major, minor;
@@ -303,7 +380,147 @@ typedef struct svx_mesh_api {
     /* Takes NULL. The host's work on device memory must be finished or, while the map exists, on
      * the map's stream. */
     void (*release)(const svx_mesh *mesh);
+
+    /* As extract, with the same vertices and no triangles. */
+    svx_status (*extract_points)(svx_map *map, const svx_mesh_desc *desc, const svx_mesh **points,
+                                 svx_error *error);
+
+    /* The pieces of the blocks that have changed, or have a neighbour that has, since a revision.
+     * Complete on return. `desc` may be NULL for all defaults, which give every piece. */
+    svx_status (*extract_pieces)(svx_map *map, const svx_pieces_desc *desc,
+                                 const svx_pieces **pieces, svx_error *error);
+    void (*release_pieces)(const svx_pieces *pieces); /* as release */
+
+    /* Hands every piece to `take`, on the calling thread, by ascending id, in parts that need no
+     * more than scratch_bytes of the device's memory. Ordering the blocks takes 48 bytes each on
+     * top. `take` is called at least once; parts may be empty.
+     *
+     * Other calls take their turns between parts. If they change the map, extract_pieces since the
+     * parts' revision brings what was streamed up to date. */
+    svx_status (*stream)(svx_map *map, const svx_pieces_desc *desc, svx_pieces_fn take,
+                         void *context, svx_error *error);
 } svx_mesh_api;
+
+/* ---- The view table ----
+ *
+ * A ray hits the surface that the mesh shows, from its free side only: one that starts inside an
+ * object or behind a wall passes out through it. */
+
+#define SVX_VIEW_TABLE "view"
+
+typedef struct svx_camera {
+    uint32_t struct_size;
+    uint32_t reserved;      /* zero */
+    uint32_t width, height; /* pixels, 1 to SVX_MAX_IMAGE_SIDE */
+    double fx, fy, cx, cy;  /* pinhole intrinsics, pixels; required */
+    double pose[16];        /* camera-to-world, row-major, rigid; required */
+    double min_depth;       /* metres; default 0 */
+    double max_depth;       /* metres; default: no limit */
+} svx_camera;
+
+/* A ray that is not finite, has no direction, or starts out of a map's range hits nothing. */
+typedef struct svx_rays {
+    uint32_t struct_size;
+    uint32_t reserved;    /* zero */
+    svx_array origins;    /* F32X3, metres; its count is the number of rays */
+    svx_array directions; /* F32X3, of any length */
+    double max_distance;  /* metres; default: no limit */
+} svx_rays;
+
+/* The host's arrays, each with an element for every ray, or for every pixel, row by row. One whose
+ * data is NULL is left out. A ray that hits nothing gives zero in all four. */
+typedef struct svx_cast_desc {
+    uint32_t struct_size;
+    uint32_t min_weight; /* as in svx_mesh_desc. Changing it costs a pass over the whole map */
+    svx_array depth;     /* F32, metres: along a camera's z, or along a ray */
+    svx_array position;  /* F32X3, metres, in the world */
+    svx_array normal;    /* F32X3, unit length, in the world, towards free space */
+    svx_array color;     /* RGB8, grey where no colour was seen */
+} svx_cast_desc;
+
+typedef struct svx_view_api {
+    uint32_t struct_size;
+    uint16_t major, minor;
+
+    /* As list_blocks, for the blocks within the camera's frustum, hidden or not. A block just
+     * outside an edge of the frustum may be among them. Release the list with release_blocks. */
+    svx_status (*list_blocks)(svx_map *map, const svx_camera *camera, svx_memory memory,
+                              const svx_block_list **list, svx_error *error);
+
+    /* The output of both is complete on return. */
+    svx_status (*raycast)(svx_map *map, const svx_camera *camera, const svx_cast_desc *desc,
+                          svx_error *error);
+    svx_status (*cast_rays)(svx_map *map, const svx_rays *rays, const svx_cast_desc *desc,
+                            svx_error *error);
+} svx_view_api;
+
+/* ---- The field table ---- */
+
+#define SVX_FIELD_TABLE "field"
+
+/* Points and what to learn of them, interpolated between the eight voxels around each. An output
+ * whose data is NULL is left out; the others need an element for each point. A point is known if
+ * all eight have min_weight. An unknown one has a distance of NaN, and zero in the rest. */
+typedef struct svx_sample_desc {
+    uint32_t struct_size;
+    uint32_t min_weight; /* up to 65535; default 1 */
+    svx_array points;    /* input, F32X3, metres */
+    svx_array known;     /* U8: 1 or 0 */
+    svx_array distance;  /* F32: metres, within plus or minus the truncation distance */
+    svx_array gradient;  /* F32X3: of the distance, in metres a metre; not normalised */
+    svx_array weight;    /* F32 */
+    svx_array color;     /* RGB8; zero where no colour was seen */
+} svx_sample_desc;
+
+typedef struct svx_voxel_box {
+    int32_t first[3]; /* the voxel (i, j, k) at the lowest corner */
+    uint32_t size[3]; /* voxels; at most 2^31 - 1 in all */
+} svx_voxel_box;
+
+/* The map's own buffers, in the memory of its device, to be read only. A block owns a row: one
+ * element of the first two arrays, and 512 of the others. Rows are in no particular order. */
+typedef struct svx_raw_view {
+    uint32_t struct_size;
+    uint32_t reserved;
+    svx_revision revision;
+    double metres_per_unit; /* a voxel's distance is tsdf / weight * metres_per_unit */
+    svx_array active;       /* U32, padded: 1, or 0 for a row that means nothing */
+    svx_array keys;         /* I32X3 */
+    svx_array tsdf;         /* I32: the sum of the observed distances */
+    svx_array weight;       /* U16 */
+    svx_array color; /* U64: from the low end, 18-bit sums of red, green and blue, and their 10-bit
+                        count; empty under SVX_MAP_NO_COLOR */
+} svx_raw_view;
+
+typedef struct svx_field_api {
+    uint32_t struct_size;
+    uint16_t major, minor;
+
+    /* The output of both is complete on return. read_box writes x fastest, then y, then z. */
+    svx_status (*sample)(svx_map *map, const svx_sample_desc *desc, svx_error *error);
+    svx_status (*read_box)(svx_map *map, const svx_voxel_box *box, const svx_voxel_arrays *voxels,
+                           svx_error *error);
+
+    /* The view and its buffers stay as they are until it is released, even if the map is destroyed.
+     * Meanwhile calls that read the map go on, and those that change it wait. On the thread that
+     * acquired the view they would wait for ever, and are refused. */
+    svx_status (*acquire_raw)(svx_map *map, const svx_raw_view **view, svx_error *error);
+    void (*release_raw)(const svx_raw_view *view); /* as release_blocks; from any thread */
+} svx_field_api;
+
+/* ---- The edit table ---- */
+
+#define SVX_EDIT_TABLE "edit"
+
+typedef struct svx_edit_api {
+    uint32_t struct_size;
+    uint16_t major, minor;
+
+    /* Forgets the blocks at `keys` (I32X3), and frees their room for others. Keys may repeat or be
+     * absent. `erased`, which may be NULL, gets the number of blocks that were active. */
+    svx_status (*erase_blocks)(svx_map *map, const svx_array *keys, uint64_t *erased,
+                               svx_error *error);
+} svx_edit_api;
 
 /* ---- The hash table ----
  *

@@ -13,6 +13,10 @@ typedef struct svx_plugin {
     const svx_api *api;
     const svx_mesh_api *mesh;
     const svx_hash_api *hash;
+    const svx_changes_api *changes;
+    const svx_view_api *view;
+    const svx_field_api *field;
+    const svx_edit_api *edit;
 } svx_plugin;
 
 /* Destroy the plugin's maps and release their results first. Takes a plugin that failed to load. */
@@ -22,6 +26,11 @@ static inline void svx_unload(svx_plugin *plugin)
         dlclose(plugin->library);
     }
     memset(plugin, 0, sizeof *plugin);
+}
+
+static inline const void *svx_table(const svx_plugin *plugin, const char *name)
+{
+    return plugin->api->get_table(name, SVX_VERSION_MAJOR, SVX_VERSION_MINOR);
 }
 
 /* Fills in `plugin`; returns NULL, or what went wrong. */
@@ -41,10 +50,12 @@ static inline const char *svx_load_tables(const char *path, svx_plugin *plugin)
     memcpy(&get_api, &symbol, sizeof get_api); /* ISO C has no cast from data to function */
     plugin->api = get_api(SVX_VERSION_MAJOR, SVX_VERSION_MINOR);
     if (plugin->api) {
-        plugin->mesh = (const svx_mesh_api *)plugin->api->get_table(
-            SVX_MESH_TABLE, SVX_VERSION_MAJOR, SVX_VERSION_MINOR);
-        plugin->hash = (const svx_hash_api *)plugin->api->get_table(
-            SVX_HASH_TABLE, SVX_VERSION_MAJOR, SVX_VERSION_MINOR);
+        plugin->mesh = (const svx_mesh_api *)svx_table(plugin, SVX_MESH_TABLE);
+        plugin->hash = (const svx_hash_api *)svx_table(plugin, SVX_HASH_TABLE);
+        plugin->changes = (const svx_changes_api *)svx_table(plugin, SVX_CHANGES_TABLE);
+        plugin->view = (const svx_view_api *)svx_table(plugin, SVX_VIEW_TABLE);
+        plugin->field = (const svx_field_api *)svx_table(plugin, SVX_FIELD_TABLE);
+        plugin->edit = (const svx_edit_api *)svx_table(plugin, SVX_EDIT_TABLE);
     }
     return plugin->mesh ? NULL : "it does not offer the ABI version that this program needs";
 }
