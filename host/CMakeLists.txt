@@ -13,13 +13,14 @@ target_link_libraries(slabvox_scan PUBLIC slabvox_api PkgConfig::GLIB m
                       PRIVATE PkgConfig::PNG PkgConfig::TURBOJPEG Threads::Threads)
 
 # Result files, written whole or not at all.
-add_library(slabvox_output STATIC output/blocks_csv.c output/output.c output/ply.c)
-target_link_libraries(slabvox_output PUBLIC slabvox_scan)
+add_library(slabvox_output STATIC output/blocks_csv.c output/output.c output/ply.c output/png.c)
+target_link_libraries(slabvox_output PUBLIC slabvox_scan PRIVATE PkgConfig::PNG)
 
 # What the programs share: the command line, the plugin and the report.
 add_library(slabvox_cli STATIC
-  cli/fusion.c cli/fusion_options.c cli/options.c cli/plugin.c cli/program.c cli/report.c
-  cli/result.c)
+  cli/framing.c cli/fusion.c cli/fusion_options.c cli/options.c cli/plugin.c cli/program.c
+  cli/report.c cli/result.c)
+target_include_directories(slabvox_cli SYSTEM PRIVATE ${CGLM_INCLUDE_DIRS})
 target_compile_definitions(slabvox_cli PRIVATE SLABVOX_VERSION="${PROJECT_VERSION}")
 target_link_libraries(slabvox_cli PUBLIC slabvox_scan PkgConfig::JSON_GLIB)
 

@@ -21,4 +21,7 @@ bool write_points_ply(FILE *file, const void *content);
 /* An svx_block_list as CSV: the line "x,y,z", then one key a line. */
 bool write_blocks_csv(FILE *file, const void *content);
 
+/* An svx_image in RGB8 as PNG. */
+bool write_image_png(FILE *file, const void *content);
+
 #endif

@@ -1,0 +1,204 @@
+#include "host/cli/framing.h"
+
+#include <cglm/struct.h>
+#include <stdlib.h>
+
+#define ROLL_VARIANCE 0.02F /* radians squared: what a hand or a tripod is allowed */
+#define TURN glm_rad(-30)   /* of the view about the vertical, from the scan's heading */
+#define ELEVATION glm_rad(32)
+#define FILL 0.94           /* of the picture's width or height */
+#define OUTLIER_SHARE 0.02F /* of the points, at each end of each axis */
+#define OUTLIER_REACH 0.2F  /* how far beyond the rest those may lie, in diagonals of the rest */
+
+enum { RIGHT, DOWN, FORWARD, POSITION }; /* the columns of a pose */
+enum { MAX_SAMPLES = 50000 };
+
+static vec3s vector_of(const float *xyz)
+{
+    return (vec3s){{xyz[0], xyz[1], xyz[2]}};
+}
+
+static vec3s pose_column(const scan *source, size_t frame, int column)
+{
+    const double *pose = scan_frame_at(source, frame)->pose + column;
+    return (vec3s){{(float)pose[0], (float)pose[4], (float)pose[8]}};
+}
+
+/* Where the cameras' axes cancel out, the first camera decides. */
+static vec3s prevailing_axis(const scan *source, int column)
+{
+    vec3s sum = GLMS_VEC3_ZERO_INIT;
+    for (size_t i = 0; i < source->frames->len; i++) {
+        sum = glms_vec3_add(sum, pose_column(source, i, column));
+    }
+    bool cancels = glms_vec3_norm(sum) < 0.2F * (float)source->frames->len;
+    return cancels ? pose_column(source, 0, column) : sum;
+}
+
+/* Poses may be anything until the plugin has checked them. */
+static vec3s unit_or(vec3s vector, vec3s fallback)
+{
+    return glms_vec3_normalize(isnormal(glms_vec3_norm2(vector)) ? vector : fallback);
+}
+
+/* Cameras pitch freely but hardly roll, so up is the direction in which their x axes spread least.
+ * Two steps of inverse iteration approach it from the top of the images, and stay there if the
+ * axes spread no more than roll explains, as for one frame or a straight walk. */
+static vec3s scan_up(const scan *source)
+{
+    mat3s spread = glms_mat3_scale(glms_mat3_identity(), ROLL_VARIANCE);
+    for (size_t i = 0; i < source->frames->len; i++) {
+        vec3s right = pose_column(source, i, RIGHT);
+        for (int axis = 0; axis < 3; axis++) {
+            spread.col[axis] = glms_vec3_muladds(
+                right, right.raw[axis] / (float)source->frames->len, spread.col[axis]);
+        }
+    }
+    mat3s inverse = glms_mat3_inv(spread);
+    vec3s top = glms_vec3_negate(prevailing_axis(source, DOWN));
+    return unit_or(glms_mat3_mulv(inverse, glms_mat3_mulv(inverse, top)), GLMS_YUP);
+}
+
+void framing_up(const scan *source, float up[3])
+{
+    glm_vec3_copy(scan_up(source).raw, up);
+}
+
+/* The columns are RIGHT, DOWN and FORWARD. */
+static mat3s level_axes(vec3s forward, vec3s up)
+{
+    vec3s right = glms_vec3_normalize(glms_vec3_cross(forward, up));
+    return (mat3s){.col = {right, glms_vec3_cross(forward, right), forward}};
+}
+
+static vec3s view_direction(const scan *source, vec3s up)
+{
+    vec3s any_level = glms_vec3_cross(up, fabsf(up.x) < 0.5F ? GLMS_XUP : GLMS_ZUP);
+    vec3s heading = unit_or(glms_vec3_cross(up, prevailing_axis(source, RIGHT)), any_level);
+    vec3s turned = glms_vec3_rotate(heading, TURN, up);
+    return glms_vec3_muladds(up, -sinf(ELEVATION), glms_vec3_scale(turned, cosf(ELEVATION)));
+}
+
+static int compare_floats(const void *left, const void *right)
+{
+    float a = *(const float *)left;
+    float b = *(const float *)right;
+    return (a > b) - (a < b);
+}
+
+/* The box around all but the outermost points. */
+static void find_core(const vec3s *points, size_t count, vec3s core[2])
+{
+    g_autofree float *sorted = g_new(float, count);
+    size_t outer = (size_t)(OUTLIER_SHARE * (float)count);
+    for (int axis = 0; axis < 3; axis++) {
+        for (size_t i = 0; i < count; i++) {
+            sorted[i] = points[i].raw[axis];
+        }
+        qsort(sorted, count, sizeof *sorted, compare_floats);
+        core[0].raw[axis] = sorted[outer];
+        core[1].raw[axis] = sorted[count - 1 - outer];
+    }
+}
+
+/* Pushes the four sides of the frustum against balls around the points, all in the camera's axes.
+ * Each pair of opposite sides meets in a line; the eye lies on the farther of the two. */
+static vec3s nearest_eye(const vec3s *points, size_t count, float radius, vec3s core[2],
+                         double aspect)
+{
+    const double slopes[2] = {FILL * tan(FRAMING_FOV / 2) * aspect, FILL * tan(FRAMING_FOV / 2)};
+    float reach = OUTLIER_REACH * glms_aabb_size(core);
+    vec3s kept[2] = {glms_vec3_subs(core[0], reach), glms_vec3_adds(core[1], reach)};
+    vec3s eye = {.z = INFINITY};
+    for (int axis = RIGHT; axis <= DOWN; axis++) {
+        double low = INFINITY;
+        double high = -INFINITY;
+        for (size_t i = 0; i < count; i++) {
+            if (glms_aabb_point(kept, points[i])) {
+                low = fmin(low, points[i].raw[axis] + slopes[axis] * points[i].z);
+                high = fmax(high, points[i].raw[axis] - slopes[axis] * points[i].z);
+            }
+        }
+        double half_width = (high - low) / 2 + radius * hypot(1, slopes[axis]);
+        eye.raw[axis] = (float)((low + high) / 2);
+        eye.z = fminf(eye.z, (float)(-half_width / slopes[axis]));
+    }
+    return eye;
+}
+
+/* Overwrites the points. */
+static framing frame_balls(const scan *source, vec3s *points, size_t count, float radius,
+                           double aspect)
+{
+    vec3s up = scan_up(source);
+    mat3s axes = level_axes(view_direction(source, up), up);
+    mat3s to_camera = glms_mat3_transpose(axes);
+    for (size_t i = 0; i < count; i++) {
+        points[i] = glms_mat3_mulv(to_camera, points[i]);
+    }
+    vec3s core[2];
+    find_core(points, count, core);
+    vec3s eye = nearest_eye(points, count, radius, core, aspect);
+    vec3s target = {{eye.x, eye.y, glms_aabb_center(core).z}};
+    framing view;
+    glm_mat3_mulv(axes.raw, eye.raw, view.eye);
+    glm_mat3_mulv(axes.raw, target.raw, view.target);
+    glm_vec3_copy(up.raw, view.up);
+    return view;
+}
+
+/* `edge` is that of the cube that an element stands for, in metres. */
+static framing frame_array(const scan *source, const svx_array *array, float edge, double aspect)
+{
+    if (array->count == 0) {
+        vec3s ahead =
+            glms_vec3_muladds(pose_column(source, 0, FORWARD), 2, pose_column(source, 0, POSITION));
+        return frame_balls(source, &ahead, 1, 1, aspect);
+    }
+    size_t count = MIN(array->count, MAX_SAMPLES);
+    g_autofree vec3s *points = g_new(vec3s, count);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t first = 3 * (i * array->count / count);
+        for (size_t axis = 0; axis < 3; axis++) {
+            points[i].raw[axis] =
+                array->format == SVX_FORMAT_I32X3
+                    ? ((float)((const int32_t *)array->data)[first + axis] + 0.5F) * edge
+                    : ((const float *)array->data)[first + axis];
+        }
+    }
+    return frame_balls(source, points, count, edge / 2, aspect);
+}
+
+framing framing_of_points(const scan *source, const svx_array *points, double voxel_size,
+                          double aspect)
+{
+    return frame_array(source, points, (float)voxel_size, aspect);
+}
+
+framing framing_of_blocks(const scan *source, const svx_array *keys, double voxel_size,
+                          double aspect)
+{
+    return frame_array(source, keys, (float)(SVX_BLOCK_EDGE * voxel_size), aspect);
+}
+
+svx_camera framing_camera(const framing *view, uint32_t width, uint32_t height)
+{
+    double focal_length = height / (2 * tan(FRAMING_FOV / 2));
+    svx_camera camera = {.struct_size = sizeof camera,
+                         .width = width,
+                         .height = height,
+                         .fx = focal_length,
+                         .fy = focal_length,
+                         .cx = (width - 1) / 2.0,
+                         .cy = (height - 1) / 2.0,
+                         .pose[15] = 1};
+    vec3s forward = glms_vec3_sub(vector_of(view->target), vector_of(view->eye));
+    mat3s axes = level_axes(glms_vec3_normalize(forward), vector_of(view->up));
+    for (int row = 0; row < 3; row++) {
+        for (int column = RIGHT; column <= FORWARD; column++) {
+            camera.pose[4 * row + column] = axes.col[column].raw[row];
+        }
+        camera.pose[4 * row + POSITION] = view->eye[row];
+    }
+    return camera;
+}
