@@ -1,5 +1,6 @@
 add_executable(slabvox_bench
-  device.c frames.c fuse.c hash.c hash_check.c hash_keys.c hash_trial.c main.c timing.c)
+  device.c frames.c fuse.c hash.c hash_check.c hash_keys.c hash_trial.c main.c scan_bench.c
+  timing.c view.c view_queries.c view_updates.c)
 set_target_properties(slabvox_bench PROPERTIES OUTPUT_NAME slabvox-bench)
 target_link_libraries(slabvox_bench PRIVATE slabvox_cli)
 if(SLABVOX_HAS_CUDA)

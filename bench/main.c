@@ -1,11 +1,13 @@
 #include "bench/fuse.h"
 #include "bench/hash.h"
+#include "bench/view.h"
 #include "host/cli/program.h"
 
 int main(int argc, char **argv)
 {
     static const subcommand subcommands[] = {
         {"fuse", BENCH_FUSE_PURPOSE, bench_fuse},
+        {"view", BENCH_VIEW_PURPOSE, bench_view},
         {"hash", BENCH_HASH_PURPOSE, bench_hash},
         {0},
     };

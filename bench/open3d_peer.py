@@ -3,9 +3,13 @@
 
 Needs the open3d package and a scan with colour whose frames lie beside camera-intrinsics.txt.
 Open3D gets 8^3 blocks, a presized table and, for each figure, the faster of its two voxel types.
+Its raycast gets the fastest of several settings that hit as many pixels as the best of them.
 """
 
+import itertools
+import statistics
 import tempfile
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -24,9 +28,11 @@ from peer import (
 )
 
 DEPTH_SCALE = 1000.0  # units per metre
+MIN_DEPTH = 0.1  # metres
 MAX_DEPTH = 4.0  # metres
 TRUNCATION = 4.0  # voxels
 MIN_WEIGHT = 4
+WIDTH, HEIGHT = 640, 480  # pixels of a raycast
 
 
 @dataclass(frozen=True)
@@ -74,8 +80,11 @@ class Peer:
             block_count=self.block_count,
         )
 
+    def intrinsics(self) -> Any:
+        return np.loadtxt(self.scan / "camera-intrinsics.txt")
+
     def integrate(self, grid: Any, frames: Iterable[Frame]) -> None:
-        camera = o3d.core.Tensor(np.loadtxt(self.scan / "camera-intrinsics.txt"))
+        camera = o3d.core.Tensor(self.intrinsics())
         for frame in frames:
             view = (camera, frame.world_to_camera, DEPTH_SCALE, MAX_DEPTH, TRUNCATION)
             blocks = grid.compute_unique_block_coordinates(frame.depth, *view)
@@ -89,6 +98,65 @@ class Peer:
 
 def extract_mesh(grid: Any) -> Any:
     return grid.extract_triangle_mesh(MIN_WEIGHT - 1)  # it keeps weights above the threshold
+
+
+def extract_points(grid: Any) -> Any:
+    return grid.extract_point_cloud(MIN_WEIGHT - 1)
+
+
+@dataclass(frozen=True)
+class Raycaster:
+    """One way to set up Open3D's raycast, which first bounds each ray by the blocks it is given."""
+
+    peer: Peer
+    grid: Any
+    all_blocks: bool  # else only those at the frame's own depth, found outside the timing
+    range_down_factor: int
+
+    def cast(self, frame: Frame) -> tuple[float, float]:
+        """Returns the milliseconds and the share of pixels hit."""
+        camera = self.peer.intrinsics()
+        if self.all_blocks:
+            table = self.grid.hashmap()
+            blocks = table.key_tensor()[table.active_buf_indices().to(o3d.core.int64)]
+        else:
+            view = (frame.world_to_camera, DEPTH_SCALE, MAX_DEPTH, TRUNCATION)
+            blocks = self.grid.compute_unique_block_coordinates(frame.depth, camera, *view)
+        middle = np.array([frame.depth.columns - 1, frame.depth.rows - 1]) / 2
+        camera[:2, 2] -= middle
+        camera[:2] *= WIDTH / frame.depth.columns
+        camera[:2, 2] += ((WIDTH - 1) / 2, (HEIGHT - 1) / 2)
+        start = time.perf_counter()
+        images = self.grid.ray_cast(
+            blocks,
+            camera,
+            frame.world_to_camera,
+            WIDTH,
+            HEIGHT,
+            render_attributes=["depth", "normal", "color"],
+            depth_scale=DEPTH_SCALE,
+            depth_min=MIN_DEPTH,
+            depth_max=MAX_DEPTH,
+            weight_threshold=MIN_WEIGHT,  # here it keeps weights from the threshold on
+            trunc_voxel_multiplier=TRUNCATION,
+            range_map_down_factor=self.range_down_factor,
+        )
+        return (time.perf_counter() - start) * 1000, float(np.mean(images["depth"].numpy() > 0))
+
+    def mean_over(self, frames: list[Frame]) -> tuple[float, float]:
+        times, hit_shares = zip(*map(self.cast, frames), strict=True)
+        return statistics.mean(times), statistics.mean(hit_shares)
+
+
+def time_raycast(peer: Peer, grid: Any, frames: list[Frame], repeats: int) -> Figures:
+    """Trying the settings on ten frames also warms up."""
+    sample = frames[:: max(len(frames) // 10, 1)]
+    casters = [Raycaster(peer, grid, *way) for way in itertools.product((False, True), (4, 8, 16))]
+    trials = [(*caster.mean_over(sample), caster) for caster in casters]
+    enough_hits = 0.99 * max(hit_share for _, hit_share, _ in trials)
+    *_, best = min((one for one in trials if one[1] >= enough_hits), key=lambda one: one[0])
+    runs = [best.mean_over(frames) for _ in range(repeats)]
+    return {"raycast_ms": statistics.median(ms for ms, _ in runs), "raycast_hit_share": runs[0][1]}
 
 
 def fresh_file_ms(write: Callable[[Path], object]) -> float:
@@ -110,6 +178,9 @@ def time_open3d(peer: Peer, frames: list[Frame], repeats: int) -> Figures:
         "ms_per_frame": frame_ms,
         "ms_per_frame_queued": frame_ms,  # it has no queue
         "mesh_ms": median_after_warm_up(lambda: elapsed_ms(lambda: extract_mesh(grid)), repeats),
+        "points_ms": median_after_warm_up(lambda: elapsed_ms(lambda: extract_points(grid)), repeats),
+        "points_count": len(extract_points(grid).point.positions),
+        **time_raycast(peer, grid, frames, repeats),
         "files_to_ply_ms": median_after_warm_up(lambda: fresh_file_ms(peer.files_to_ply), repeats),
         "blocks": grid.hashmap().size(),
         "triangles": len(mesh.triangle.indices),
@@ -118,23 +189,25 @@ def time_open3d(peer: Peer, frames: list[Frame], repeats: int) -> Figures:
 
 
 def time_slabvox(build: Path, scan: Path, voxel: float, repeats: int) -> Figures:
-    def run(program: str, *options: str) -> Any:
+    def run(program: str, command: str, *options: str) -> Any:
         settings = [f"--voxel={voxel}", f"--truncation={TRUNCATION}", f"--max-depth={MAX_DEPTH}"]
         settings += [f"--min-weight={MIN_WEIGHT}"]
-        return run_slabvox(build, program, "fuse", str(scan), *settings, *options)
+        return run_slabvox(build, program, command, str(scan), *settings, *options)
 
     def files_to_ply_ms() -> float:
-        return fresh_file_ms(lambda path: run("slabvox", f"--mesh={path}"))
+        return fresh_file_ms(lambda path: run("slabvox", "fuse", f"--mesh={path}"))
 
-    figures: Figures = run("slabvox-bench", f"--repeats={repeats}")
+    figures: Figures = run("slabvox-bench", "fuse", f"--repeats={repeats}")
+    figures |= run("slabvox-bench", "view", f"--repeats={repeats}", "--only=points_ms,raycast_ms")
     figures["files_to_ply_ms"] = median_after_warm_up(files_to_ply_ms, repeats)
     return figures
 
 
 def print_comparison(ours: Figures, peers: list[Figures]) -> None:
-    print_ratios(ours, peers, ["ms_per_frame", "ms_per_frame_queued", "mesh_ms", "files_to_ply_ms"])
-    for key in ("blocks", "triangles", "area"):
-        print(f"{key:22}{round(peers[0][key], 2):12}{round(ours[key], 2):12}")
+    times = ["ms_per_frame", "ms_per_frame_queued", "mesh_ms", "points_ms", "raycast_ms"]
+    print_ratios(ours, peers, [*times, "files_to_ply_ms"])
+    for key in ("blocks", "triangles", "area", "points_count", "raycast_hit_share"):
+        print(f"{key:22}{peers[0][key]:12.7g}{ours[key]:12.7g}")
 
 
 def main() -> None:

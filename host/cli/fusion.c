@@ -30,6 +30,13 @@ bool fusion_create_map(const fusion *job, const svx_map_desc *desc, svx_map **ma
                           error);
 }
 
+svx_mesh_desc fusion_mesh_desc(const fusion *job, svx_memory memory)
+{
+    return (svx_mesh_desc){.struct_size = sizeof(svx_mesh_desc),
+                           .min_weight = job->options->min_weight,
+                           .memory = memory};
+}
+
 bool fusion_integrate(const fusion *job, svx_map *map, size_t index, const svx_frame *frame,
                       svx_ticket *ticket, GError **error)
 {

@@ -20,6 +20,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fusion, fusion_close)
 
 bool fusion_create_map(const fusion *job, const svx_map_desc *desc, svx_map **map, GError **error);
 
+/* For the mesh or the points at the options' weight. */
+svx_mesh_desc fusion_mesh_desc(const fusion *job, svx_memory memory);
+
 /* Queues the scan's frame `index` with the options' depth range. A refusal names its files. */
 bool fusion_integrate(const fusion *job, svx_map *map, size_t index, const svx_frame *frame,
                       svx_ticket *ticket, GError **error);

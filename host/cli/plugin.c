@@ -33,6 +33,13 @@ bool plugin_created(svx_status status, uint32_t cuda_index, const svx_error *cau
     return plugin_ok(status, cause, error);
 }
 
+bool plugin_check_live_tables(const svx_plugin *plugin, GError **error)
+{
+    return (plugin->changes && plugin->view && plugin->field) ||
+           HOST_FAIL(error,
+                     "the plugin has no tables for a live view; name a newer one with --plugin");
+}
+
 bool plugin_create_hash(const svx_plugin *plugin, const common_options *options, svx_hash_desc desc,
                         svx_hash **hash, GError **error)
 {

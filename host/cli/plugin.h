@@ -14,6 +14,9 @@ bool plugin_ok(svx_status status, const svx_error *cause, GError **error);
 /* The same for a call that made something on a device. It names the option if that is absent. */
 bool plugin_created(svx_status status, uint32_t cuda_index, const svx_error *cause, GError **error);
 
+/* Fails unless the plugin has the tables for following, casting into and sampling a map. */
+bool plugin_check_live_tables(const svx_plugin *plugin, GError **error);
+
 /* `desc` gets its size, and the options' device and threads. */
 bool plugin_create_hash(const svx_plugin *plugin, const common_options *options, svx_hash_desc desc,
                         svx_hash **hash, GError **error);

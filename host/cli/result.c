@@ -1,6 +1,5 @@
 #include "host/cli/result.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 static double mesh_area(const svx_mesh *mesh)
@@ -27,19 +26,17 @@ bool fusion_result_measure(const fusion *job, svx_map *map, fusion_result *resul
                            const svx_mesh **mesh, GError **error)
 {
     const svx_plugin *plugin = &job->plugin;
-    const svx_mesh_desc desc = {.struct_size = sizeof desc, .min_weight = job->options->min_weight};
-    uint64_t digest = 0;
+    const svx_mesh_desc desc = fusion_mesh_desc(job, SVX_MEMORY_HOST);
     svx_error cause;
     *result = (fusion_result){.info.struct_size = sizeof result->info};
     if (!plugin_ok(plugin->api->get_info(map, &result->info, &cause), &cause, error) ||
-        !plugin_ok(plugin->api->get_digest(map, &digest, &cause), &cause, error) ||
+        !plugin_ok(plugin->api->get_digest(map, &result->digest, &cause), &cause, error) ||
         !plugin_ok(plugin->mesh->extract(map, &desc, mesh, &cause), &cause, error)) {
         return false;
     }
     result->vertices = (*mesh)->positions.count;
     result->triangles = (*mesh)->triangles.count;
     result->area = mesh_area(*mesh);
-    g_snprintf(result->digest, sizeof result->digest, "%016" PRIx64, digest);
     return true;
 }
 
@@ -57,13 +54,14 @@ static JsonObject *pixels_to_json(const svx_pixel_counts *pixels)
 JsonObject *fusion_result_to_json(const fusion *job, const fusion_result *result)
 {
     const svx_map_info *info = &result->info;
+    g_autofree char *digest = g_strdup_printf(DIGEST_FORMAT, result->digest);
     JsonObject *object = json_object_new();
     json_object_set_int_member(object, "frames", (gint64)info->frames_fused);
     json_object_set_int_member(object, "blocks", (gint64)info->blocks);
     json_object_set_int_member(object, "vertices", (gint64)result->vertices);
     json_object_set_int_member(object, "triangles", (gint64)result->triangles);
     json_object_set_double_member(object, "area", result->area);
-    json_object_set_string_member(object, "digest", result->digest);
+    json_object_set_string_member(object, "digest", digest);
     json_object_set_boolean_member(object, "geometry_exact", info->geometry_exact != 0);
     json_object_set_boolean_member(object, "color_exact", info->color_exact != 0);
     device_report_add(DEVICE_REPORT(info), object);

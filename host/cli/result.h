@@ -5,11 +5,15 @@
 #include "host/cli/fusion.h"
 #include "host/cli/report.h"
 
+#include <inttypes.h>
+
+#define DIGEST_FORMAT "%016" PRIx64
+
 typedef struct fusion_result {
     svx_map_info info; /* as it was before meshing */
     uint64_t vertices, triangles;
-    double area;     /* square metres */
-    char digest[17]; /* hexadecimal */
+    double area; /* square metres */
+    uint64_t digest;
 } fusion_result;
 
 /* Meshes the map into host memory at the options' weight. The caller releases `mesh`. */

@@ -28,8 +28,8 @@ void summary_print(const fusion *job, const fusion_result *result, double second
            seconds);
     device_report_print(DEVICE_REPORT(info));
     print_pixels(&info->pixels);
-    printf("Map     %" PRIu64 " blocks of %g m voxels, digest %s\n", info->blocks, info->voxel_size,
-           result->digest);
+    printf("Map     %" PRIu64 " blocks of %g m voxels, digest " DIGEST_FORMAT "\n", info->blocks,
+           info->voxel_size, result->digest);
     if (!info->geometry_exact || !info->color_exact) {
         printf("        some voxels were seen too often to keep their %s sums exact, so the digest "
                "depends on the order of the frames\n",

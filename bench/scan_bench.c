@@ -1,0 +1,266 @@
+#include "bench/scan_bench.h"
+
+#include <string.h>
+
+enum { SOME_FRAMES_COUNT = 20 };
+
+svx_map_desc scan_bench_presized(const scan_bench *setup)
+{
+    svx_map_desc desc = setup->job.map_desc;
+    /* Frames also touch blocks that never become active. */
+    desc.initial_blocks = setup->result.info.blocks * 5 / 4;
+    return desc;
+}
+
+bool trial_end_call(trial *run, svx_status status, GError **error)
+{
+    run->ms = clock_ms() - run->ms;
+    return plugin_ok(status, &run->cause, error);
+}
+
+/* ---- One case ---- */
+
+typedef struct measurement {
+    const bench_case *which;
+    trial *run;
+    double *amount;
+} measurement;
+
+static size_t calls_in_run(const trial *run)
+{
+    size_t frames = run->setup->frames.count;
+    if (run->flags & SOME_FRAMES) {
+        return MIN(frames, SOME_FRAMES_COUNT);
+    }
+    return run->flags & (EACH_FRAME | LIVE) ? frames : 1;
+}
+
+static void drop_own_map(trial *run)
+{
+    if (run->map != run->setup->map) {
+        run->plugin->api->destroy_map(run->map);
+    }
+    run->map = NULL;
+    run->revision = 0;
+}
+
+static bool fuse_live_frame(trial *run, GError **error)
+{
+    const fusion *job = &run->setup->job;
+    if (run->frame == 0) {
+        const svx_map_desc desc = scan_bench_presized(run->setup);
+        drop_own_map(run);
+        if (!fusion_create_map(job, &desc, &run->map, error)) {
+            return false;
+        }
+    }
+    const svx_frame *frame = &run->setup->frames.items[run->frame].resident;
+    return fusion_integrate(job, run->map, run->frame, frame, NULL, error) &&
+           fusion_wait(job, run->map, run->frame, error);
+}
+
+static bool time_run(const void *context, double *ms, GError **error)
+{
+    const measurement *self = context;
+    trial *run = self->run;
+    size_t calls = calls_in_run(run);
+    double total_ms = 0;
+    double total_amount = 0;
+    for (size_t i = 0; i < calls; i++) {
+        run->frame = i * run->setup->frames.count / calls;
+        if (((run->flags & LIVE) && !fuse_live_frame(run, error)) ||
+            !self->which->call(run, error)) {
+            return false;
+        }
+        total_ms += run->ms;
+        total_amount += run->amount;
+    }
+    *ms = total_ms / (double)calls;
+    if (run->warming_up) {
+        *self->amount = total_amount / (double)calls;
+    }
+    run->warming_up = false;
+    return true;
+}
+
+static bool measure(const scan_bench *setup, const bench_case *which, double *ms, double *amount,
+                    GError **error)
+{
+    const device *place = which->flags & VIA_HOST ? &setup->host : &setup->own;
+    g_autoptr(GPtrArray) buffers = g_ptr_array_new_with_free_func(place->calls->release);
+    trial run = {.setup = setup,
+                 .plugin = &setup->job.plugin,
+                 .flags = which->flags,
+                 .place = place,
+                 .map = setup->map,
+                 .warming_up = true,
+                 .buffers = buffers};
+    bool measured =
+        (!which->prepare || which->prepare(&run, error)) &&
+        median_ms(time_run, &(measurement){which, &run, amount}, setup->repeats, ms, error);
+    drop_own_map(&run);
+    g_free(run.state);
+    if (!measured) {
+        g_prefix_error(error, "%s: ", which->key);
+    }
+    return measured;
+}
+
+/* ---- All cases ---- */
+
+static bool is_chosen(const bench_case *which, const char *only)
+{
+    g_auto(GStrv) parts = g_strsplit(only ? only : "", ",", 0);
+    for (char **part = parts; *part; part++) {
+        if (strstr(which->key, *part)) {
+            return true;
+        }
+    }
+    return !only;
+}
+
+static void print_heading(const fusion_result *result)
+{
+    const svx_map_info *info = &result->info;
+    device_report_print(DEVICE_REPORT(info));
+    printf("%" PRIu64 " frames at %g m\n", info->frames_fused, info->voxel_size);
+    printf("%" PRIu64 " blocks, %" PRIu64 " vertices, %" PRIu64
+           " triangles, %.2f square metres, digest " DIGEST_FORMAT "\n",
+           info->blocks, result->vertices, result->triangles, result->area, result->digest);
+    printf("%.1f MB held on the GPU, %.1f MB on the host\n", (double)info->device_bytes / 1e6,
+           (double)info->host_bytes / 1e6);
+}
+
+static void print_figures(const bench_case *which, double ms, double amount)
+{
+    printf("%-34s %10.4f", which->key, ms);
+    if (which->amount_key) {
+        printf("   %s %.*f", which->amount_key, amount > 1 ? 0 : 3, amount);
+    }
+    putchar('\n');
+    (void)fflush(stdout); /* a case may take many seconds */
+}
+
+static bool run_cases(const scan_bench *setup, const bench_case *cases, const char *only,
+                      GError **error)
+{
+    bool json = setup->job.options->common.json;
+    g_autoptr(JsonObject) report = fusion_result_to_json(&setup->job, &setup->result);
+    json_object_set_int_member(report, "repeats", setup->repeats);
+    if (!json) {
+        print_heading(&setup->result);
+    }
+    for (const bench_case *which = cases; which->key; which++) {
+        bool repeats_another = (which->flags & VIA_HOST) && setup->own.memory == SVX_MEMORY_HOST;
+        if (repeats_another || !is_chosen(which, only)) {
+            continue;
+        }
+        double ms = 0;
+        double amount = 0;
+        if (!measure(setup, which, &ms, &amount, error)) {
+            return false;
+        }
+        json_object_set_double_member(report, which->key, ms);
+        if (which->amount_key) {
+            json_object_set_double_member(report, which->amount_key, amount);
+        }
+        if (!json) {
+            print_figures(which, ms, amount);
+        }
+    }
+    if (json) {
+        print_json(report);
+    }
+    return true;
+}
+
+/* ---- Setting up ---- */
+
+static bool fuse_whole_scan(scan_bench *setup, GError **error)
+{
+    const fusion *job = &setup->job;
+    if (!fusion_create_map(job, &job->map_desc, &setup->map, error) ||
+        !frames_load(&setup->frames, job->source, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < setup->frames.count; i++) {
+        if (!fusion_integrate(job, setup->map, i, &setup->frames.items[i].on_host, NULL, error)) {
+            return false;
+        }
+    }
+    const svx_mesh *mesh = NULL;
+    bool fused = fusion_flush(job, setup->map, error) &&
+                 fusion_result_measure(job, setup->map, &setup->result, &mesh, error);
+    job->plugin.mesh->release(mesh);
+    return fused && (setup->result.info.blocks > 0 ||
+                     HOST_FAIL(error, "nothing was fused, so there is nothing to time; "
+                                      "'slabvox fuse' says why"));
+}
+
+static bool open_devices(scan_bench *setup, GError **error)
+{
+    const svx_map_info *info = &setup->result.info;
+    return device_open(&setup->host, SVX_DEVICE_CPU, 0, error) &&
+           device_open(&setup->own, info->device, info->cuda_index, error) &&
+           (info->device == SVX_DEVICE_CPU || frames_upload(&setup->frames, &setup->own, error));
+}
+
+static bool parse_simd(const char *text, svx_simd *simd, GError **error)
+{
+    static const char *const names[] = {[SVX_SIMD_BEST] = "best",
+                                        [SVX_SIMD_BASELINE] = "baseline",
+                                        [SVX_SIMD_AVX2] = "avx2",
+                                        [SVX_SIMD_AVX512] = "avx512"};
+    for (*simd = 0; *simd < G_N_ELEMENTS(names); ++*simd) {
+        if (g_str_equal(text ? text : "best", names[*simd])) {
+            return true;
+        }
+    }
+    return USAGE_FAIL(error, "--max-simd takes best, baseline, avx2 or avx512, not '%s'", text);
+}
+
+static bool check_only(const char *only, const bench_case *cases, GError **error)
+{
+    for (const bench_case *which = cases; which->key; which++) {
+        if (is_chosen(which, only)) {
+            return true;
+        }
+    }
+    return USAGE_FAIL(error, "--only: no case has '%s' in its name", only);
+}
+
+bool scan_bench_run(const benchmark *self, int argc, char **argv, GError **error)
+{
+    g_autofree char *repeats = NULL;
+    g_autofree char *only = NULL;
+    g_autofree char *batch = NULL;
+    g_autofree char *simd = NULL;
+    const GOptionEntry entries[] = {
+        {"repeats", 0, 0, OPTION_TEXT, &repeats, "Timed runs of each case (default 5)", "N"},
+        {"only", 0, 0, OPTION_TEXT, &only, "Only cases whose name holds one of these", "TEXT,..."},
+        {"batch-frames", 0, 0, OPTION_TEXT, &batch, "Queued frames fused together", "N"},
+        {"max-simd", 0, 0, OPTION_TEXT, &simd, "baseline, avx2, avx512 or best (default)", "SET"},
+        {0},
+    };
+    g_auto(fusion_options) options = fusion_options_default();
+    options.max_depth = 4;
+    options.min_weight = 4;
+    scan_bench setup = {.repeats = 5};
+    bool timed = fusion_options_parse(&options, self->purpose, entries, argc, argv, error) &&
+                 option_parse_count("--repeats", repeats, MAX_REPEATS, &setup.repeats, error) &&
+                 option_parse_count("--batch-frames", batch, SVX_MAX_BATCH_FRAMES,
+                                    &options.map.batch_frames, error) &&
+                 parse_simd(simd, &options.map.max_simd, error) &&
+                 check_only(only, self->cases, error) && fusion_open(&setup.job, &options, error) &&
+                 (!self->needs_live_tables || plugin_check_live_tables(&setup.job.plugin, error)) &&
+                 fuse_whole_scan(&setup, error) && open_devices(&setup, error) &&
+                 run_cases(&setup, self->cases, only, error);
+    if (setup.map) {
+        setup.job.plugin.api->destroy_map(setup.map);
+    }
+    frames_clear(&setup.frames);
+    device_close(&setup.own);
+    device_close(&setup.host);
+    fusion_close(&setup.job);
+    return timed;
+}
