@@ -13,20 +13,22 @@ target_link_libraries(slabvox_scan PUBLIC slabvox_api PkgConfig::GLIB m
                       PRIVATE PkgConfig::PNG PkgConfig::TURBOJPEG Threads::Threads)
 
 # Result files, written whole or not at all.
-add_library(slabvox_output STATIC output/blocks_csv.c output/output.c output/ply.c output/png.c)
-target_link_libraries(slabvox_output PUBLIC slabvox_scan PRIVATE PkgConfig::PNG)
+add_library(slabvox_output STATIC
+  output/blocks_csv.c output/glb.c output/output.c output/ply.c output/png.c output/srgb.c)
+target_link_libraries(slabvox_output PUBLIC slabvox_scan
+                      PRIVATE PkgConfig::JSON_GLIB PkgConfig::PNG)
 
-# What the programs share: the command line, the plugin and the report.
+# What the programs share: the command line, the plugin, the files and the report.
 add_library(slabvox_cli STATIC
-  cli/framing.c cli/fusion.c cli/fusion_options.c cli/options.c cli/plugin.c cli/program.c
-  cli/report.c cli/result.c)
+  cli/framing.c cli/fusion.c cli/fusion_options.c cli/map_files.c cli/options.c cli/plugin.c
+  cli/preview.c cli/program.c cli/report.c cli/result.c)
 target_include_directories(slabvox_cli SYSTEM PRIVATE ${CGLM_INCLUDE_DIRS})
 target_compile_definitions(slabvox_cli PRIVATE SLABVOX_VERSION="${PROJECT_VERSION}")
-target_link_libraries(slabvox_cli PUBLIC slabvox_scan PkgConfig::JSON_GLIB)
+target_link_libraries(slabvox_cli PUBLIC slabvox_output PkgConfig::JSON_GLIB)
 
 add_executable(slabvox_command
   command/cell_grid.c command/diagnosis.c command/downsample.c command/fuse.c command/main.c
   command/progress.c command/summary.c)
 set_target_properties(slabvox_command PROPERTIES OUTPUT_NAME slabvox)
-target_link_libraries(slabvox_command PRIVATE slabvox_cli slabvox_output)
+target_link_libraries(slabvox_command PRIVATE slabvox_cli)
 add_dependencies(slabvox_command slabvox)

@@ -24,13 +24,36 @@ bool option_parse_count(const char *name, const char *text, uint32_t max, uint32
     return true;
 }
 
-bool option_check_ply_name(const char *name, const char *path, GError **error)
+bool option_parse_size(const char *name, const char *text, uint32_t *width, uint32_t *height,
+                       GError **error)
 {
-    if (path && g_regex_match_simple("\\.(obj|stl|off|glb|gltf|fbx|dae|vtk|vtp|usd.?|pcd)$", path,
-                                     G_REGEX_CASELESS | G_REGEX_RAW, 0)) {
-        return USAGE_FAIL(error, "%s writes PLY, but '%s' names another format", name, path);
+    g_auto(GStrv) sides = g_strsplit(text, "x", 0);
+    return (g_strv_length(sides) == 2 &&
+            option_parse_count(name, sides[0], SVX_MAX_IMAGE_SIDE, width, NULL) &&
+            option_parse_count(name, sides[1], SVX_MAX_IMAGE_SIDE, height, NULL)) ||
+           USAGE_FAIL(error, "%s takes WIDTHxHEIGHT, each from 1 to %d, not '%s'", name,
+                      SVX_MAX_IMAGE_SIDE, text);
+}
+
+bool path_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && g_ascii_strcasecmp(dot + 1, extension) == 0;
+}
+
+bool option_check_file_name(const char *name, const char *path, const char *formats, GError **error)
+{
+    if (!path ||
+        !g_regex_match_simple("\\.[a-z][a-z0-9]{1,3}$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0)) {
+        return true;
     }
-    return true;
+    g_auto(GStrv) extensions = g_strsplit(formats, " or ", 0);
+    for (char **extension = extensions; *extension; extension++) {
+        if (path_has_extension(path, *extension)) {
+            return true;
+        }
+    }
+    return USAGE_FAIL(error, "%s writes %s, but '%s' names another format", name, formats, path);
 }
 
 bool option_parse_input(char **words, const char *what, char **path, GError **error)

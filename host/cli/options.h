@@ -35,8 +35,17 @@ bool option_parse_count(const char *name, const char *text, uint32_t max, uint32
 bool option_parse_real(const char *name, const char *text, double min, double max, double *value,
                        GError **error);
 
-/* Refuses the name of another 3D format, under which PLY would only fail in a later program. */
-bool option_check_ply_name(const char *name, const char *path, GError **error);
+/* WIDTHxHEIGHT, each from 1 to SVX_MAX_IMAGE_SIDE. */
+bool option_parse_size(const char *name, const char *text, uint32_t *width, uint32_t *height,
+                       GError **error);
+
+/* In any case. `extension` has no dot. */
+bool path_has_extension(const char *path, const char *extension);
+
+/* Refuses an extension other than those in `formats`, such as "PLY or GLB", since the file would
+ * only fail in a later program. A name without one, such as /dev/stdout, passes, as does NULL. */
+bool option_check_file_name(const char *name, const char *path, const char *formats,
+                            GError **error);
 
 /* Copies the only one of `words`, those that follow no option. `what` says what it should name. */
 bool option_parse_input(char **words, const char *what, char **path, GError **error);

@@ -37,7 +37,7 @@ static bool parse_options(downsample_options *options, int argc, char **argv, GE
            (voxel || USAGE_FAIL(error, "give the size of a cell with --voxel")) &&
            option_parse_real("--voxel", voxel, 1e-9, 1e9, &options->voxel, error) &&
            (options->output_path || USAGE_FAIL(error, "name the file to write with -o")) &&
-           option_check_ply_name("-o", options->output_path, error);
+           option_check_file_name("-o", options->output_path, "PLY", error);
 }
 
 static bool add_points(ply_reader *reader, const char *path, cell_grid *grid, GError **error)

@@ -1,20 +1,10 @@
 #include "host/command/fuse.h"
 
+#include "host/cli/map_files.h"
 #include "host/command/diagnosis.h"
 #include "host/command/progress.h"
 #include "host/command/summary.h"
-#include "host/output/formats.h"
-#include "host/output/output.h"
 #include "host/scan/frame_stream.h"
-
-enum { MESH_OUTPUT, BLOCKS_OUTPUT, OUTPUT_COUNT };
-
-/* What the plugin made, which must go back to it before it is unloaded. */
-typedef struct products {
-    svx_map *map;
-    const svx_mesh *mesh;
-    const svx_block_list *blocks;
-} products;
 
 static bool fuse_frames(const fusion *job, svx_map **map, GError **error)
 {
@@ -39,65 +29,37 @@ static bool fuse_frames(const fusion *job, svx_map **map, GError **error)
     return fusion_flush(job, *map, error);
 }
 
-static bool write_products(const fusion *job, products *made, output *outputs, GError **error)
+static bool fuse_scan(const fusion *job, const map_files *files, fusion_result *result,
+                      GError **error)
 {
-    svx_error cause;
-    if (outputs[BLOCKS_OUTPUT].path &&
-        !plugin_ok(
-            job->plugin.api->list_blocks(made->map, NULL, SVX_MEMORY_HOST, &made->blocks, &cause),
-            &cause, error)) {
-        return false;
-    }
-    outputs[MESH_OUTPUT].content = made->mesh;
-    outputs[BLOCKS_OUTPUT].content = made->blocks;
-    return outputs_write(outputs, OUTPUT_COUNT, error);
-}
-
-static bool fuse_scan(const fusion *job, output *outputs, fusion_result *result, GError **error)
-{
-    products made = {0};
-    bool fused = fuse_frames(job, &made.map, error) &&
-                 fusion_result_measure(job, made.map, result, &made.mesh, error) &&
-                 diagnose(job, made.map, result, error) &&
-                 write_products(job, &made, outputs, error);
-    job->plugin.api->release_blocks(made.blocks);
-    job->plugin.mesh->release(made.mesh);
-    job->plugin.api->destroy_map(made.map);
+    svx_map *map = NULL;
+    const svx_mesh *mesh = NULL;
+    bool fused = fuse_frames(job, &map, error) &&
+                 fusion_result_measure(job, map, result, &mesh, error) &&
+                 diagnose(job, map, result, error) && map_files_write(files, job, map, mesh, error);
+    job->plugin.mesh->release(mesh);
+    job->plugin.api->destroy_map(map);
     return fused;
 }
 
 bool fuse_command(int argc, char **argv, GError **error)
 {
     gint64 start = g_get_monotonic_time();
-    g_autofree char *mesh_path = NULL;
-    g_autofree char *blocks_path = NULL;
-    const GOptionEntry entries[] = {
-        {"mesh", 0, 0, G_OPTION_ARG_FILENAME, &mesh_path, "Write the mesh", "FILE.ply"},
-        {"blocks", 0, 0, G_OPTION_ARG_FILENAME, &blocks_path, "Write the active blocks' keys",
-         "FILE.csv"},
-        {0},
-    };
     g_auto(fusion_options) options = fusion_options_default();
-    if (!fusion_options_parse(&options, FUSE_PURPOSE, entries, argc, argv, error) ||
-        !option_check_ply_name("--mesh", mesh_path, error)) {
-        return false;
-    }
-
-    output outputs[OUTPUT_COUNT] = {
-        [MESH_OUTPUT] = {.path = mesh_path, .write = write_mesh_ply},
-        [BLOCKS_OUTPUT] = {.path = blocks_path, .write = write_blocks_csv},
-    };
+    g_auto(map_files) files = {0};
     g_auto(fusion) job = {0};
     fusion_result result;
-    if (!outputs_check(outputs, OUTPUT_COUNT, error) || !fusion_open(&job, &options, error) ||
-        !fuse_scan(&job, outputs, &result, error)) {
+    if (!map_files_parse(&files, &options, FUSE_PURPOSE, NULL, argc, argv, error) ||
+        !fusion_open(&job, &options, error) || !fuse_scan(&job, &files, &result, error)) {
         return false;
     }
     if (options.common.json) {
         summary_print_json(&job, &result, seconds_since(start));
-    } else {
-        summary_print(&job, &result, seconds_since(start));
-        summary_print_outputs(outputs, OUTPUT_COUNT);
+        return true;
+    }
+    summary_print(&job, &result, seconds_since(start));
+    if (!map_files_print(&files)) {
+        puts("Wrote   nothing; --mesh FILE.ply saves the mesh, and --preview FILE.png a picture");
     }
     return true;
 }

@@ -38,17 +38,3 @@ void summary_print(const fusion *job, const fusion_result *result, double second
     printf("Mesh    %" PRIu64 " vertices, %" PRIu64 " triangles, %.2f square metres\n",
            result->vertices, result->triangles, result->area);
 }
-
-void summary_print_outputs(const output *outputs, size_t count)
-{
-    bool wrote_any = false;
-    for (size_t i = 0; i < count; i++) {
-        if (outputs[i].path) {
-            printf("Wrote   %s\n", outputs[i].path);
-            wrote_any = true;
-        }
-    }
-    if (!wrote_any) {
-        puts("Wrote   nothing; --mesh FILE.ply saves the mesh");
-    }
-}

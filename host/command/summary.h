@@ -3,10 +3,8 @@
 #define HOST_COMMAND_SUMMARY_H
 
 #include "host/cli/result.h"
-#include "host/output/output.h"
 
 void summary_print_json(const fusion *job, const fusion_result *result, double seconds);
 void summary_print(const fusion *job, const fusion_result *result, double seconds);
-void summary_print_outputs(const output *outputs, size_t count);
 
 #endif

@@ -1,5 +1,4 @@
 #include "host/output/formats.h"
-#include "slabvox.h"
 
 bool write_blocks_csv(FILE *file, const void *content)
 {

@@ -3,11 +3,19 @@
 #define HOST_OUTPUT_FORMATS_H
 
 #include "host/scan/ply_points.h"
+#include "slabvox.h"
 
 #include <stdio.h>
 
 /* An svx_mesh as binary PLY: positions, normals, colours if it has them, and triangles. */
 bool write_mesh_ply(FILE *file, const void *content);
+
+/* The same without a face element. */
+bool write_vertices_ply(FILE *file, const void *content);
+
+/* An svx_mesh as binary glTF 2.0, if the check finds that the format can hold it. */
+bool glb_check_mesh(const svx_mesh *mesh, const char *path, GError **error);
+bool write_mesh_glb(FILE *file, const void *content);
 
 typedef struct point_source {
     cloud_info info;

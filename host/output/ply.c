@@ -1,5 +1,5 @@
 #include "host/output/formats.h"
-#include "slabvox.h"
+#include "host/output/records.h"
 
 #include <glib.h>
 #include <inttypes.h>
@@ -7,15 +7,7 @@
 
 #define COLOR_PROPERTIES "property uchar red\nproperty uchar green\nproperty uchar blue\n"
 
-enum {
-    TRIPLE_BYTES = 12, /* three floats or three indices */
-    COLOR_BYTES = 3,
-    MAX_RECORD_BYTES = 2 * TRIPLE_BYTES + COLOR_BYTES, /* with a normal, or in doubles */
-    CHUNK_RECORDS = 8192, /* packed together, so that each write is large and stays in cache */
-};
-
-/* Packs one record and returns its end. */
-typedef uint8_t *pack_record(uint8_t *record, const void *content, uint64_t index);
+enum { TRIPLE_BYTES = 12 /* three floats or three indices */, COLOR_BYTES = 3 };
 
 static uint8_t *pack_element(uint8_t *to, const svx_array *array, uint64_t index, size_t bytes)
 {
@@ -52,22 +44,6 @@ static uint8_t *pack_point(uint8_t *record, const void *content, uint64_t index)
     return record;
 }
 
-static bool write_records(FILE *file, const void *content, uint64_t count, pack_record *pack)
-{
-    uint8_t chunk[CHUNK_RECORDS * MAX_RECORD_BYTES];
-    for (uint64_t first = 0; first < count; first += CHUNK_RECORDS) {
-        uint64_t stop = MIN(first + CHUNK_RECORDS, count);
-        uint8_t *end = chunk;
-        for (uint64_t i = first; i < stop; i++) {
-            end = pack(end, content, i);
-        }
-        if (fwrite(chunk, (size_t)(end - chunk), 1, file) != 1) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool write_header(FILE *file, const char *comment, uint64_t vertices,
                          const char *position_type)
 {
@@ -81,19 +57,33 @@ static bool write_header(FILE *file, const char *comment, uint64_t vertices,
                    position_type, position_type, position_type) >= 0;
 }
 
+/* All of the header that describes the vertices. */
+static bool write_vertex_header(FILE *file, const char *comment, const svx_mesh *mesh)
+{
+    return write_header(file, comment, mesh->positions.count, "float") &&
+           fprintf(file, "property float nx\nproperty float ny\nproperty float nz\n%s",
+                   mesh->colors.count ? COLOR_PROPERTIES : "") >= 0;
+}
+
 bool write_mesh_ply(FILE *file, const void *content)
 {
     const svx_mesh *mesh = content;
-    return write_header(file, "Slabvox mesh, in metres", mesh->positions.count, "float") &&
+    return write_vertex_header(file, "Slabvox mesh, in metres", mesh) &&
            fprintf(file,
-                   "property float nx\nproperty float ny\nproperty float nz\n"
-                   "%s"
                    "element face %" PRIu64 "\n"
                    "property list uchar uint vertex_indices\n"
                    "end_header\n",
-                   mesh->colors.count ? COLOR_PROPERTIES : "", mesh->triangles.count) >= 0 &&
+                   mesh->triangles.count) >= 0 &&
            write_records(file, mesh, mesh->positions.count, pack_vertex) &&
            write_records(file, mesh, mesh->triangles.count, pack_face);
+}
+
+bool write_vertices_ply(FILE *file, const void *content)
+{
+    const svx_mesh *mesh = content;
+    return write_vertex_header(file, "Slabvox surface points, in metres", mesh) &&
+           fputs("end_header\n", file) >= 0 &&
+           write_records(file, mesh, mesh->positions.count, pack_vertex);
 }
 
 bool write_points_ply(FILE *file, const void *content)

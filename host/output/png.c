@@ -1,5 +1,4 @@
 #include "host/output/formats.h"
-#include "slabvox.h"
 
 #include <png.h>
 

@@ -4,7 +4,7 @@ target_link_libraries(slabvox_host_test_support PUBLIC slabvox_test_support PkgC
 
 foreach(name framing images matrix_text output ply slice)
   slabvox_add_suite(host_${name} NO_BACKEND SOURCES test_${name}.c
-                    LIBRARIES slabvox_cli slabvox_output slabvox_host_test_support)
+                    LIBRARIES slabvox_cli slabvox_host_test_support)
 endforeach()
 
 foreach(name bench_hash command command_errors command_layouts downsample)

@@ -1,0 +1,117 @@
+#include "host/cli/map_files.h"
+
+#include "host/cli/preview.h"
+#include "host/output/formats.h"
+#include "host/output/output.h"
+
+#define DEFAULT_PREVIEW_SIZE "1200x800"
+
+/* What the files hold besides the mesh. */
+typedef struct contents {
+    const svx_mesh *points;
+    const svx_block_list *blocks;
+    image preview;
+} contents;
+
+static bool wants_glb(const map_files *files)
+{
+    return files->paths[MESH_FILE] && path_has_extension(files->paths[MESH_FILE], "glb");
+}
+
+static bool check_destinations(const map_files *files, GError **error)
+{
+    output outputs[MAP_FILE_COUNT];
+    for (size_t i = 0; i < MAP_FILE_COUNT; i++) {
+        outputs[i] = (output){.path = files->paths[i]};
+    }
+    return option_check_file_name("--mesh", files->paths[MESH_FILE], "PLY or GLB", error) &&
+           option_check_file_name("--points", files->paths[POINTS_FILE], "PLY", error) &&
+           option_check_file_name("--blocks", files->paths[BLOCKS_FILE], "CSV or TXT", error) &&
+           option_check_file_name("--preview", files->paths[PREVIEW_FILE], "PNG", error) &&
+           outputs_check(outputs, MAP_FILE_COUNT, error);
+}
+
+bool map_files_parse(map_files *files, fusion_options *options, const char *purpose,
+                     const GOptionEntry *extra, int argc, char **argv, GError **error)
+{
+    g_autofree char *size = NULL;
+    char **paths = files->paths;
+    const GOptionEntry own[] = {
+        {"mesh", 0, 0, OPTION_TEXT, &paths[MESH_FILE], "Write the mesh", "FILE.ply|FILE.glb"},
+        {"points", 0, 0, OPTION_TEXT, &paths[POINTS_FILE], "Write the surface points", "FILE.ply"},
+        {"blocks", 0, 0, OPTION_TEXT, &paths[BLOCKS_FILE], "Write the active blocks' keys",
+         "FILE.csv"},
+        {"preview", 0, 0, OPTION_TEXT, &paths[PREVIEW_FILE], "Write a picture of the map",
+         "FILE.png"},
+        {"preview-size", 0, 0, OPTION_TEXT, &size, "Its pixels (default " DEFAULT_PREVIEW_SIZE ")",
+         "WxH"},
+    };
+    g_autoptr(GArray) entries = g_array_new(TRUE, FALSE, sizeof(GOptionEntry));
+    g_array_append_vals(entries, own, G_N_ELEMENTS(own));
+    for (; extra && extra->long_name; extra++) {
+        g_array_append_vals(entries, extra, 1);
+    }
+    return fusion_options_parse(options, purpose, (const void *)entries->data, argc, argv, error) &&
+           option_parse_size("--preview-size", size ? size : DEFAULT_PREVIEW_SIZE,
+                             &files->preview_width, &files->preview_height, error) &&
+           check_destinations(files, error);
+}
+
+static bool gather(const map_files *files, const fusion *job, svx_map *map, const svx_mesh *mesh,
+                   contents *made, GError **error)
+{
+    const svx_plugin *plugin = &job->plugin;
+    const svx_mesh_desc desc = fusion_mesh_desc(job, SVX_MEMORY_HOST);
+    char *const *paths = files->paths;
+    svx_error cause;
+    if ((paths[POINTS_FILE] || paths[PREVIEW_FILE]) && !plugin_check_live_tables(plugin, error)) {
+        return false;
+    }
+    return (!wants_glb(files) || glb_check_mesh(mesh, paths[MESH_FILE], error)) &&
+           (!paths[POINTS_FILE] ||
+            plugin_ok(plugin->mesh->extract_points(map, &desc, &made->points, &cause), &cause,
+                      error)) &&
+           (!paths[BLOCKS_FILE] ||
+            plugin_ok(plugin->api->list_blocks(map, NULL, SVX_MEMORY_HOST, &made->blocks, &cause),
+                      &cause, error)) &&
+           (!paths[PREVIEW_FILE] ||
+            preview_render(job, map, &mesh->positions, &made->preview, error));
+}
+
+bool map_files_write(const map_files *files, const fusion *job, svx_map *map, const svx_mesh *mesh,
+                     GError **error)
+{
+    contents made = {.preview = {.width = files->preview_width, .height = files->preview_height}};
+    bool gathered = gather(files, job, map, mesh, &made, error);
+    const svx_image preview = image_view(&made.preview);
+    const output outputs[MAP_FILE_COUNT] = {
+        {files->paths[MESH_FILE], wants_glb(files) ? write_mesh_glb : write_mesh_ply, mesh},
+        {files->paths[POINTS_FILE], write_vertices_ply, made.points},
+        {files->paths[BLOCKS_FILE], write_blocks_csv, made.blocks},
+        {files->paths[PREVIEW_FILE], write_image_png, &preview},
+    };
+    bool written = gathered && outputs_write(outputs, MAP_FILE_COUNT, error);
+    job->plugin.mesh->release(made.points);
+    job->plugin.api->release_blocks(made.blocks);
+    image_clear(&made.preview);
+    return written;
+}
+
+bool map_files_print(const map_files *files)
+{
+    bool any = false;
+    for (size_t i = 0; i < MAP_FILE_COUNT; i++) {
+        if (files->paths[i]) {
+            printf("Wrote   %s\n", files->paths[i]);
+            any = true;
+        }
+    }
+    return any;
+}
+
+void map_files_clear(map_files *files)
+{
+    for (size_t i = 0; i < MAP_FILE_COUNT; i++) {
+        g_clear_pointer(&files->paths[i], g_free);
+    }
+}

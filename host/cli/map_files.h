@@ -1,0 +1,30 @@
+/* The files that a fused map can be saved as: the options that name them, and writing them. */
+#ifndef HOST_CLI_MAP_FILES_H
+#define HOST_CLI_MAP_FILES_H
+
+#include "host/cli/fusion.h"
+
+enum { MESH_FILE, POINTS_FILE, BLOCKS_FILE, PREVIEW_FILE, MAP_FILE_COUNT };
+
+/* Starts zeroed. */
+typedef struct map_files {
+    char *paths[MAP_FILE_COUNT];            /* NULL for a file that is not wanted */
+    uint32_t preview_width, preview_height; /* pixels */
+} map_files;
+
+/* As fusion_options_parse, with the files' options besides; `extra` may be NULL. Fails for a file
+ * that has the wrong extension or cannot be written. */
+bool map_files_parse(map_files *files, fusion_options *options, const char *purpose,
+                     const GOptionEntry *extra, int argc, char **argv, GError **error);
+
+/* All of them or none. `mesh` is the map's, as fusion_result_measure gives it. */
+bool map_files_write(const map_files *files, const fusion *job, svx_map *map, const svx_mesh *mesh,
+                     GError **error);
+
+/* Prints a line for each file, and returns whether there were any. */
+bool map_files_print(const map_files *files);
+
+void map_files_clear(map_files *files);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(map_files, map_files_clear)
+
+#endif
