@@ -71,8 +71,9 @@ static void *cpu_allocate(hc_device *device, hc_space space, size_t bytes)
     (void)space;
     /* Huge pages spare a large buffer most of its page faults. */
     bool large = bytes >= HUGE_PAGE_BYTES;
+    const size_t alignment = bytes % HC_ANY_PAGE_BYTES == 0 ? HC_ANY_PAGE_BYTES : CACHE_LINE_BYTES;
     void *data = NULL;
-    if (posix_memalign(&data, large ? HUGE_PAGE_BYTES : CACHE_LINE_BYTES, bytes) != 0) {
+    if (posix_memalign(&data, large ? HUGE_PAGE_BYTES : alignment, bytes) != 0) {
         hc_fail(&device->error, HC_NO_MEMORY, "cannot allocate %zu bytes of host memory", bytes);
         return NULL;
     }

@@ -20,7 +20,8 @@ typedef enum hc_status {
     HC_NO_DEVICE,
     HC_NO_MEMORY,
     HC_FAILED,
-    HC_LOST /* nothing more can run on this device */
+    HC_LOST, /* nothing more can run on this device */
+    HC_CANCELLED
 } hc_status;
 
 typedef struct hc_error {
@@ -80,7 +81,7 @@ bool hc_enter(hc_device *device);
 void hc_leave(hc_device *device);
 
 /* Waits for all work and lets go of what only work needs: threads, staging, a borrowed stream.
- * Buffers stay valid, and hc_release is the one thing left to do. */
+ * Memory stays valid, and letting go of it is the one thing left to do. */
 void hc_retire(hc_device *device);
 
 /* ---- Memory ---- */
@@ -90,6 +91,9 @@ typedef enum hc_space {
     HC_DEVICE, /* what kernels use; allocated and released in queue order */
     HC_PINNED  /* pinned host memory that kernels can also reach */
 } hc_space;
+
+/* No machine has larger pages. A host buffer of a multiple of this shares no page with others. */
+enum { HC_ANY_PAGE_BYTES = 64 << 10 };
 
 typedef struct hc_buffer {
     void *data; /* aligned to 64 bytes; NULL when empty */

@@ -9,6 +9,9 @@
 #define HC_ANYWHERE HC_FN /* callable from host code too */
 #define HC_CONSTANT static const
 #define HC_SCRATCH
+// clang-format off
+#define HC_ZEROED {0} /* initialises any struct */
+// clang-format on
 
 #ifdef __clang__
 #define HC_INDEPENDENT
@@ -216,6 +219,11 @@ HC_FN uint32_t hc_atomic_load(const uint32_t *word)
     __atomic_compare_exchange(word, expected, wanted, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
 
 HC_FN void hc_atomic_store(uint32_t *word, uint32_t value)
+{
+    __atomic_store_n(word, value, __ATOMIC_RELAXED);
+}
+
+HC_FN void hc_atomic_store64(uint64_t *word, uint64_t value)
 {
     __atomic_store_n(word, value, __ATOMIC_RELAXED);
 }

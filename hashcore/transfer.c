@@ -75,6 +75,17 @@ bool hc_reach(hc_device *device, hc_stand_ins *stand_ins, hc_rows *rows, hc_dire
     return direction == HC_OUTPUT || copy_with_host(device, rows, &given, HC_INPUT);
 }
 
+bool hc_reach_all(hc_device *device, hc_stand_ins *stand_ins, const hc_rows *given,
+                  hc_rows *reached, int count, int inputs)
+{
+    bool done = true;
+    for (int i = 0; done && i < count; i++) {
+        reached[i] = given[i];
+        done = hc_reach(device, stand_ins, &reached[i], i < inputs ? HC_INPUT : HC_OUTPUT);
+    }
+    return done;
+}
+
 bool hc_stand_ins_close(hc_device *device, hc_stand_ins *stand_ins, bool copy_back)
 {
     bool copied = true;

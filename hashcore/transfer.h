@@ -37,8 +37,18 @@ typedef struct hc_stand_ins {
  */
 bool hc_reach(hc_device *device, hc_stand_ins *stand_ins, hc_rows *rows, hc_direction direction);
 
+/* The same for copies in `reached` of `count` arrays, of which the first `inputs` are input. */
+bool hc_reach_all(hc_device *device, hc_stand_ins *stand_ins, const hc_rows *given,
+                  hc_rows *reached, int count, int inputs);
+
 /* Copies the outputs back if `copy_back`, and releases every stand-in. */
 bool hc_stand_ins_close(hc_device *device, hc_stand_ins *stand_ins, bool copy_back);
+
+/* Closes the stand-ins and, if the work was `launched`, completes its outputs. */
+static inline bool hc_stand_ins_finish(hc_device *device, hc_stand_ins *stand_ins, bool launched)
+{
+    return hc_stand_ins_close(device, stand_ins, launched) && launched && hc_finish(device);
+}
 
 static inline hc_rows hc_packed_rows(const hc_buffer *buffer, size_t piece_bytes)
 {

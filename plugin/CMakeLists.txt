@@ -1,6 +1,7 @@
 add_subdirectory(voxelgrid)
 
-add_library(slabvox MODULE arguments.c blocks.c entry.c frames.c handle.c hash.c map.c mesh.c result.c)
+add_library(slabvox MODULE arguments.c blocks.c changes.c edit.c entry.c field.c frames.c handle.c
+            hash.c landing.c map.c mesh.c raw.c result.c turns.c view.c)
 target_link_libraries(slabvox PRIVATE slabvox_api voxelgrid)
 
 # CUB's symbols would otherwise leak out, and pin the plugin in memory.

@@ -12,12 +12,21 @@ static const struct {
     const char *name;
     size_t component_bytes, components;
 } formats_known[] = {
-    [SVX_FORMAT_U8] = {"U8", 1, 1},       [SVX_FORMAT_U16] = {"U16", 2, 1},
-    [SVX_FORMAT_F32] = {"F32", 4, 1},     [SVX_FORMAT_I32X3] = {"I32X3", 4, 3},
-    [SVX_FORMAT_U32X3] = {"U32X3", 4, 3}, [SVX_FORMAT_F32X3] = {"F32X3", 4, 3},
-    [SVX_FORMAT_RGB8] = {"RGB8", 1, 3},   [SVX_FORMAT_BGR8] = {"BGR8", 1, 3},
-    [SVX_FORMAT_RGBA8] = {"RGBA8", 1, 4}, [SVX_FORMAT_BGRA8] = {"BGRA8", 1, 4},
-    [SVX_FORMAT_U32] = {"U32", 4, 1},     [SVX_FORMAT_ROW] = {"ROW", 1, 0},
+    [SVX_FORMAT_U8] = {"U8", 1, 1},
+    [SVX_FORMAT_U16] = {"U16", 2, 1},
+    [SVX_FORMAT_F32] = {"F32", 4, 1},
+    [SVX_FORMAT_I32X3] = {"I32X3", 4, 3},
+    [SVX_FORMAT_U32X3] = {"U32X3", 4, 3},
+    [SVX_FORMAT_F32X3] = {"F32X3", 4, 3},
+    [SVX_FORMAT_RGB8] = {"RGB8", 1, 3},
+    [SVX_FORMAT_BGR8] = {"BGR8", 1, 3},
+    [SVX_FORMAT_RGBA8] = {"RGBA8", 1, 4},
+    [SVX_FORMAT_BGRA8] = {"BGRA8", 1, 4},
+    [SVX_FORMAT_U32] = {"U32", 4, 1},
+    [SVX_FORMAT_ROW] = {"ROW", 1, 0},
+    [SVX_FORMAT_I32] = {"I32", 4, 1},
+    [SVX_FORMAT_U64] = {"U64", 8, 1},
+    [SVX_FORMAT_PIECE] = {"PIECE", 4, sizeof(svx_piece) / 4},
 };
 
 size_t format_bytes(svx_format format)
@@ -140,17 +149,20 @@ static bool check_rows(hc_device *device, svx_memory memory, size_t alignment, c
     return hc_check_space(device, rows, name);
 }
 
+bool check_image_size(hc_error *error, uint32_t width, uint32_t height, const char *name)
+{
+    return (MIN(width, height) >= 1 && MAX(width, height) <= SVX_MAX_IMAGE_SIDE) ||
+           hc_fail(error, HC_BAD_ARGUMENT,
+                   "%s has a size of %ux%u, but width and height must be from 1 to %d", name, width,
+                   height, SVX_MAX_IMAGE_SIDE);
+}
+
 bool check_image(hc_device *device, const svx_image *image, uint32_t formats, const char *name,
                  hc_rows *rows)
 {
-    if (!check_format(&device->error, image->format, formats, name)) {
+    if (!check_format(&device->error, image->format, formats, name) ||
+        !check_image_size(&device->error, image->width, image->height, name)) {
         return false;
-    }
-    if (MIN(image->width, image->height) < 1 ||
-        MAX(image->width, image->height) > SVX_MAX_IMAGE_SIDE) {
-        return hc_fail(&device->error, HC_BAD_ARGUMENT,
-                       "%s has a size of %ux%u, but width and height must be from 1 to %d", name,
-                       image->width, image->height, SVX_MAX_IMAGE_SIDE);
     }
     *rows = (hc_rows){.data = (void *)image->data,
                       .count = image->height,
@@ -166,6 +178,27 @@ bool check_array(hc_device *device, const svx_array *array, svx_format format, u
     const element_type type = {FORMAT_BIT(format), format_bytes(format),
                                formats_known[format].component_bytes};
     return check_array_of(device, array, type, count, name, rows);
+}
+
+bool check_whole_array(hc_device *device, const svx_array *array, svx_format format,
+                       const char *name, hc_rows *rows)
+{
+    return check_present(&device->error, array, name) &&
+           (array->count <= INT32_MAX || hc_fail(&device->error, HC_BAD_ARGUMENT,
+                                                 "%s.count is %" PRIu64 ", but can be at most %d",
+                                                 name, array->count, INT32_MAX)) &&
+           check_array(device, array, format, array->count, name, rows);
+}
+
+bool check_outputs(hc_device *device, const output_array *outputs, uint64_t count, hc_rows *rows)
+{
+    for (; outputs->array; outputs++, rows++) {
+        if (outputs->array->data &&
+            !check_array(device, outputs->array, outputs->format, count, outputs->name, rows)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool check_array_of(hc_device *device, const svx_array *array, element_type type, uint64_t count,

@@ -7,6 +7,9 @@
 
 #define FORMAT_BIT(format) (1U << (format))
 
+/* So that a call that fails leaves no stale pointer in the host's variable. */
+#define CLEAR_OUTPUT(pointer) ((void)((pointer) && (*(pointer) = NULL)))
+
 static inline bool check_present(hc_error *error, const void *pointer, const char *name)
 {
     if (!pointer) {
@@ -31,6 +34,8 @@ bool check_number(hc_error *error, double *value, double standard, double least,
 
 bool check_memory(hc_device *device, svx_memory memory, const char *name);
 
+bool check_image_size(hc_error *error, uint32_t width, uint32_t height, const char *name);
+
 /* `formats` holds the FORMAT_BIT of each that is allowed. */
 bool check_image(hc_device *device, const svx_image *image, uint32_t formats, const char *name,
                  hc_rows *rows);
@@ -39,7 +44,21 @@ bool check_image(hc_device *device, const svx_image *image, uint32_t formats, co
 bool check_array(hc_device *device, const svx_array *array, svx_format format, uint64_t count,
                  const char *name, hc_rows *rows);
 
-/* The same for elements whose size the format does not tell. */
+/* The same for all elements of the input that a call's other arrays go by. */
+bool check_whole_array(hc_device *device, const svx_array *array, svx_format format,
+                       const char *name, hc_rows *rows);
+
+typedef struct output_array {
+    const svx_array *array;
+    svx_format format;
+    const char *name;
+} output_array;
+
+/* The same for each of `outputs`, up to a zeroed one, into consecutive `rows`. It leaves out those
+ * whose data is NULL. */
+bool check_outputs(hc_device *device, const output_array *outputs, uint64_t count, hc_rows *rows);
+
+/* As check_array, for elements whose size the format does not tell. */
 typedef struct element_type {
     uint32_t formats; /* FORMAT_BIT of each that is allowed */
     size_t bytes, alignment;

@@ -3,7 +3,6 @@
 #include "plugin/map.h"
 #include "plugin/result.h"
 #include "plugin/slots.h"
-#include "plugin/voxelgrid/query.h"
 
 #include <glib.h>
 
@@ -21,8 +20,9 @@ static int32_t key_at(const svx_map *map, double metres)
     return key + (block_start(map, key + 1) <= metres) - (block_start(map, key) > metres);
 }
 
-static bool check_box(svx_map *map, const svx_box *box, vg_key_range *range)
+static bool check_box(svx_map *map, const svx_box *box, vg_filter *filter)
 {
+    *filter = (vg_filter){0};
     for (int axis = 0; axis < 3; axis++) {
         const double min = box ? box->min[axis] : -INFINITY;
         const double max = box ? box->max[axis] : INFINITY;
@@ -32,19 +32,19 @@ static bool check_box(svx_map *map, const svx_box *box, vg_key_range *range)
                            "neither may be NaN",
                            min, max, 'x' + axis);
         }
-        range->low[axis] = key_at(map, min);
-        range->high[axis] = key_at(map, max);
+        filter->range.low[axis] = key_at(map, min);
+        filter->range.high[axis] = key_at(map, max);
     }
     return true;
 }
 
 static bool survey(svx_map *map, const svx_box *box, uint64_t *count, svx_box *bounds)
 {
-    vg_key_range range;
+    vg_filter filter;
     vg_key_range extent;
     uint32_t found = 0;
-    if (!check_box(map, box, &range) || !map_settle(map) ||
-        !vg_survey(&map->grid, &range, &found, &extent)) {
+    if (!check_box(map, box, &filter) || !map_settle(map) ||
+        !vg_survey(&map->grid, &filter, &found, &extent)) {
         return false;
     }
     *count = found;
@@ -101,17 +101,13 @@ svx_status slot_count_blocks(svx_map *map, const svx_box *box, uint64_t *count, 
     return map_end(map, done, error);
 }
 
-static bool list_blocks(svx_map *map, const svx_box *box, svx_memory memory,
-                        const svx_block_list **list)
+bool map_list_blocks(svx_map *map, const vg_filter *filter, svx_memory memory,
+                     const svx_block_list **list)
 {
-    vg_key_range range;
     hc_buffer arrays[RESULT_ARRAYS] = {0};
-    if (!check_present(map_error(map), (const void *)list, "list")) {
-        return false;
-    }
-    bool filled = check_box(map, box, &range) &&
+    bool filled = check_present(map_error(map), (const void *)list, "list") &&
                   check_memory(map->base.device, memory, "the list") && map_settle(map) &&
-                  vg_list(&map->grid, &range, &arrays[0]);
+                  vg_list(&map->grid, filter, &arrays[0]);
     result *made = result_make(&map->base, filled, arrays, memory);
     if (!made) {
         return false;
@@ -125,10 +121,11 @@ static bool list_blocks(svx_map *map, const svx_box *box, svx_memory memory,
 svx_status slot_list_blocks(svx_map *map, const svx_box *box, svx_memory memory,
                             const svx_block_list **list, svx_error *error)
 {
-    if (list) {
-        *list = NULL;
-    }
-    return map_end(map, map_begin(map) && list_blocks(map, box, memory, list), error);
+    CLEAR_OUTPUT(list);
+    vg_filter filter;
+    const bool done = map_begin(map) && check_box(map, box, &filter) &&
+                      map_list_blocks(map, &filter, memory, list);
+    return map_end(map, done, error);
 }
 
 void slot_release_blocks(const svx_block_list *list)
@@ -138,10 +135,7 @@ void slot_release_blocks(const svx_block_list *list)
 
 static bool check_keys(svx_map *map, const svx_array *keys, hc_rows arrays[VG_LOOKUP_ARRAYS])
 {
-    return check_present(map_error(map), keys, "keys") &&
-           check_at_most(map_error(map), keys->count, INT32_MAX, "keys.count") &&
-           check_array(map->base.device, keys, SVX_FORMAT_I32X3, keys->count, "keys",
-                       &arrays[VG_KEYS]);
+    return check_whole_array(map->base.device, keys, SVX_FORMAT_I32X3, "keys", &arrays[VG_KEYS]);
 }
 
 svx_status slot_find_blocks(svx_map *map, const svx_array *keys, const svx_array *found,
@@ -155,19 +149,18 @@ svx_status slot_find_blocks(svx_map *map, const svx_array *keys, const svx_array
     return map_end(map, done, error);
 }
 
-static bool check_voxel_arrays(svx_map *map, const svx_voxel_arrays *voxels,
+static bool check_voxel_arrays(svx_map *map, const svx_voxel_arrays *voxels, uint64_t count,
                                hc_rows arrays[VG_LOOKUP_ARRAYS])
 {
-    hc_device *device = map->base.device;
-    const uint64_t count = arrays[VG_KEYS].count * VG_VOXELS;
-    return check_input_struct(&device->error, voxels, sizeof *voxels, "voxels") &&
-           check_at_most(&device->error, voxels->reserved, 0, "reserved") &&
-           (!voxels->distance.data || check_array(device, &voxels->distance, SVX_FORMAT_F32, count,
-                                                  "distance", &arrays[VG_DISTANCE])) &&
-           (!voxels->weight.data || check_array(device, &voxels->weight, SVX_FORMAT_U16, count,
-                                                "weight", &arrays[VG_WEIGHT])) &&
-           (!voxels->color.data || check_array(device, &voxels->color, SVX_FORMAT_RGB8, count,
-                                               "color", &arrays[VG_COLOR]));
+    if (!check_input_struct(map_error(map), voxels, sizeof *voxels, "voxels")) {
+        return false;
+    }
+    const output_array outputs[] = {{&voxels->distance, SVX_FORMAT_F32, "distance"},
+                                    {&voxels->weight, SVX_FORMAT_U16, "weight"},
+                                    {&voxels->color, SVX_FORMAT_RGB8, "color"},
+                                    {0}};
+    return check_at_most(map_error(map), voxels->reserved, 0, "reserved") &&
+           check_outputs(map->base.device, outputs, count, &arrays[VG_DISTANCE]);
 }
 
 svx_status slot_read_blocks(svx_map *map, const svx_array *keys, const svx_voxel_arrays *voxels,
@@ -175,7 +168,37 @@ svx_status slot_read_blocks(svx_map *map, const svx_array *keys, const svx_voxel
 {
     hc_rows arrays[VG_LOOKUP_ARRAYS] = {0};
     bool done = map_begin(map) && check_keys(map, keys, arrays) &&
-                check_voxel_arrays(map, voxels, arrays) && map_settle(map) &&
-                vg_look_up_blocks(&map->grid, arrays);
+                check_voxel_arrays(map, voxels, keys->count * VG_VOXELS, arrays) &&
+                map_settle(map) && vg_look_up_blocks(&map->grid, arrays);
+    return map_end(map, done, error);
+}
+
+static bool check_voxel_box(svx_map *map, const svx_voxel_box *given, vg_voxel_box *box,
+                            uint64_t *count)
+{
+    if (!check_present(map_error(map), given, "box")) {
+        return false;
+    }
+    const uint32_t *size = given->size;
+    if ((double)size[0] * size[1] * size[2] > INT32_MAX) {
+        return hc_fail(map_error(map), HC_BAD_ARGUMENT,
+                       "the box has a size of %ux%ux%u, but can hold at most %d voxels", size[0],
+                       size[1], size[2], INT32_MAX);
+    }
+    *count = (uint64_t)size[0] * size[1] * size[2];
+    memcpy(box->first, given->first, sizeof box->first);
+    memcpy(box->size, size, sizeof box->size);
+    return true;
+}
+
+svx_status slot_read_box(svx_map *map, const svx_voxel_box *box, const svx_voxel_arrays *voxels,
+                         svx_error *error)
+{
+    hc_rows arrays[VG_LOOKUP_ARRAYS] = {0};
+    vg_voxel_box checked;
+    uint64_t count = 0;
+    bool done = map_begin(map) && check_voxel_box(map, box, &checked, &count) &&
+                check_voxel_arrays(map, voxels, count, arrays) && map_settle(map) &&
+                vg_read_box(&map->grid, &checked, arrays);
     return map_end(map, done, error);
 }

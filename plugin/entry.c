@@ -9,29 +9,24 @@ static bool offers(uint32_t major, uint32_t minor)
     return major == SVX_VERSION_MAJOR && minor <= SVX_VERSION_MINOR;
 }
 
-static const svx_mesh_api mesh_table = {
-    .struct_size = sizeof mesh_table,
-    .major = SVX_VERSION_MAJOR,
-    .minor = SVX_VERSION_MINOR,
-    .extract = slot_extract_mesh,
-    .release = slot_release_mesh,
-};
-
 static const void *get_table(const char *name, uint32_t major, uint32_t minor)
 {
-    if (!name || !offers(major, minor)) {
-        return NULL;
+    static const struct {
+        const char *name;
+        const void *table;
+    } tables[] = {{SVX_CHANGES_TABLE, &changes_table}, {SVX_EDIT_TABLE, &edit_table},
+                  {SVX_FIELD_TABLE, &field_table},     {SVX_HASH_TABLE, &hash_table},
+                  {SVX_MESH_TABLE, &mesh_table},       {SVX_VIEW_TABLE, &view_table}};
+    for (size_t i = 0; name && offers(major, minor) && i < sizeof tables / sizeof *tables; i++) {
+        if (strcmp(name, tables[i].name) == 0) {
+            return tables[i].table;
+        }
     }
-    if (strcmp(name, SVX_MESH_TABLE) == 0) {
-        return &mesh_table;
-    }
-    return strcmp(name, SVX_HASH_TABLE) == 0 ? &hash_table : NULL;
+    return NULL;
 }
 
 static const svx_api core_table = {
-    .struct_size = sizeof core_table,
-    .major = SVX_VERSION_MAJOR,
-    .minor = SVX_VERSION_MINOR,
+    TABLE_HEAD(svx_api),
     .get_table = get_table,
     .create_map = slot_create_map,
     .destroy_map = slot_destroy_map,

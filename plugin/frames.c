@@ -46,28 +46,25 @@ static bool check_frame(svx_map *map, const svx_frame *frame, vg_input *input)
                                  .fy = frame->fy,
                                  .cx = frame->cx,
                                  .cy = frame->cy,
+                                 .min_depth = frame->min_depth,
                                  .max_depth = frame->max_depth},
-                        .depth_scale = frame->depth_scale,
-                        .min_depth = frame->min_depth};
+                        .depth_scale = frame->depth_scale};
     memcpy(input->view.pose, frame->pose, sizeof frame->pose);
     const double usual_scale = frame->depth.format == SVX_FORMAT_U16 ? 1000 : 1;
     return check_at_most(error, frame->reserved, 0, "reserved") &&
            check_image(map->base.device, &frame->depth, DEPTH_FORMATS, "depth", &input->depth) &&
            check_color(map, frame, input) &&
            check_number(error, &input->depth_scale, usual_scale, 1e-9, 1e9, "depth_scale") &&
-           check_number(error, &input->min_depth, 0.1, 1e-9, 1e6, "min_depth") &&
-           check_number(error, &input->view.max_depth, 5, 1e-9, 1e6, "max_depth") &&
-           (input->min_depth < input->view.max_depth ||
-            hc_fail(error, HC_BAD_ARGUMENT, "min_depth of %g m is not below max_depth of %g m",
-                    input->min_depth, input->view.max_depth));
+           check_number(error, &input->view.min_depth, 0.1, 1e-9, 1e6, "min_depth") &&
+           check_number(error, &input->view.max_depth, 5, 1e-9, 1e6, "max_depth");
 }
 
 svx_status slot_integrate(svx_map *map, const svx_frame *frame, svx_ticket *ticket,
                           svx_error *error)
 {
     vg_input input;
-    bool queued =
-        map_begin(map) && check_frame(map, frame, &input) && vg_queue_submit(&map->queue, &input);
+    bool queued = map_begin(map) && check_frame(map, frame, &input) && map_await_views(map) &&
+                  vg_queue_submit(&map->queue, &input);
     if (ticket) {
         *ticket = queued ? map->queue.submitted : 0;
     }

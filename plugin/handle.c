@@ -11,7 +11,8 @@ svx_status report_status(const hc_error *cause, svx_error *error)
                                           [HC_NO_DEVICE] = SVX_ERROR_NO_DEVICE,
                                           [HC_NO_MEMORY] = SVX_ERROR_MEMORY,
                                           [HC_FAILED] = SVX_ERROR_DEVICE,
-                                          [HC_LOST] = SVX_ERROR_DEVICE_LOST};
+                                          [HC_LOST] = SVX_ERROR_DEVICE_LOST,
+                                          [HC_CANCELLED] = SVX_ERROR_CANCELLED};
     svx_status status = cause ? statuses[cause->status] : SVX_OK;
     if (error) {
         error->status = status;
@@ -25,7 +26,7 @@ bool handle_begin(handle *base)
     if (!base) {
         return false;
     }
-    pthread_mutex_lock(&base->lock);
+    turns_take(&base->line);
     return hc_enter(base->device);
 }
 
@@ -37,8 +38,15 @@ svx_status handle_end(handle *base, const char *name, bool succeeded, svx_error 
     }
     svx_status status = report_status(succeeded ? NULL : &base->device->error, error);
     hc_leave(base->device);
-    pthread_mutex_unlock(&base->lock);
+    turns_pass(&base->line);
     return status;
+}
+
+bool handle_await_news(handle *base)
+{
+    hc_leave(base->device);
+    turns_await_news(&base->line);
+    return hc_enter(base->device);
 }
 
 void handle_end_and_disown(handle *base)
@@ -47,7 +55,7 @@ void handle_end_and_disown(handle *base)
     (void)handle_end(base, "", true, NULL);
     if (last) {
         hc_close(base->device);
-        pthread_mutex_destroy(&base->lock);
+        turns_destroy(&base->line);
         g_free(base);
     }
 }
@@ -59,6 +67,7 @@ void handle_destroy(handle *base)
     }
     (void)handle_begin(base);
     base->kind->destroy(base);
+    landing_close(base->device, &base->results);
     hc_retire(base->device);
     handle_end_and_disown(base);
 }
@@ -76,7 +85,7 @@ static handle *open_on(const handle_kind *kind, const hc_device_desc *device, co
         g_free(base);
         return NULL;
     }
-    pthread_mutex_init(&base->lock, NULL);
+    turns_init(&base->line);
     const bool created = handle_begin(base) && kind->create(base, desc) && hc_finish(base->device);
     *error = base->device->error;
     (void)handle_end(base, "", created, NULL);

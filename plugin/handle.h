@@ -2,16 +2,16 @@
 #ifndef PLUGIN_HANDLE_H
 #define PLUGIN_HANDLE_H
 
-#include "hashcore/device.h"
+#include "plugin/landing.h"
+#include "plugin/turns.h"
 #include "slabvox.h"
-
-#include <pthread.h>
 
 /* The first member of each struct that hosts hold by pointer. */
 typedef struct handle {
-    pthread_mutex_t lock; /* guards all of that struct */
-    uint32_t owners;      /* the host until it destroys the handle, and each unreleased result */
+    turns line;      /* guards all of that struct */
+    uint32_t owners; /* the host until it destroys the handle, and each unreleased result */
     hc_device *device;
+    landing results;
     hc_error fallback; /* why it is not on a GPU, if it was free to be */
     const struct handle_kind *kind;
 } handle;
@@ -45,6 +45,10 @@ void handle_destroy(handle *base); /* takes NULL */
  * failure in its device's error. */
 bool handle_begin(handle *base);
 svx_status handle_end(handle *base, const char *name, bool succeeded, svx_error *error);
+
+/* Between those two: lets other calls run until one uses turns_announce. Returns as handle_begin.
+ */
+bool handle_await_news(handle *base);
 
 /* In place of handle_end, for a call that gives up one owner's share. */
 void handle_end_and_disown(handle *base);

@@ -229,9 +229,7 @@ static svx_status write_rows(svx_hash *hash, uint32_t buffer, const svx_array *r
 static svx_status make_list(svx_hash *hash, svx_memory memory, const svx_u32_list **list,
                             bool (*fill)(hc_table *table, hc_buffer *items), svx_error *error)
 {
-    if (list) {
-        *list = NULL;
-    }
+    CLEAR_OUTPUT(list);
     if (!begin(hash) || !check_present(error_of(hash), (const void *)list, "list")) {
         return end(hash, false, error);
     }
@@ -315,9 +313,7 @@ static svx_status get_kernel_view(svx_hash *hash, uint32_t layout_version, void 
 }
 
 const svx_hash_api hash_table = {
-    .struct_size = sizeof hash_table,
-    .major = SVX_VERSION_MAJOR,
-    .minor = SVX_VERSION_MINOR,
+    TABLE_HEAD(svx_hash_api),
     .create = create,
     .destroy = destroy,
     .insert = insert,

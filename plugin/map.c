@@ -3,8 +3,11 @@
 #include "plugin/arguments.h"
 #include "plugin/slots.h"
 
+#include <inttypes.h>
+
 static_assert(SVX_BLOCK_VOXELS == VG_VOXELS && SVX_MAX_BLOCK_KEY == VG_MAX_KEY &&
-                  SVX_MAX_BATCH_FRAMES == VG_MAX_BATCH && SVX_TICKET_HISTORY == VG_HISTORY,
+                  SVX_MAX_BATCH_FRAMES == VG_MAX_BATCH && SVX_TICKET_HISTORY == VG_HISTORY &&
+                  SVX_REMOVAL_HISTORY == VG_REMOVAL_HISTORY,
               "the header states the grid's limits");
 
 static bool create_grid(handle *base, const void *checked)
@@ -16,7 +19,7 @@ static bool create_grid(handle *base, const void *checked)
                                .has_color = !(desc->flags & SVX_MAP_NO_COLOR),
                                .initial_blocks = desc->initial_blocks,
                                .max_blocks = desc->max_blocks};
-    map->mesher.grid = &map->grid;
+    map->mesher.grid = map->raycaster.grid = &map->grid;
     vg_queue_init(&map->queue, &map->grid, desc->batch_frames);
     return vg_grid_create(&map->grid, base->device, &grid);
 }
@@ -24,8 +27,13 @@ static bool create_grid(handle *base, const void *checked)
 static void destroy_grid(handle *base)
 {
     svx_map *map = (svx_map *)base;
-    if (map->grid.device) {
-        vg_queue_destroy(&map->queue);
+    if (!map->grid.device) {
+        return;
+    }
+    vg_queue_destroy(&map->queue);
+    vg_raycaster_destroy(&map->raycaster);
+    map->views.map_destroyed = true;
+    if (!map->views.first) {
         vg_grid_destroy(&map->grid);
     }
 }
@@ -62,4 +70,22 @@ svx_status slot_create_map(const svx_map_desc *desc, svx_map **map, svx_error *e
 void slot_destroy_map(svx_map *map)
 {
     handle_destroy((handle *)map);
+}
+
+bool map_check_weight(svx_map *map, uint32_t given, uint32_t *min_weight)
+{
+    *min_weight = HC_MAX(given, 1);
+    return check_at_most(map_error(map), given, VG_MAX_WEIGHT, "min_weight");
+}
+
+bool map_check_since(svx_map *map, svx_revision *since, bool *reset)
+{
+    if (*since > map->grid.revision) {
+        return hc_fail(map_error(map), HC_BAD_ARGUMENT,
+                       "since is %" PRIu64 ", but this map has only reached revision %" PRIu64,
+                       *since, map->grid.revision);
+    }
+    *reset = vg_removals_forgotten(&map->grid.removals, *since);
+    *since = *reset ? 0 : *since;
+    return true;
 }

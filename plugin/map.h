@@ -3,14 +3,18 @@
 #define PLUGIN_MAP_H
 
 #include "plugin/handle.h"
+#include "plugin/raw.h"
 #include "plugin/voxelgrid/mesh.h"
 #include "plugin/voxelgrid/queue.h"
+#include "plugin/voxelgrid/raycast.h"
 
 struct svx_map {
     handle base;
     vg_grid grid;
     vg_queue queue;
     vg_mesher mesher;
+    vg_raycaster raycaster;
+    raw_views views;
     uint64_t refusals_reported; /* by flush */
 };
 
@@ -34,6 +38,17 @@ static inline bool map_settle(svx_map *map)
 {
     return vg_queue_settle(&map->queue, map->queue.submitted);
 }
+
+/* Gives the weight that a host's min_weight stands for. */
+bool map_check_weight(svx_map *map, uint32_t given, uint32_t *min_weight);
+
+/* Checks a host's revision. If it is too old to follow on from, sets `reset` and replaces it by 0.
+ */
+bool map_check_since(svx_map *map, svx_revision *since, bool *reset);
+
+/* In blocks.c: the work of a slot that lists blocks. */
+bool map_list_blocks(svx_map *map, const vg_filter *filter, svx_memory memory,
+                     const svx_block_list **list);
 
 /* Of `area` pixels, those that are of no other kind are invalid. */
 static inline svx_pixel_counts pixel_counts(uint64_t area, const uint64_t kinds[VG_PIXEL_KINDS])

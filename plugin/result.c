@@ -1,40 +1,51 @@
 #include "plugin/result.h"
 
+#include "hashcore/transfer.h"
 #include "plugin/arguments.h"
 
 #include <glib.h>
 #include <string.h>
 
-static void release_arrays(hc_device *device, hc_buffer arrays[RESULT_ARRAYS])
+static void release_arrays(handle *source, hc_buffer arrays[RESULT_ARRAYS])
 {
     for (int i = 0; i < RESULT_ARRAYS; i++) {
-        hc_release(device, &arrays[i]);
+        if (arrays[i].space == HC_HOST) {
+            landing_give_back(source->device, &source->results, &arrays[i]);
+        } else {
+            hc_release(source->device, &arrays[i]);
+        }
     }
 }
 
-static bool move_to_host(hc_device *device, hc_buffer *array)
+static bool move_to_host(handle *source, hc_buffer arrays[RESULT_ARRAYS])
 {
-    hc_buffer on_device = *array;
-    bool moved = hc_allocate(device, array, HC_HOST, on_device.bytes) &&
-                 hc_copy(device, array->data, on_device.data, on_device.bytes);
-    hc_release(device, &on_device);
-    return moved;
+    hc_device *device = source->device;
+    bool queued = true;
+    for (int i = 0; queued && i < RESULT_ARRAYS; i++) {
+        hc_buffer on_device = arrays[i];
+        queued = landing_take(device, &source->results, on_device.bytes, &arrays[i]);
+        const hc_rows from = hc_packed_rows(&on_device, 1);
+        const hc_rows to = {arrays[i].data, from.count, 1, 1, HC_HOST};
+        queued = queued && hc_queue_copy(device, &to, &from);
+        hc_release(device, &on_device);
+    }
+    return hc_finish(device) && queued;
 }
 
 result *result_make(handle *source, bool filled, hc_buffer arrays[RESULT_ARRAYS], svx_memory memory)
 {
     hc_device *device = source->device;
-    if (memory == SVX_MEMORY_HOST && !hc_kernels_reach(device, HC_HOST)) {
-        for (int i = 0; filled && i < RESULT_ARRAYS; i++) {
-            filled = move_to_host(device, &arrays[i]);
-        }
-    }
     result *made = filled ? g_try_new0(result, 1) : NULL;
-    if (!made) {
-        if (filled) {
-            hc_fail(&device->error, HC_NO_MEMORY, "out of host memory");
-        }
-        release_arrays(device, arrays);
+    if (filled && !made) {
+        hc_fail(&device->error, HC_NO_MEMORY, "out of host memory");
+    }
+    for (int i = 0; made && i < RESULT_ARRAYS; i++) {
+        made->used_bytes[i] = arrays[i].bytes;
+    }
+    const bool must_move = memory == SVX_MEMORY_HOST && !hc_kernels_reach(device, HC_HOST);
+    if (!made || (must_move && !move_to_host(source, arrays))) {
+        release_arrays(source, arrays);
+        g_free(made);
         return NULL;
     }
     made->source = source;
@@ -48,7 +59,7 @@ svx_array result_view(const result *made, int array, svx_format format)
 {
     const size_t stride = format_bytes(format);
     return (svx_array){made->arrays[array].data, made->memory, format,
-                       made->arrays[array].bytes / stride, stride};
+                       made->used_bytes[array] / stride, stride};
 }
 
 void result_release(const void *given)
@@ -59,7 +70,7 @@ void result_release(const void *given)
     }
     handle *source = made->source;
     (void)handle_begin(source);
-    release_arrays(source->device, made->arrays);
+    release_arrays(source, made->arrays);
     g_free(made);
     handle_end_and_disown(source);
 }

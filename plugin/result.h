@@ -4,17 +4,20 @@
 
 #include "plugin/handle.h"
 
-enum { RESULT_ARRAYS = 4 };
+enum { RESULT_ARRAYS = 6 };
 
 typedef struct result {
     union { /* first, so that the host's pointer is the result's */
         svx_block_list list;
+        svx_changes changes;
         svx_mesh mesh;
+        svx_pieces pieces;
         svx_u32_list numbers;
     };
     handle *source;
     svx_memory memory;
     hc_buffer arrays[RESULT_ARRAYS];
+    size_t used_bytes[RESULT_ARRAYS];
 } result;
 
 /* Within a call on `source`: if `filled`, turns device arrays into a result in `memory`. Otherwise,

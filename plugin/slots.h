@@ -4,6 +4,17 @@
 
 #include "slabvox.h"
 
+#define TABLE_HEAD(type)                                                                           \
+    .struct_size = sizeof(type), .major = SVX_VERSION_MAJOR, .minor = SVX_VERSION_MINOR
+
+/* Each in the file of its name. */
+extern const svx_changes_api changes_table;
+extern const svx_edit_api edit_table;
+extern const svx_field_api field_table;
+extern const svx_hash_api hash_table;
+extern const svx_mesh_api mesh_table;
+extern const svx_view_api view_table;
+
 /* map.c */
 svx_status slot_create_map(const svx_map_desc *desc, svx_map **map, svx_error *error);
 void slot_destroy_map(svx_map *map);
@@ -25,13 +36,11 @@ svx_status slot_find_blocks(svx_map *map, const svx_array *keys, const svx_array
                             svx_error *error);
 svx_status slot_read_blocks(svx_map *map, const svx_array *keys, const svx_voxel_arrays *voxels,
                             svx_error *error);
+svx_status slot_read_box(svx_map *map, const svx_voxel_box *box, const svx_voxel_arrays *voxels,
+                         svx_error *error);
 
-/* hash.c */
-extern const svx_hash_api hash_table;
-
-/* mesh.c */
-svx_status slot_extract_mesh(svx_map *map, const svx_mesh_desc *desc, const svx_mesh **mesh,
-                             svx_error *error);
-void slot_release_mesh(const svx_mesh *mesh);
+/* raw.c */
+svx_status slot_acquire_raw(svx_map *map, const svx_raw_view **view, svx_error *error);
+void slot_release_raw(const svx_raw_view *shown);
 
 #endif

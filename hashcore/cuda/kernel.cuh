@@ -12,6 +12,9 @@
 #define HC_ANYWHERE [[maybe_unused]] static __host__ __device__ __forceinline__
 #define HC_CONSTANT static __device__ const
 #define HC_SCRATCH __shared__
+// clang-format off
+#define HC_ZEROED {}
+// clang-format on
 
 #define HC_UNROLL _Pragma("unroll")
 #define HC_ROLLED _Pragma("unroll 1")
@@ -237,6 +240,11 @@ HC_FN uint32_t hc_atomic_load(const uint32_t *word)
 }
 
 HC_FN void hc_atomic_store(uint32_t *word, uint32_t value)
+{
+    hc_atomic_view(word).store(value, cuda::memory_order_relaxed);
+}
+
+HC_FN void hc_atomic_store64(uint64_t *word, uint64_t value)
 {
     hc_atomic_view(word).store(value, cuda::memory_order_relaxed);
 }

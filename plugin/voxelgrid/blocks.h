@@ -21,8 +21,14 @@ enum {
     VG_MAX_COLOR_COUNT = 1023,
 
     VG_KEY_BITS = 21,
-    VG_KEY_BIAS = 1 << (VG_KEY_BITS - 1)
+    VG_KEY_BIAS = 1 << (VG_KEY_BITS - 1),
+
+    VG_PAGE_ROWS = 128, /* share one revision, so that a search for changes can pass them over */
+    VG_NO_COLOR_GREY = 128
 };
+
+/* The bit that a packed key leaves free. Keys that have it sort after all others. */
+#define VG_KEY_FLAG ((uint64_t)1 << 3 * VG_KEY_BITS)
 
 typedef struct vg_tsdf_block {
     alignas(64) int32_t voxels[VG_VOXELS];
@@ -37,13 +43,22 @@ typedef struct vg_color_block {
 } vg_color_block;
 
 typedef struct vg_block_state {
-    uint32_t frames; /* a bit for each frame of the current batch that touches the block */
-    uint32_t active; /* some voxel has weight; other rows count as absent everywhere */
+    /* A bit for each frame of the current batch that touches the block, or a mark while a selection
+     * is being made. Zero at other times. */
+    alignas(32) uint32_t marks;
+    uint32_t active;        /* some voxel has weight; other rows count as absent everywhere */
+    uint32_t has_had_piece; /* some host was given a mesh piece of it */
+    uint64_t born, changed; /* the revisions that made it active, and that last observed it */
 } vg_block_state;
+
+typedef struct vg_selection_counts {
+    uint32_t all, changed;
+} vg_selection_counts;
 
 typedef struct vg_counters {
     uint32_t work_count;
     uint32_t inexact; /* VG_INEXACT_* bits */
+    vg_selection_counts selected;
 } vg_counters;
 
 enum { VG_INEXACT_GEOMETRY = 1, VG_INEXACT_COLOR = 2 };
@@ -54,7 +69,8 @@ typedef struct vg_blocks {
     vg_tsdf_block *tsdf;
     vg_weight_block *weight;
     vg_color_block *color; /* NULL in a map without colour */
-    uint32_t *work;        /* the rows that the current batch touches */
+    uint32_t *work;        /* the rows that the current batch touches, or of the latest selection */
+    uint64_t *page_revisions; /* the latest change to any of VG_PAGE_ROWS rows */
     vg_counters *counters;
     float voxel_size;      /* metres */
     float truncation;      /* metres */
@@ -73,7 +89,7 @@ HC_ANYWHERE hc_key vg_unpack_key(uint64_t packed)
     const uint64_t mask = (1U << VG_KEY_BITS) - 1;
     hc_key key = {(int32_t)(packed & mask) - VG_KEY_BIAS,
                   (int32_t)(packed >> VG_KEY_BITS & mask) - VG_KEY_BIAS,
-                  (int32_t)(packed >> 2 * VG_KEY_BITS) - VG_KEY_BIAS};
+                  (int32_t)(packed >> 2 * VG_KEY_BITS & mask) - VG_KEY_BIAS};
     return key;
 }
 
@@ -82,6 +98,12 @@ HC_FN hc_key vg_key_at(const vg_blocks *blocks, uint64_t row)
     const int32_t *words = &blocks->table.keys[HC_TAG_WORDS * row];
     const hc_key key = {words[0], words[1], words[2]};
     return key;
+}
+
+HC_FN uint64_t vg_packed_key_at(const vg_blocks *blocks, uint64_t row)
+{
+    const hc_key key = vg_key_at(blocks, row);
+    return vg_pack_key(key.x, key.y, key.z);
 }
 
 /* The block's row, or HC_NONE, while nothing changes the table. */
@@ -138,6 +160,11 @@ HC_FN float vg_color_mean(uint64_t color, int channel)
 HC_FN float vg_distance_mean(int32_t tsdf, uint32_t weight)
 {
     return (float)tsdf / (float)HC_MAX(weight, 1U);
+}
+
+HC_FN float vg_in_metres(const vg_blocks *blocks, float units)
+{
+    return units / (float)VG_TRUNCATION_UNITS * blocks->truncation;
 }
 
 /* Rounds a value that is not negative. */

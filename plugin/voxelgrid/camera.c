@@ -3,6 +3,7 @@
 #include <cglm/mat3.h>
 
 #define MAX_VIEW_SLOPE 8.0       /* tangent of the angle between the axis and the image's edge */
+#define MAX_FOCAL_LENGTH 1e9     /* pixels; keeps the transforms well within the range of float */
 #define MAX_PIXEL_VOXELS 256.0   /* bounds the blocks that one pixel can touch */
 #define ROTATION_TOLERANCE 0.01F /* pose files are often orthonormal to only 1e-3 */
 #define LAST_ROW_TOLERANCE 1e-6
@@ -13,9 +14,14 @@ static double view_slope(int pixels, double focal, double centre)
     return fmax(fabs(centre + 0.5), fabs(pixels - 0.5 - centre)) / focal;
 }
 
-static bool check_intrinsics(const vg_view *view, double voxel_size, hc_error *error)
+static bool check_intrinsics(const vg_view *view, hc_error *error)
 {
-    if (!(view->fx > 0 && view->fy > 0 && isfinite(view->fx + view->fy + view->cx + view->cy))) {
+    if (!(view->min_depth < view->max_depth)) {
+        return hc_fail(error, HC_BAD_ARGUMENT, "min_depth of %g m is not below max_depth of %g m",
+                       view->min_depth, view->max_depth);
+    }
+    if (!(view->fx > 0 && view->fy > 0 && view->fx + view->fy < MAX_FOCAL_LENGTH &&
+          isfinite(view->cx + view->cy))) {
         return hc_fail(error, HC_BAD_ARGUMENT,
                        "the focal length must be positive and the intrinsics finite, but fx, fy, "
                        "cx, cy are %g, %g, %g, %g",
@@ -28,6 +34,11 @@ static bool check_intrinsics(const vg_view *view, double voxel_size, hc_error *e
                        "than 165 degrees; the focal length and centre must be in pixels",
                        view->fx, view->fy, view->cx, view->cy, view->width, view->height);
     }
+    return true;
+}
+
+static bool check_pixel_size(const vg_view *view, double voxel_size, hc_error *error)
+{
     double pixel_voxels = view->max_depth / fmin(view->fx, view->fy) / voxel_size;
     return pixel_voxels <= MAX_PIXEL_VOXELS ||
            hc_fail(error, HC_BAD_ARGUMENT,
@@ -53,8 +64,12 @@ static bool check_pose_layout(const vg_view *view, hc_error *error)
                    shifted ? "; it looks transposed, and must be row-major" : "");
 }
 
-static bool check_rotation(mat3 axes, hc_error *error)
+/* Gives the rotation by columns, as cglm keeps them. */
+static bool check_rotation(const vg_view *view, mat3 axes, hc_error *error)
 {
+    for (int i = 0; i < 9; i++) {
+        axes[i / 3][i % 3] = (float)view->pose[i % 3][i / 3];
+    }
     for (int axis = 0; axis < 3; axis++) {
         float length = glm_vec3_norm(axes[axis]);
         if (!(fabsf(length - 1) <= ROTATION_TOLERANCE)) {
@@ -74,15 +89,15 @@ static bool check_rotation(mat3 axes, hc_error *error)
                    "the pose is mirrored: the determinant of its rotation is negative");
 }
 
-/* `reach` is how many voxels from the camera the frame can touch. */
+/* `reach` is how many voxels from the camera a frame can touch. */
 static bool check_position(const vg_view *view, double voxel_size, double reach, hc_error *error)
 {
     double limit = (double)VG_MAX_KEY * VG_EDGE;
     for (int axis = 0; axis < 3; axis++) {
         if (fabs(view->pose[axis][3]) / voxel_size + reach > limit) {
             return hc_fail(error, HC_BAD_ARGUMENT,
-                           "the frame is out of range: its pose is at %c = %g m and it sees up to "
-                           "%g m from there, but a map of %g m voxels ends %g m from its origin",
+                           "the camera is out of range: its pose is at %c = %g m and it needs "
+                           "%g m around it, but a map of %g m voxels ends %g m from its origin",
                            'x' + axis, view->pose[axis][3], reach * voxel_size, voxel_size,
                            limit * voxel_size);
         }
@@ -130,21 +145,35 @@ static void make_transforms(const vg_view *view, double voxel_size, mat3 axes, v
 bool vg_make_camera(const vg_view *view, double voxel_size, double truncation, vg_camera *camera,
                     hc_error *error)
 {
-    if (!check_intrinsics(view, voxel_size, error) || !check_pose_layout(view, error)) {
+    mat3 axes;
+    if (!check_intrinsics(view, error) || !check_pixel_size(view, voxel_size, error) ||
+        !check_pose_layout(view, error) || !check_rotation(view, axes, error)) {
         return false;
-    }
-    mat3 axes; /* by columns, as cglm keeps them */
-    for (int i = 0; i < 9; i++) {
-        axes[i / 3][i % 3] = (float)view->pose[i % 3][i / 3];
     }
     /* Generous: cells overhang the image, and a rough rotation may stretch a little. */
     double slope = 1 + view_slope(view->width + VG_CELL_SIDE, view->fx, view->cx) +
                    view_slope(view->height + VG_CELL_SIDE, view->fy, view->cy);
     double reach = 1.1 * slope * (view->max_depth + truncation) / voxel_size + VG_EDGE;
-    if (!check_rotation(axes, error) || !check_position(view, voxel_size, reach, error)) {
+    if (!check_position(view, voxel_size, reach, error)) {
         return false;
     }
     make_transforms(view, voxel_size, axes, camera);
     camera->slack = (float)(1e-6 * slope / voxel_size);
+    return true;
+}
+
+bool vg_make_frustum(const vg_view *view, double voxel_size, vg_frustum *frustum, hc_error *error)
+{
+    mat3 axes;
+    if (!check_intrinsics(view, error) || !check_pose_layout(view, error) ||
+        !check_rotation(view, axes, error) || !check_position(view, voxel_size, 0, error)) {
+        return false;
+    }
+    *frustum = (vg_frustum){.width = view->width,
+                            .height = view->height,
+                            .near = (float)fmin(view->min_depth, VG_FAR_AWAY),
+                            .far = (float)fmin(view->max_depth, VG_FAR_AWAY),
+                            .voxel_size = (float)voxel_size};
+    make_transforms(view, voxel_size, axes, &frustum->camera);
     return true;
 }

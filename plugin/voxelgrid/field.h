@@ -40,8 +40,8 @@ HC_FN int vg_voxel_at(vg_point point)
 
 HC_FN hc_key vg_neighbour_key(hc_key key, int neighbour)
 {
-    hc_key moved = {key.x + neighbour % 3 - 1, key.y + neighbour / 3 % 3 - 1,
-                    key.z + neighbour / 9 - 1};
+    hc_key moved = {key.x + (neighbour % 3 - 1), key.y + (neighbour / 3 % 3 - 1),
+                    key.z + (neighbour / 9 - 1)};
     return moved;
 }
 

@@ -5,7 +5,7 @@
 #include "plugin/voxelgrid/blocks.h"
 
 enum {
-    VG_MAX_BATCH = 32, /* the bits of vg_block_state.frames */
+    VG_MAX_BATCH = 32, /* the bits of vg_block_state.marks */
     VG_CELL_SIDE = 4,  /* pixels */
 
     /* Images are padded to whole tiles, the prepare step's unit, and to whole patches, the touch

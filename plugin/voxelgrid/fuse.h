@@ -13,6 +13,7 @@ enum {
 typedef struct vg_fuse_args {
     vg_blocks blocks;
     vg_batch batch;
+    uint64_t revision; /* of the map once the batch is in */
 } vg_fuse_args;
 
 /* What some frames add to this thread's voxels. A batch's colour sums fit in 16 bits each. */
@@ -238,28 +239,34 @@ HC_FN void vg_fuse(const vg_fuse_args *args, uint32_t group)
     const vg_blocks *blocks = &args->blocks;
     const uint32_t row = blocks->work[group];
     const hc_key key = vg_key_at(blocks, row);
-    vg_block_state state = blocks->states[row];
+    vg_block_state *state = &blocks->states[row];
+    const uint32_t marks = state->marks;
+    const bool was_active = state->active;
 
     vg_prefetch_block(blocks, row);
 
     /* A batch that ran short of rows changes no voxel; it only takes its marks back. */
-    const uint32_t frames = blocks->table.counters->shortage ? 0 : state.frames;
+    const uint32_t frames = blocks->table.counters->shortage ? 0 : marks;
     uint32_t observers = blocks->color ? vg_fuse_frames(args, row, key, frames, true)
                                        : vg_fuse_frames(args, row, key, frames, false);
-    if (!state.active) {
+    if (!was_active) {
         observers = hc_group_or(observers);
     }
-    hc_barrier();
+    const bool observed = hc_group_any(observers != 0);
     if (!hc_is_leader()) {
         return;
     }
-    if (!state.active && observers) {
+    state->marks = 0;
+    if (observed) {
+        state->changed = args->revision;
+        hc_atomic_store64(&blocks->page_revisions[row / VG_PAGE_ROWS], args->revision);
+    }
+    if (observed && !was_active) {
         uint32_t slot = vg_batch_slot(&args->batch, (uint32_t)hc_lowest_bit(observers));
         hc_atomic_add(&args->batch.tallies[slot].figures[VG_BLOCKS_NEW], 1);
-        state.active = 1;
+        state->active = 1;
+        state->born = args->revision;
     }
-    state.frames = 0;
-    blocks->states[row] = state;
 }
 HC_KERNEL(vg_fuse, vg_fuse_args)
 

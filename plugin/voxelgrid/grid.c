@@ -15,9 +15,12 @@ bool vg_grid_create(vg_grid *grid, hc_device *device, const vg_grid_desc *desc)
         .capacity = desc->initial_blocks,
         .max_capacity = desc->max_blocks,
         .limit_name = "max_blocks"};
-    bool created = hc_table_create(&grid->table, device, &table) && hc_table_expose(&grid->table) &&
-                   hc_allocate_zeroed(device, &grid->counters, sizeof(vg_counters)) &&
-                   hc_mirror_create(device, &grid->answers, VG_ANSWER_BYTES);
+    bool created =
+        hc_table_create(&grid->table, device, &table) && hc_table_expose(&grid->table) &&
+        hc_allocate_zeroed(device, &grid->counters, sizeof(vg_counters)) &&
+        hc_allocate_zeroed(device, &grid->page_revisions,
+                           (grid->table.desc.max_capacity / VG_PAGE_ROWS + 1) * sizeof(uint64_t)) &&
+        hc_mirror_create(device, &grid->answers, VG_ANSWER_BYTES);
 
     /* A system supplies pages on first use. A host that gives a size would rather wait for that now
      * than during frames. */
@@ -32,6 +35,8 @@ void vg_grid_destroy(vg_grid *grid)
 {
     hc_table_destroy(&grid->table);
     hc_release(grid->device, &grid->counters);
+    hc_release(grid->device, &grid->page_revisions);
+    hc_release(grid->device, &grid->removals.log);
     hc_mirror_destroy(grid->device, &grid->answers);
 }
 
@@ -58,6 +63,7 @@ vg_blocks vg_grid_blocks(const vg_grid *grid)
                        .weight = values[WEIGHT].data,
                        .color = values[COLOR].data,
                        .work = values[WORK].data,
+                       .page_revisions = grid->page_revisions.data,
                        .counters = grid->counters.data,
                        .voxel_size = (float)grid->desc.voxel_size,
                        .truncation = truncation,

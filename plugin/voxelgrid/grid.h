@@ -4,6 +4,7 @@
 
 #include "hashcore/table.h"
 #include "plugin/voxelgrid/blocks.h"
+#include "plugin/voxelgrid/removals.h"
 
 enum { VG_ANSWER_BYTES = 64 };
 
@@ -19,7 +20,9 @@ typedef struct vg_grid {
     hc_device *device;
     vg_grid_desc desc;
     hc_table table;
-    hc_buffer counters;
+    hc_buffer counters, page_revisions;
+    uint64_t revision; /* counts the frames submitted and the erasures */
+    vg_removals removals;
     hc_mirror answers; /* the small results of one query at a time */
 } vg_grid;
 

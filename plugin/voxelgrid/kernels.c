@@ -1,7 +1,12 @@
 /* Compiled once for each target. */
+#include "plugin/voxelgrid/changes_kernels.h"
 #include "plugin/voxelgrid/conclude.h"
+#include "plugin/voxelgrid/erase_kernels.h"
 #include "plugin/voxelgrid/fuse.h"
 #include "plugin/voxelgrid/mesh_emit.h"
 #include "plugin/voxelgrid/prepare.h"
 #include "plugin/voxelgrid/query_kernels.h"
+#include "plugin/voxelgrid/raycast_kernels.h"
+#include "plugin/voxelgrid/sample_kernels.h"
+#include "plugin/voxelgrid/selection_kernels.h"
 #include "plugin/voxelgrid/touch.h"

@@ -1,95 +1,73 @@
 #include "plugin/voxelgrid/mesh.h"
 
-#include "plugin/voxelgrid/mesh_emit.h"
+#include "plugin/voxelgrid/mesh_job.h"
+#include "plugin/voxelgrid/query.h"
 
 #include <glib.h>
-#include <inttypes.h>
 
-typedef struct mesh_job {
-    vg_grid *grid;
-    hc_device *device;
-    vg_blocks blocks;
-    uint32_t min_weight;
-    vg_mesh_totals totals;
-    hc_buffer surfaces, order;
-} mesh_job;
+enum { SPARE_ENTRIES = 1024 };
 
-/* Records up to `room` blocks with surface, and counts them all. */
-static bool classify(mesh_job *job, uint32_t room)
+bool vg_extract_mesh(vg_mesher *mesher, const vg_mesh_request *request,
+                     hc_buffer arrays[VG_MESH_ARRAYS])
 {
-    hc_device *device = job->device;
-    hc_release(device, &job->surfaces);
-    hc_release(device, &job->order);
-    bool done = hc_allocate(device, &job->surfaces, HC_DEVICE, room * sizeof(vg_surface)) &&
-                hc_allocate(device, &job->order, HC_DEVICE, room * sizeof(hc_pair));
-    const vg_classify_args args = {.blocks = job->blocks,
-                                   .min_weight = job->min_weight,
-                                   .room = room,
-                                   .surfaces = job->surfaces.data,
-                                   .order = job->order.data,
-                                   .totals = vg_grid_ask(job->grid)};
-    return done && args.totals &&
-           HC_LAUNCH(device, vg_classify, &args, job->blocks.table.capacity) &&
-           vg_grid_answer(job->grid, &job->totals, sizeof job->totals);
-}
-
-static bool allocate_mesh(const mesh_job *job, hc_buffer arrays[VG_MESH_ARRAYS])
-{
-    const vg_mesh_totals *totals = &job->totals;
-    if (MAX(totals->vertices, totals->triangles) > UINT32_MAX) {
-        return hc_fail(&job->device->error, HC_NO_MEMORY,
-                       "the mesh has %" PRIu64 " triangles, more than 32 bits can number",
-                       totals->triangles);
+    vg_grid *grid = mesher->grid;
+    if (request->since == grid->revision) {
+        return true;
     }
-    const size_t bytes[VG_MESH_ARRAYS] = {
-        [VG_POSITIONS] = totals->vertices * 3 * sizeof(float),
-        [VG_NORMALS] = totals->vertices * 3 * sizeof(float),
-        [VG_COLORS] = job->blocks.color ? totals->vertices * 3 : 0,
-        [VG_TRIANGLES] = totals->triangles * 3 * sizeof(uint32_t)};
-    bool done = true;
-    for (int i = 0; done && i < VG_MESH_ARRAYS; i++) {
-        done = hc_allocate(job->device, &arrays[i], HC_DEVICE, bytes[i]);
-    }
-    return done;
-}
-
-static bool emit(const mesh_job *job, hc_buffer arrays[VG_MESH_ARRAYS])
-{
-    hc_device *device = job->device;
-    const uint32_t count = (uint32_t)job->totals.surfaces;
-    hc_buffer starts = {0};
-    bool done = hc_sort(device, job->order.data, count) && allocate_mesh(job, arrays) &&
-                hc_allocate(device, &starts, HC_DEVICE, count * sizeof(uint64_t));
-    const vg_emit_args args = {.blocks = job->blocks,
-                               .min_weight = job->min_weight,
-                               .extent = HC_EXTENT(count),
-                               .surfaces = job->surfaces.data,
-                               .order = job->order.data,
-                               .starts = starts.data,
-                               .positions = arrays[VG_POSITIONS].data,
-                               .normals = arrays[VG_NORMALS].data,
-                               .colors = arrays[VG_COLORS].data,
-                               .triangles = arrays[VG_TRIANGLES].data};
-    done = done && HC_LAUNCH_EACH(device, vg_rank_counts, &args) &&
-           hc_scan(device, starts.data, count) && HC_LAUNCH(device, vg_emit, &args, count);
-    hc_release(device, &starts);
-    return done;
-}
-
-bool vg_extract_mesh(vg_mesher *mesher, uint32_t min_weight, hc_buffer arrays[VG_MESH_ARRAYS])
-{
-    mesh_job job = {.grid = mesher->grid,
-                    .device = mesher->grid->device,
-                    .blocks = vg_grid_blocks(mesher->grid),
-                    .min_weight = min_weight};
+    vg_mesh_job job = {.grid = grid, .request = *request};
+    uint32_t *entries = request->since ? &mesher->changed_entries : &mesher->whole_entries;
 
     /* Where last time's count and a margin are too few, the first try serves to count. */
-    const uint32_t room = mesher->surface_blocks + mesher->surface_blocks / 4;
-    bool done = classify(&job, room) &&
-                (job.totals.surfaces <= room || classify(&job, (uint32_t)job.totals.surfaces)) &&
-                emit(&job, arrays);
-    mesher->surface_blocks = (uint32_t)job.totals.surfaces;
-    hc_release(job.device, &job.surfaces);
-    hc_release(job.device, &job.order);
-    return done && hc_finish(job.device);
+    const uint32_t room = *entries + *entries / 4 + SPARE_ENTRIES;
+    const bool done =
+        vg_removals_list(grid->device, &grid->removals, request->since, true, &job.removed) &&
+        vg_select_affected(grid, request->since, &job.selection) &&
+        vg_mesh_job_classify(&job, room) &&
+        (job.totals.entries <= room || vg_mesh_job_classify(&job, job.totals.entries)) &&
+        vg_mesh_job_emit(&job, arrays);
+    *entries = MAX(job.totals.entries, *entries - *entries / 8); /* changes vary in size */
+    vg_mesh_job_clear(&job);
+    return done;
+}
+
+bool vg_stream_start(vg_grid *grid, uint32_t min_weight, size_t scratch_bytes,
+                     vg_mesh_stream *stream)
+{
+    *stream = (vg_mesh_stream){
+        .min_weight = min_weight, .scratch_bytes = scratch_bytes, .revision = grid->revision};
+    const vg_filter filter = vg_every_block();
+    const bool listed = vg_list(grid, &filter, &stream->keys);
+    stream->count = (uint32_t)(stream->keys.bytes / sizeof(hc_key));
+    stream->step = (uint32_t)MIN(scratch_bytes / VG_ENTRY_BYTES / 4, stream->count);
+    return listed;
+}
+
+/* Classifies the next `blocks` blocks, and gives the share of the scratch that they would fill. */
+static bool try_part(const vg_mesh_stream *stream, uint32_t blocks, vg_mesh_job *job, double *share)
+{
+    const hc_rows keys = {(hc_key *)stream->keys.data + stream->done, blocks, sizeof(hc_key),
+                          sizeof(hc_key), HC_DEVICE};
+    const bool done = vg_select_keys(job->grid, &keys, stream->revision, &job->selection) &&
+                      vg_mesh_job_classify(job, blocks);
+    *share = (double)(blocks * VG_ENTRY_BYTES + vg_mesh_job_output_bytes(job)) /
+             (double)stream->scratch_bytes;
+    return done;
+}
+
+bool vg_stream_next(vg_grid *grid, vg_mesh_stream *stream, hc_buffer arrays[VG_MESH_ARRAYS])
+{
+    vg_mesh_job job = {.grid = grid, .request = {VG_AS_PIECES, stream->min_weight, 0}};
+    bool done = true;
+    for (bool fits = stream->done == stream->count; done && !fits;) {
+        const uint32_t blocks = MIN(stream->step, stream->count - stream->done);
+        double share = 0;
+        done = try_part(stream, blocks, &job, &share);
+        /* Aims well below the limit, since a part that overshoots is classified again. */
+        stream->step = (uint32_t)CLAMP(0.7 * blocks / share, 1, stream->count);
+        fits = share <= 1 || blocks == 1;
+        stream->done += fits ? blocks : 0;
+    }
+    done = done && vg_mesh_job_emit(&job, arrays);
+    vg_mesh_job_clear(&job);
+    return done;
 }

@@ -3,10 +3,15 @@
 #ifndef VOXELGRID_MESH_EMIT_H
 #define VOXELGRID_MESH_EMIT_H
 
-#include "hashcore/each.h"
 #include "plugin/voxelgrid/mesh_classify.h"
 
-enum { VG_MAX_CELL_TRIANGLES = 5, VG_NO_COLOR_GREY = 128 };
+enum { VG_MAX_CELL_TRIANGLES = 5 };
+
+typedef struct vg_piece {
+    hc_key key;
+    uint32_t reserved;
+    uint32_t first_vertex, vertex_count, first_triangle, triangle_count;
+} vg_piece;
 
 typedef struct vg_emit_args {
     vg_blocks blocks;
@@ -16,8 +21,9 @@ typedef struct vg_emit_args {
     const hc_pair *order; /* sorted */
     uint64_t *starts;     /* by rank: the first vertex, and in the high half the first triangle */
     float *positions, *normals;
-    uint8_t *colors; /* NULL for none */
+    uint8_t *colors; /* NULL for none, like the next two */
     uint32_t *triangles;
+    vg_piece *pieces; /* by rank. With these, each block has its own vertices */
 } vg_emit_args;
 
 /* Fills `starts` with each block's counts, ready to be summed. */
@@ -33,8 +39,8 @@ typedef struct vg_emitter {
     /* The eight blocks that own the edges of this block's cells, numbered like a cell's corners. */
     const vg_surface *owners[8];
     uint32_t first_vertices[8];
-    uint16_t vertices[3 * VG_VOXELS];                      /* own line << 5 | bit of `edges` */
-    uint16_t triangles[VG_MAX_CELL_TRIANGLES * VG_VOXELS]; /* cell << 3 | number within it */
+    uint16_t vertices[3 * VG_EDGE * VG_LINES];             /* line << 5 | bit of `edges` */
+    uint16_t triangles[VG_MAX_CELL_TRIANGLES * VG_VOXELS]; /* line << 6 | x << 3 | which */
 } vg_emitter;
 
 /* The rank of the block with this key, or of one near it if it has no surface. */
@@ -57,17 +63,16 @@ HC_FN uint32_t vg_rank_of(const vg_emit_args *args, uint64_t packed_key, uint32_
 HC_FN void vg_list_elements(vg_emitter *emitter)
 {
     const vg_surface *surface = &emitter->surface;
-    HC_FOR_ITEMS (own_line, VG_OWN_LINES) {
-        uint32_t vertex = surface->before[own_line] & 0xFFFF;
-        HC_FOR_BITS (bit, surface->edges[own_line]) {
-            emitter->vertices[vertex++] = (uint16_t)(own_line << 5 | bit);
+    HC_FOR_ITEMS (line, VG_LINES) {
+        uint32_t vertex = surface->before[line] & 0xFFFF;
+        HC_FOR_BITS (bit, surface->edges[line]) {
+            emitter->vertices[vertex++] = (uint16_t)(line << 5 | bit);
         }
-        uint32_t triangle = surface->before[own_line] >> 16;
-        HC_FOR_BITS (x, surface->cells[own_line]) {
-            const int count =
-                vg_cases[vg_cell_case(surface->inside, vg_apron_line(own_line), x)][0];
+        uint32_t triangle = surface->before[line] >> 16;
+        HC_FOR_BITS (x, surface->cells[line]) {
+            const int count = vg_cell_case(surface, line, x)[0];
             for (int i = 0; i < count; i++) {
-                emitter->triangles[triangle++] = (uint16_t)((own_line * VG_EDGE + x) << 3 | i);
+                emitter->triangles[triangle++] = (uint16_t)(line << 6 | x << 3 | i);
             }
         }
     }
@@ -114,8 +119,8 @@ HC_FN float vg_place_on_edge(int index, float share)
 HC_FN void vg_write_vertex(const vg_emit_args *args, const vg_field *field, hc_key key, int code,
                            uint64_t vertex)
 {
-    const int axis = code >> 3 & 3;
-    const vg_point from = {code & 7, code >> 5 & 7, code >> 8};
+    const int axis = (code & 31) / VG_SPAN;
+    const vg_point from = {(code & 31) % VG_SPAN, (code >> 5) % VG_SPAN, (code >> 5) / VG_SPAN};
     const vg_point to = vg_step(from, axis, 1);
     const float first = vg_sample(field, from);
     const float second = vg_sample(field, to);
@@ -147,23 +152,35 @@ HC_FN void vg_write_vertex(const vg_emit_args *args, const vg_field *field, hc_k
     }
 }
 
-/* The index of the vertex at one corner of one of the block's triangles. */
-HC_FN uint32_t vg_triangle_corner(const vg_emitter *emitter, int triangle, int corner)
+/* Writes the indices of the vertices of one of the block's triangles. */
+HC_FN void vg_write_triangle(const vg_emitter *emitter, bool is_piece, int code, uint32_t *corners)
 {
-    const int code = emitter->triangles[triangle];
-    const int x = code >> 3 & 7;
-    const int own_line = code >> 6;
-    const int cell_case = vg_cell_case(emitter->surface.inside, vg_apron_line(own_line), x);
-    const int edge = vg_cases[cell_case][1 + 3 * (code & 7) + corner];
+    const vg_point cell = {code >> 3 & 7, (code >> 6) % VG_SPAN, (code >> 6) / VG_SPAN};
+    const uint8_t *edges = &vg_cell_case(&emitter->surface, code >> 6, cell.x)[1 + 3 * (code & 7)];
+    const int within = is_piece ? 2 * VG_EDGE - 1 : VG_EDGE - 1; /* a piece owns all its edges */
+    HC_UNROLL
+    for (int corner = 0; corner < 3; corner++) {
+        const int edge = edges[corner];
+        const vg_point start = {cell.x + (edge & 1), cell.y + (edge >> 1 & 1),
+                                cell.z + (edge >> 2 & 1)};
+        const int owner = (start.x > within) | (start.y > within) << 1 | (start.z > within) << 2;
+        const int line = (start.y & within) + VG_SPAN * (start.z & within);
+        const uint32_t earlier_bits = (1U << ((edge >> 3) * VG_SPAN + (start.x & within))) - 1;
+        const vg_surface *surface = emitter->owners[owner];
+        corners[corner] = emitter->first_vertices[owner] + (surface->before[line] & 0xFFFF) +
+                          hc_count_bits(surface->edges[line] & earlier_bits);
+    }
+}
 
-    const vg_point start = {x + (edge & 1), own_line % VG_EDGE + (edge >> 1 & 1),
-                            own_line / VG_EDGE + (edge >> 2 & 1)};
-    const int owner = start.x >> 3 | start.y >> 3 << 1 | start.z >> 3 << 2;
-    const int line = vg_voxel_at(start) / VG_EDGE;
-    const uint32_t earlier_bits = (1U << ((edge & 24) | (start.x & 7))) - 1;
-    const vg_surface *surface = emitter->owners[owner];
-    return emitter->first_vertices[owner] + (surface->before[line] & 0xFFFF) +
-           hc_count_bits(surface->edges[line] & earlier_bits);
+HC_FN void vg_find_owners(const vg_emit_args *args, hc_key key, uint32_t rank, vg_emitter *emitter)
+{
+    HC_FOR_ITEMS (owner, 8) {
+        const uint64_t packed =
+            vg_pack_key(key.x + (owner & 1), key.y + (owner >> 1 & 1), key.z + (owner >> 2));
+        const uint32_t owner_rank = vg_rank_of(args, packed, rank);
+        emitter->owners[owner] = &args->surfaces[args->order[owner_rank].value];
+        emitter->first_vertices[owner] = (uint32_t)args->starts[owner_rank];
+    }
 }
 
 HC_FN void vg_emit(const vg_emit_args *args, uint32_t rank)
@@ -172,29 +189,33 @@ HC_FN void vg_emit(const vg_emit_args *args, uint32_t rank)
     const hc_pair entry = args->order[rank];
     const hc_key key = vg_unpack_key(entry.key);
     hc_group_copy(&emitter.surface, &args->surfaces[entry.value], sizeof(vg_surface));
-    HC_FOR_ITEMS (owner, 8) {
-        const uint64_t packed =
-            vg_pack_key(key.x + (owner & 1), key.y + (owner >> 1 & 1), key.z + (owner >> 2));
-        const uint32_t owner_rank = vg_rank_of(args, packed, rank);
-        emitter.owners[owner] = &args->surfaces[args->order[owner_rank].value];
-        emitter.first_vertices[owner] = (uint32_t)args->starts[owner_rank];
+    if (args->pieces && hc_is_leader()) {
+        emitter.owners[0] = &emitter.surface;
+        emitter.first_vertices[0] = 0;
+    } else if (!args->pieces && args->triangles) {
+        vg_find_owners(args, key, rank, &emitter);
     }
     hc_barrier();
-    vg_prefetch_block(&args->blocks, emitter.surface.rows[VG_OWN_BLOCK]);
+    const uint32_t row = emitter.surface.signs.rows[VG_OWN_BLOCK];
+    vg_prefetch_block(&args->blocks, row);
     vg_list_elements(&emitter);
     hc_barrier();
 
-    const vg_field field = {&args->blocks, emitter.surface.rows, args->min_weight};
+    const vg_field field = {&args->blocks, emitter.surface.signs.rows, args->min_weight};
     const uint64_t start = args->starts[rank];
-    HC_FOR_ITEMS (i, emitter.surface.total & 0xFFFF) {
-        vg_write_vertex(args, &field, key, emitter.vertices[i], (start & UINT32_MAX) + (uint64_t)i);
+    const uint32_t total = emitter.surface.total;
+    const vg_piece piece = {key,        0, (uint32_t)start, total & 0xFFFF, (uint32_t)(start >> 32),
+                            total >> 16};
+    HC_FOR_ITEMS (i, piece.vertex_count) {
+        vg_write_vertex(args, &field, key, emitter.vertices[i], piece.first_vertex + (uint64_t)i);
     }
-    uint32_t *corners = &args->triangles[3 * (start >> 32)];
-    HC_FOR_ITEMS (i, emitter.surface.total >> 16) {
-        HC_UNROLL
-        for (int corner = 0; corner < 3; corner++) {
-            corners[3 * i + corner] = vg_triangle_corner(&emitter, i, corner);
-        }
+    HC_FOR_ITEMS (i, args->triangles ? piece.triangle_count : 0) {
+        vg_write_triangle(&emitter, args->pieces != NULL, emitter.triangles[i],
+                          &args->triangles[3 * (piece.first_triangle + (uint64_t)i)]);
+    }
+    if (args->pieces && hc_is_leader()) {
+        args->pieces[rank] = piece;
+        args->blocks.states[row].has_had_piece = 1;
     }
 }
 HC_KERNEL(vg_emit, vg_emit_args)

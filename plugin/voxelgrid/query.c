@@ -2,17 +2,23 @@
 
 #include "plugin/voxelgrid/query_kernels.h"
 
-static vg_survey_args survey_of(const vg_grid *grid, const vg_key_range *range)
+vg_filter vg_every_block(void)
+{
+    return (vg_filter){
+        .range = {{-VG_MAX_KEY, -VG_MAX_KEY, -VG_MAX_KEY}, {VG_MAX_KEY, VG_MAX_KEY, VG_MAX_KEY}}};
+}
+
+static vg_survey_args survey_of(const vg_grid *grid, const vg_filter *filter)
 {
     return (vg_survey_args){.extent = HC_EXTENT(grid->table.view.capacity),
                             .blocks = vg_grid_blocks(grid),
-                            .range = *range};
+                            .filter = *filter};
 }
 
-bool vg_survey(vg_grid *grid, const vg_key_range *range, uint32_t *count, vg_key_range *extent)
+bool vg_survey(vg_grid *grid, const vg_filter *filter, uint32_t *count, vg_key_range *extent)
 {
     int32_t census[VG_CENSUS_RESULTS] = {0};
-    vg_survey_args args = survey_of(grid, range);
+    vg_survey_args args = survey_of(grid, filter);
     args.reduction.results = vg_grid_ask(grid);
     for (int i = 0; i < VG_CENSUS_RESULTS; i++) {
         args.reduction.ops[i] = i == VG_COUNT ? HC_SUM : HC_MAXIMUM;
@@ -28,22 +34,29 @@ bool vg_survey(vg_grid *grid, const vg_key_range *range, uint32_t *count, vg_key
     return done;
 }
 
-bool vg_list(vg_grid *grid, const vg_key_range *range, hc_buffer *keys)
+bool vg_unpack_keys(hc_device *device, const hc_pair *pairs, uint32_t count, hc_buffer *keys)
+{
+    if (!hc_allocate(device, keys, HC_DEVICE, count * sizeof(hc_key))) {
+        return false;
+    }
+    const vg_unpack_args args = {HC_EXTENT(count), pairs, keys->data};
+    return HC_LAUNCH_EACH(device, vg_unpack_found, &args);
+}
+
+bool vg_list(vg_grid *grid, const vg_filter *filter, hc_buffer *keys)
 {
     hc_device *device = grid->device;
     hc_buffer found = {0};
     uint32_t count = 0;
     vg_key_range extent;
     *keys = (hc_buffer){0};
-    bool done = vg_survey(grid, range, &count, &extent) &&
-                hc_allocate(device, &found, HC_DEVICE, count * sizeof(hc_pair)) &&
-                hc_allocate(device, keys, HC_DEVICE, count * sizeof(hc_key));
-    vg_survey_args collect = survey_of(grid, range);
+    bool done = vg_survey(grid, filter, &count, &extent) &&
+                hc_allocate(device, &found, HC_DEVICE, count * sizeof(hc_pair));
+    vg_survey_args collect = survey_of(grid, filter);
     collect.found = found.data;
     collect.found_count = done ? vg_grid_ask(grid) : NULL;
-    const vg_unpack_args unpack = {HC_EXTENT(count), found.data, keys->data};
     done = collect.found_count && HC_LAUNCH_EACH(device, vg_collect_key, &collect) &&
-           hc_sort(device, found.data, count) && HC_LAUNCH_EACH(device, vg_unpack_found, &unpack) &&
+           hc_sort(device, found.data, count) && vg_unpack_keys(device, found.data, count, keys) &&
            hc_finish(device);
     hc_release(device, &found);
     return done;
@@ -55,14 +68,26 @@ bool vg_look_up_blocks(vg_grid *grid, const hc_rows arrays[VG_LOOKUP_ARRAYS])
     const uint32_t keys = (uint32_t)arrays[VG_KEYS].count;
     vg_lookup_args args = {.extent = HC_EXTENT(keys), .blocks = vg_grid_blocks(grid)};
     hc_stand_ins stand_ins = {0};
-    bool done = true;
-    for (int i = 0; done && i < VG_LOOKUP_ARRAYS; i++) {
-        args.arrays[i] = arrays[i];
-        done = hc_reach(device, &stand_ins, &args.arrays[i], i == VG_KEYS ? HC_INPUT : HC_OUTPUT);
+    const bool launched =
+        hc_reach_all(device, &stand_ins, arrays, args.arrays, VG_LOOKUP_ARRAYS, 1) &&
+        (arrays[VG_FOUND].count > 0 ? HC_LAUNCH_EACH(device, vg_find_block, &args)
+                                    : HC_LAUNCH(device, vg_read_blocks, &args, keys));
+    return hc_stand_ins_finish(device, &stand_ins, launched);
+}
+
+bool vg_read_box(vg_grid *grid, const vg_voxel_box *box, const hc_rows arrays[VG_LOOKUP_ARRAYS])
+{
+    hc_device *device = grid->device;
+    vg_lookup_args args = {.extent = HC_EXTENT(1), .blocks = vg_grid_blocks(grid), .box = *box};
+    for (int axis = 0; axis < 3; axis++) {
+        const uint32_t size = box->size[axis];
+        args.extent.size[axis] = size ? hc_divide_up((box->first[axis] & 7) + size, VG_EDGE) : 0;
     }
-    done = done && (arrays[VG_FOUND].count > 0 ? HC_LAUNCH_EACH(device, vg_find_block, &args)
-                                               : HC_LAUNCH(device, vg_read_blocks, &args, keys));
-    return hc_stand_ins_close(device, &stand_ins, done) && done && hc_finish(device);
+    hc_stand_ins stand_ins = {0};
+    const bool launched =
+        hc_reach_all(device, &stand_ins, arrays, args.arrays, VG_LOOKUP_ARRAYS, 0) &&
+        HC_LAUNCH(device, vg_read_box_part, &args, (uint32_t)hc_extent_count(&args.extent));
+    return hc_stand_ins_finish(device, &stand_ins, launched);
 }
 
 bool vg_digest(vg_grid *grid, uint64_t *digest)

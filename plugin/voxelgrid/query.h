@@ -2,24 +2,44 @@
 #ifndef VOXELGRID_QUERY_H
 #define VOXELGRID_QUERY_H
 
+#include "plugin/voxelgrid/frustum.h"
 #include "plugin/voxelgrid/grid.h"
 
 typedef struct vg_key_range {
     int32_t low[3], high[3]; /* both included */
 } vg_key_range;
 
+/* Which of the active blocks count. */
+typedef struct vg_filter {
+    vg_key_range range;
+    vg_frustum frustum; /* none if its width is 0 */
+} vg_filter;
+
+vg_filter vg_every_block(void);
+
 /* The arrays of a look-up. One with a count of zero is left out. */
 enum { VG_KEYS, VG_FOUND, VG_DISTANCE, VG_WEIGHT, VG_COLOR, VG_LOOKUP_ARRAYS };
 
-/* Counts the active blocks within `range`, and if there are any, gives the range that they span. */
-bool vg_survey(vg_grid *grid, const vg_key_range *range, uint32_t *count, vg_key_range *extent);
+typedef struct vg_voxel_box {
+    int32_t first[3];
+    uint32_t size[3];
+} vg_voxel_box;
 
-/* Allocates `keys` on the device and fills it with the active keys within `range`, sorted. Release
- * it even on failure. */
-bool vg_list(vg_grid *grid, const vg_key_range *range, hc_buffer *keys);
+/* Counts the blocks, and if there are any, gives the range that they span. */
+bool vg_survey(vg_grid *grid, const vg_filter *filter, uint32_t *count, vg_key_range *extent);
+
+/* Allocates `keys` on the device and fills it with the blocks' keys, sorted. Release it even on
+ * failure. */
+bool vg_list(vg_grid *grid, const vg_filter *filter, hc_buffer *keys);
+
+/* The same for the packed keys of `pairs` on the device, as they stand. Does not wait. */
+bool vg_unpack_keys(hc_device *device, const hc_pair *pairs, uint32_t count, hc_buffer *keys);
 
 /* Fills VG_FOUND, or else the voxel arrays, for the keys in VG_KEYS. */
 bool vg_look_up_blocks(vg_grid *grid, const hc_rows arrays[VG_LOOKUP_ARRAYS]);
+
+/* Fills the voxel arrays. */
+bool vg_read_box(vg_grid *grid, const vg_voxel_box *box, const hc_rows arrays[VG_LOOKUP_ARRAYS]);
 
 bool vg_digest(vg_grid *grid, uint64_t *digest);
 

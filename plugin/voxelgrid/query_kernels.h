@@ -12,7 +12,7 @@ enum { VG_COUNT, VG_ABOVE, VG_BELOW = VG_ABOVE + 3, VG_CENSUS_RESULTS = VG_BELOW
 typedef struct vg_survey_args {
     hc_extent extent; /* the rows */
     vg_blocks blocks;
-    vg_key_range range;
+    vg_filter filter;
     hc_reduction reduction; /* vg_take_census only */
     uint32_t *found_count;  /* vg_collect_key only, like the next */
     hc_pair *found;
@@ -20,11 +20,16 @@ typedef struct vg_survey_args {
 
 HC_FN bool vg_is_selected(const vg_survey_args *args, uint64_t row, const int32_t *key)
 {
+    const vg_filter *filter = &args->filter;
     bool selected = args->blocks.states[row].active;
     for (int axis = 0; axis < 3; axis++) {
-        selected &= key[axis] >= args->range.low[axis] && key[axis] <= args->range.high[axis];
+        selected &= key[axis] >= filter->range.low[axis] && key[axis] <= filter->range.high[axis];
     }
-    return selected;
+    const vg_cell_box whole = {{0, 0, 0}, {VG_EDGE, VG_EDGE, VG_EDGE}};
+    vg_footprint footprint;
+    return selected &&
+           (filter->frustum.width == 0 ||
+            vg_project_box(&filter->frustum, vg_key_at(&args->blocks, row), whole, &footprint));
 }
 
 HC_FN bool vg_take_census(const vg_survey_args *args, hc_index row, int32_t *values)
@@ -43,7 +48,7 @@ HC_FN void vg_collect_key(const vg_survey_args *args, hc_index row)
 {
     const int32_t *key = hc_key_at(&args->blocks.table, (uint32_t)row.flat);
     if (vg_is_selected(args, row.flat, key)) {
-        const hc_pair pair = {vg_pack_key(key[0], key[1], key[2]), row.flat};
+        const hc_pair pair = {vg_packed_key_at(&args->blocks, row.flat), row.flat};
         args->found[hc_atomic_add(args->found_count, 1)] = pair;
     }
 }
@@ -62,8 +67,9 @@ HC_FN void vg_unpack_found(const vg_unpack_args *args, hc_index index)
 HC_EACH_KERNEL(vg_unpack_found, vg_unpack_args)
 
 typedef struct vg_lookup_args {
-    hc_extent extent; /* the keys */
+    hc_extent extent; /* the keys; or the blocks that the box meets */
     vg_blocks blocks;
+    vg_voxel_box box; /* vg_read_box_part only */
     hc_rows arrays[VG_LOOKUP_ARRAYS];
 } vg_lookup_args;
 
@@ -83,31 +89,61 @@ HC_FN void vg_find_block(const vg_lookup_args *args, hc_index index)
 }
 HC_EACH_KERNEL(vg_find_block, vg_lookup_args)
 
-HC_FN void vg_read_blocks(const vg_lookup_args *args, uint32_t group)
+/* Decodes a voxel into element `index` of the arrays. `row` may be HC_NONE. */
+HC_FN void vg_read_voxel(const vg_lookup_args *args, uint32_t row, int voxel, uint64_t index)
 {
     const vg_blocks *blocks = &args->blocks;
-    const uint32_t row = vg_look_up(args, group);
-    HC_FOR_ITEMS (voxel, VG_VOXELS) {
-        const uint64_t index = (uint64_t)group * VG_VOXELS + (uint64_t)voxel;
-        const uint16_t weight = row == HC_NONE ? 0 : blocks->weight[row].voxels[voxel];
-        if (args->arrays[VG_DISTANCE].count > 0) {
-            float mean = weight ? vg_distance_mean(blocks->tsdf[row].voxels[voxel], weight) : 0.0F;
-            *(float *)vg_element(args, VG_DISTANCE, index) =
-                mean / (float)VG_TRUNCATION_UNITS * blocks->truncation;
-        }
-        if (args->arrays[VG_WEIGHT].count > 0) {
-            *(uint16_t *)vg_element(args, VG_WEIGHT, index) = weight;
-        }
-        if (args->arrays[VG_COLOR].count > 0) {
-            uint64_t color = weight && blocks->color ? blocks->color[row].voxels[voxel] : 0;
-            uint8_t *rgb = (uint8_t *)vg_element(args, VG_COLOR, index);
-            for (int channel = 0; channel < 3; channel++) {
-                rgb[channel] = (uint8_t)vg_round(vg_color_mean(color, channel));
-            }
+    const uint16_t weight = row == HC_NONE ? 0 : blocks->weight[row].voxels[voxel];
+    if (args->arrays[VG_DISTANCE].count > 0) {
+        float mean = weight ? vg_distance_mean(blocks->tsdf[row].voxels[voxel], weight) : 0.0F;
+        *(float *)vg_element(args, VG_DISTANCE, index) = vg_in_metres(blocks, mean);
+    }
+    if (args->arrays[VG_WEIGHT].count > 0) {
+        *(uint16_t *)vg_element(args, VG_WEIGHT, index) = weight;
+    }
+    if (args->arrays[VG_COLOR].count > 0) {
+        uint64_t color = weight && blocks->color ? blocks->color[row].voxels[voxel] : 0;
+        uint8_t *rgb = (uint8_t *)vg_element(args, VG_COLOR, index);
+        for (int channel = 0; channel < 3; channel++) {
+            rgb[channel] = (uint8_t)(color ? vg_round(vg_color_mean(color, channel)) : 0);
         }
     }
 }
-HC_KERNEL(vg_read_blocks, vg_lookup_args)
+
+HC_FN void vg_read_blocks(const vg_lookup_args *args, uint32_t group)
+{
+    const uint32_t row = vg_look_up(args, group);
+    HC_FOR_ITEMS (voxel, VG_VOXELS) {
+        vg_read_voxel(args, row, voxel, (uint64_t)group * VG_VOXELS + (uint64_t)voxel);
+    }
+}
+HC_SCRATCHLESS_KERNEL(vg_read_blocks, vg_lookup_args)
+
+/* The part of the box that lies in one block. */
+HC_FN void vg_read_box_part(const vg_lookup_args *args, uint32_t group)
+{
+    const vg_voxel_box *box = &args->box;
+    const hc_index block = hc_index_at(&args->extent, group);
+    const hc_key key = {(box->first[0] >> 3) + (int32_t)block.at[0],
+                        (box->first[1] >> 3) + (int32_t)block.at[1],
+                        (box->first[2] >> 3) + (int32_t)block.at[2]};
+    const uint32_t row = vg_find_active(&args->blocks, key);
+    HC_FOR_ITEMS (voxel, VG_VOXELS) {
+        bool inside = true;
+        uint64_t index = 0;
+        HC_UNROLL
+        for (int axis = 2; axis >= 0; axis--) { /* a place before the box wraps to one beyond it */
+            const uint32_t place = block.at[axis] * VG_EDGE +
+                                   (uint32_t)((voxel >> 3 * axis & 7) - (box->first[axis] & 7));
+            inside &= place < box->size[axis];
+            index = index * box->size[axis] + place;
+        }
+        if (inside) {
+            vg_read_voxel(args, row, voxel, index);
+        }
+    }
+}
+HC_SCRATCHLESS_KERNEL(vg_read_box_part, vg_lookup_args)
 
 typedef struct vg_digest_args {
     vg_blocks blocks;
@@ -133,8 +169,7 @@ HC_FN void vg_digest_blocks(const vg_digest_args *args, uint32_t row)
     }
     sum = hc_group_sum(sum);
     if (hc_is_leader()) {
-        const hc_key key = vg_key_at(blocks, row);
-        hc_atomic_add64(args->digest, hc_mix(hc_mix(vg_pack_key(key.x, key.y, key.z)) + sum));
+        hc_atomic_add64(args->digest, hc_mix(hc_mix(vg_packed_key_at(blocks, row)) + sum));
     }
 }
 HC_KERNEL(vg_digest_blocks, vg_digest_args)

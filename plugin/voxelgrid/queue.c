@@ -1,6 +1,7 @@
 #include "plugin/voxelgrid/queue.h"
 
 #include "plugin/voxelgrid/conclude.h"
+#include "plugin/voxelgrid/erase.h"
 #include "plugin/voxelgrid/fuse.h"
 #include "plugin/voxelgrid/prepare.h"
 #include "plugin/voxelgrid/touch.h"
@@ -52,7 +53,8 @@ static bool launch_batch(vg_queue *queue, uint32_t most)
         touch.patch_height /= 2;
         touch.patches *= 2;
     }
-    const vg_fuse_args fuse = {blocks, batch};
+    const vg_fuse_args fuse = {blocks, batch,
+                               queue->grid->revision - (queue->submitted - queue->launched)};
     const vg_conclude_args conclude = {batch, receipts, blocks.counters, blocks.table.counters};
     return HC_LAUNCH(device, vg_touch, &touch, batch.size * touch.patches) &&
            HC_LAUNCH_COUNTED(device, vg_fuse, &fuse, &blocks.counters->work_count,
@@ -87,13 +89,6 @@ static void record(vg_queue *queue, const vg_receipt *receipt)
     }
 }
 
-static bool drop_inactive_blocks(vg_grid *grid)
-{
-    const vg_drop_args args = {HC_EXTENT(grid->table.view.capacity), vg_grid_blocks(grid)};
-    return HC_LAUNCH_EACH(grid->device, vg_drop_inactive, &args) && hc_table_sweep(&grid->table) &&
-           hc_table_clear_shortage(&grid->table);
-}
-
 /* Fuses or refuses the oldest frame that is neither yet. Where the grid cannot grow, the frame gets
  * one last try, alone and with every spare row freed, so that batches have no say in a refusal. */
 static bool settle_next(vg_queue *queue)
@@ -126,7 +121,7 @@ static bool settle_next(vg_queue *queue)
             return false;
         }
         queue->refusal = device->error;
-        if (!drop_inactive_blocks(queue->grid)) {
+        if (!vg_free_inactive_rows(queue->grid) || !hc_table_clear_shortage(&queue->grid->table)) {
             return false;
         }
         if (last_try) {
@@ -222,7 +217,7 @@ static bool prepare(vg_queue *queue, const vg_input *input, vg_frame frame)
                                   .color_bytes = (int)images[1].bytes / frame.width,
                                   .blue_first = input->blue_first,
                                   .depth_scale = (float)input->depth_scale,
-                                  .min_depth = (float)input->min_depth,
+                                  .min_depth = (float)input->view.min_depth,
                                   .max_depth = (float)input->view.max_depth,
                                   .pixel_angle = (float)(1 / fmin(input->view.fx, input->view.fy)),
                                   .truncation = vg_grid_blocks(queue->grid).truncation};
@@ -230,6 +225,7 @@ static bool prepare(vg_queue *queue, const vg_input *input, vg_frame frame)
     if (!HC_LAUNCH(device, vg_prepare, &args, tiles)) {
         return false;
     }
+    queue->grid->revision++;
     *vg_queue_outcome(queue, queue->submitted++) =
         (vg_outcome){.area = (uint32_t)(frame.width * frame.height),
                      .depth_scale = args.depth_scale,

@@ -15,7 +15,6 @@ typedef struct vg_input {
     hc_rows depth, color; /* color.count is 0 for none */
     bool blue_first;
     double depth_scale; /* units a metre */
-    double min_depth;   /* metres */
 } vg_input;
 
 typedef struct vg_outcome {

@@ -68,7 +68,7 @@ HC_FN void vg_mark_row(const vg_blocks *blocks, vg_patch *patch, uint32_t row, u
     if (row == HC_NONE) {
         return;
     }
-    const uint32_t before = hc_atomic_or(&blocks->states[row].frames, frame_bit);
+    const uint32_t before = hc_atomic_or(&blocks->states[row].marks, frame_bit);
     if (!(before & frame_bit)) {
         hc_scratch_add(&patch->tally.marked_blocks, 1);
     }

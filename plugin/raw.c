@@ -1,0 +1,111 @@
+#include "plugin/raw.h"
+
+#include "plugin/arguments.h"
+#include "plugin/map.h"
+#include "plugin/slots.h"
+
+#include <glib.h>
+#include <unistd.h>
+
+typedef struct raw_view {
+    svx_raw_view shown; /* first, so that the host's pointer is the view's */
+    svx_map *map;
+    pid_t thread; /* unlike a pthread_t, not soon given to another */
+    struct raw_view *next;
+} raw_view;
+
+static bool caller_holds_view(const svx_map *map)
+{
+    const raw_view *view = map->views.first;
+    while (view && view->thread != gettid()) {
+        view = view->next;
+    }
+    return view != NULL;
+}
+
+bool map_await_views(svx_map *map)
+{
+    if (!map->views.first) {
+        return true;
+    }
+    if (caller_holds_view(map)) {
+        return hc_fail(
+            map_error(map), HC_BAD_ARGUMENT,
+            "this thread holds a raw view of the map; release it before changing the map");
+    }
+    bool entered = true;
+    map->views.waiting_writers++;
+    while (entered && map->views.first) {
+        entered = handle_await_news(&map->base);
+    }
+    map->views.waiting_writers--;
+    turns_announce(&map->base.line);
+    return entered;
+}
+
+static svx_raw_view describe(const vg_grid *grid)
+{
+    const vg_blocks blocks = vg_grid_blocks(grid);
+    const svx_memory memory = grid->device->target == HC_CUDA ? SVX_MEMORY_DEVICE : SVX_MEMORY_HOST;
+    const uint64_t rows = blocks.table.capacity;
+    const uint64_t voxels = rows * VG_VOXELS;
+    return (svx_raw_view){
+        .struct_size = sizeof(svx_raw_view),
+        .revision = grid->revision,
+        .metres_per_unit = (double)blocks.truncation / VG_TRUNCATION_UNITS,
+        .active = {&blocks.states->active, memory, SVX_FORMAT_U32, rows, sizeof(vg_block_state)},
+        .keys = {blocks.table.keys, memory, SVX_FORMAT_I32X3, rows, sizeof(hc_key)},
+        .tsdf = {blocks.tsdf, memory, SVX_FORMAT_I32, voxels, sizeof(int32_t)},
+        .weight = {blocks.weight, memory, SVX_FORMAT_U16, voxels, sizeof(uint16_t)},
+        .color = {blocks.color, memory, SVX_FORMAT_U64, blocks.color ? voxels : 0,
+                  sizeof(uint64_t)}};
+}
+
+static bool acquire(svx_map *map, const svx_raw_view **shown)
+{
+    bool ready = check_present(map_error(map), (const void *)shown, "view");
+    /* Writers go first, or one view after another would starve them; but they wait for this thread.
+     */
+    while (ready && map->views.waiting_writers > 0 && !caller_holds_view(map)) {
+        ready = handle_await_news(&map->base);
+    }
+    if (!ready || !map_settle(map) || !hc_finish(map->base.device)) {
+        return false;
+    }
+    raw_view *view = g_try_new(raw_view, 1);
+    if (!view) {
+        return hc_fail(map_error(map), HC_NO_MEMORY, "out of host memory");
+    }
+    *view = (raw_view){describe(&map->grid), map, gettid(), map->views.first};
+    map->views.first = view;
+    map->base.owners++;
+    *shown = &view->shown;
+    return true;
+}
+
+svx_status slot_acquire_raw(svx_map *map, const svx_raw_view **view, svx_error *error)
+{
+    CLEAR_OUTPUT(view);
+    return map_end(map, map_begin(map) && acquire(map, view), error);
+}
+
+void slot_release_raw(const svx_raw_view *shown)
+{
+    raw_view *view = (raw_view *)shown;
+    if (!view) {
+        return;
+    }
+    svx_map *map = view->map;
+    (void)map_begin(map);
+    raw_view **link = &map->views.first;
+    while (*link != view) {
+        link = &(*link)->next;
+    }
+    *link = view->next;
+    g_free(view);
+    if (!map->views.first && map->views.map_destroyed) {
+        vg_grid_destroy(&map->grid);
+    }
+    turns_announce(&map->base.line);
+    handle_end_and_disown(&map->base);
+}

@@ -1,0 +1,100 @@
+/* The slots of the view table. */
+#include "plugin/arguments.h"
+#include "plugin/map.h"
+#include "plugin/slots.h"
+
+static bool check_camera(svx_map *map, const svx_camera *camera, vg_frustum *frustum)
+{
+    hc_error *error = map_error(map);
+    if (!check_input_struct(error, camera, sizeof *camera, "camera")) {
+        return false;
+    }
+    vg_view view = {.width = (int)camera->width,
+                    .height = (int)camera->height,
+                    .fx = camera->fx,
+                    .fy = camera->fy,
+                    .cx = camera->cx,
+                    .cy = camera->cy,
+                    .min_depth = camera->min_depth,
+                    .max_depth = camera->max_depth};
+    memcpy(view.pose, camera->pose, sizeof camera->pose);
+    return check_at_most(error, camera->reserved, 0, "reserved") &&
+           check_image_size(error, camera->width, camera->height, "the camera") &&
+           check_number(error, &view.min_depth, 0, 0, INFINITY, "min_depth") &&
+           check_number(error, &view.max_depth, INFINITY, 0, INFINITY, "max_depth") &&
+           vg_make_frustum(&view, map->grid.desc.voxel_size, frustum, error);
+}
+
+static svx_status list_blocks(svx_map *map, const svx_camera *camera, svx_memory memory,
+                              const svx_block_list **list, svx_error *error)
+{
+    CLEAR_OUTPUT(list);
+    vg_filter filter = vg_every_block();
+    const bool done = map_begin(map) && check_camera(map, camera, &filter.frustum) &&
+                      map_list_blocks(map, &filter, memory, list);
+    return map_end(map, done, error);
+}
+
+static bool check_cast(svx_map *map, const svx_cast_desc *desc, uint64_t rays, uint32_t *min_weight,
+                       hc_rows arrays[VG_RAY_ARRAYS])
+{
+    if (!check_input_struct(map_error(map), desc, sizeof *desc, "desc")) {
+        return false;
+    }
+    const output_array outputs[] = {{&desc->depth, SVX_FORMAT_F32, "depth"},
+                                    {&desc->position, SVX_FORMAT_F32X3, "position"},
+                                    {&desc->normal, SVX_FORMAT_F32X3, "normal"},
+                                    {&desc->color, SVX_FORMAT_RGB8, "color"},
+                                    {0}};
+    return map_check_weight(map, desc->min_weight, min_weight) &&
+           check_outputs(map->base.device, outputs, rays, &arrays[VG_HIT_DEPTH]);
+}
+
+static svx_status raycast(svx_map *map, const svx_camera *camera, const svx_cast_desc *desc,
+                          svx_error *error)
+{
+    vg_frustum frustum;
+    hc_rows arrays[VG_RAY_ARRAYS] = {0};
+    uint32_t min_weight = 0;
+    const bool done =
+        map_begin(map) && check_camera(map, camera, &frustum) &&
+        check_cast(map, desc, (uint64_t)camera->width * camera->height, &min_weight, arrays) &&
+        map_settle(map) && vg_cast_image(&map->raycaster, &frustum, min_weight, arrays);
+    return map_end(map, done, error);
+}
+
+static bool check_rays(hc_device *device, const svx_rays *rays, double *max_distance,
+                       hc_rows arrays[VG_RAY_ARRAYS])
+{
+    hc_error *error = &device->error;
+    if (!check_input_struct(error, rays, sizeof *rays, "rays")) {
+        return false;
+    }
+    *max_distance = rays->max_distance;
+    return check_at_most(error, rays->reserved, 0, "reserved") &&
+           check_number(error, max_distance, INFINITY, 0, INFINITY, "max_distance") &&
+           check_whole_array(device, &rays->origins, SVX_FORMAT_F32X3, "origins",
+                             &arrays[VG_RAY_ORIGINS]) &&
+           check_array(device, &rays->directions, SVX_FORMAT_F32X3, rays->origins.count,
+                       "directions", &arrays[VG_RAY_DIRECTIONS]);
+}
+
+static svx_status cast_rays(svx_map *map, const svx_rays *rays, const svx_cast_desc *desc,
+                            svx_error *error)
+{
+    hc_rows arrays[VG_RAY_ARRAYS] = {0};
+    double max_distance = 0;
+    uint32_t min_weight = 0;
+    const bool done =
+        map_begin(map) && check_rays(map->base.device, rays, &max_distance, arrays) &&
+        check_cast(map, desc, rays->origins.count, &min_weight, arrays) && map_settle(map) &&
+        vg_cast_rays(&map->raycaster, (float)fmin(max_distance, VG_FAR_AWAY), min_weight, arrays);
+    return map_end(map, done, error);
+}
+
+const svx_view_api view_table = {
+    TABLE_HEAD(svx_view_api),
+    .list_blocks = list_blocks,
+    .raycast = raycast,
+    .cast_rays = cast_rays,
+};

@@ -1,0 +1,108 @@
+/* Tells each tile of an image at which depths there may be surface, so that its rays can leave out
+ * the rest. The depth range is cut into bins, and each outline sets the bits of its own.
+ *
+ * Tiles come in levels, each four times as wide as the last. An outline goes into the finest level
+ * at which it covers only a few, so that one close to the camera costs no more than any other. */
+#ifndef VOXELGRID_DEPTH_BINS_H
+#define VOXELGRID_DEPTH_BINS_H
+
+#include "hashcore/each.h"
+#include "plugin/voxelgrid/outline.h"
+
+enum {
+    VG_BIN_WORDS = 4,
+    VG_BINS = 32 * VG_BIN_WORDS,
+    VG_FINEST_TILE_SHIFT = 3, /* 8x8 pixels */
+    VG_MAX_TILES_ACROSS = 12, /* that one outline covers */
+    VG_MAX_LEVELS = 5
+};
+
+typedef struct vg_bin_tile {
+    alignas(16) uint32_t words[VG_BIN_WORDS];
+} vg_bin_tile;
+
+typedef struct vg_depth_bins {
+    vg_frustum frustum; /* with its depth range cut down to the map's */
+    float bin_depth;    /* metres */
+    int levels;
+    int level_starts[VG_MAX_LEVELS]; /* tiles */
+    vg_bin_tile *tiles;
+} vg_depth_bins;
+
+HC_ANYWHERE int vg_tile_shift(int level)
+{
+    return VG_FINEST_TILE_SHIFT + 2 * level;
+}
+
+HC_ANYWHERE int vg_tiles_across(int pixels, int level)
+{
+    return ((pixels - 1) >> vg_tile_shift(level)) + 1;
+}
+
+HC_FN vg_bin_tile *vg_bin_tile_at(const vg_depth_bins *bins, int level, int column, int row)
+{
+    return &bins->tiles[bins->level_starts[level] +
+                        row * vg_tiles_across(bins->frustum.width, level) + column];
+}
+
+HC_FN int vg_bin_of(const vg_depth_bins *bins, float depth)
+{
+    const float bin = (depth - bins->frustum.near) / bins->bin_depth;
+    return (int)hc_min(hc_max(bin, 0.0F), (float)(VG_BINS - 1));
+}
+
+HC_FN float vg_bin_start(const vg_depth_bins *bins, int bin)
+{
+    return bins->frustum.near + (float)bin * bins->bin_depth;
+}
+
+/* One word of the bins of a pixel, from all levels. */
+HC_FN uint32_t vg_bins_at(const vg_depth_bins *bins, int u, int v, int word)
+{
+    uint32_t bits = 0;
+    HC_ROLLED
+    for (int level = 0; level < bins->levels; level++) {
+        bits |= vg_bin_tile_at(bins, level, u >> vg_tile_shift(level), v >> vg_tile_shift(level))
+                    ->words[word];
+    }
+    return bits;
+}
+
+typedef struct vg_bin_args {
+    hc_extent extent; /* the rows */
+    vg_blocks blocks;
+    const vg_outline *outlines;
+    vg_depth_bins bins;
+} vg_bin_args;
+
+HC_FN void vg_bin_outline(const vg_bin_args *args, hc_index row)
+{
+    const vg_depth_bins *bins = &args->bins;
+    const vg_outline *outline = &args->outlines[row.flat];
+    vg_footprint seen;
+    if (!outline->coarse || !args->blocks.states[row.flat].active ||
+        !vg_project_box(&bins->frustum, vg_key_at(&args->blocks, row.flat), outline->box, &seen)) {
+        return;
+    }
+    const int side = (int)hc_max(seen.high[0] - seen.low[0], seen.high[1] - seen.low[1]);
+    int level = 0;
+    while (level + 1 < bins->levels && side >> vg_tile_shift(level) >= VG_MAX_TILES_ACROSS) {
+        level++;
+    }
+    const int shift = vg_tile_shift(level);
+    const float blur = 0.01F * bins->frustum.voxel_size + 1e-5F * seen.high[2];
+    const int first = vg_bin_of(bins, seen.low[2] - blur);
+    const int last = vg_bin_of(bins, seen.high[2] + blur);
+    for (int word = first / 32; word <= last / 32; word++) {
+        const uint32_t bits = UINT32_MAX << HC_MAX(first - 32 * word, 0) &
+                              UINT32_MAX >> HC_MAX(32 * word + 31 - last, 0);
+        for (int y = (int)seen.low[1] >> shift; y <= (int)seen.high[1] >> shift; y++) {
+            for (int x = (int)seen.low[0] >> shift; x <= (int)seen.high[0] >> shift; x++) {
+                hc_atomic_or(&vg_bin_tile_at(bins, level, x, y)->words[word], bits);
+            }
+        }
+    }
+}
+HC_EACH_KERNEL(vg_bin_outline, vg_bin_args)
+
+#endif

@@ -1,0 +1,101 @@
+#include "plugin/voxelgrid/mesh_job.h"
+
+#include "plugin/voxelgrid/query.h"
+
+#include <glib.h>
+#include <inttypes.h>
+
+bool vg_mesh_job_classify(vg_mesh_job *job, uint32_t room)
+{
+    hc_device *device = job->grid->device;
+    hc_release(device, &job->surfaces);
+    hc_release(device, &job->order);
+    bool done = hc_allocate(device, &job->surfaces, HC_DEVICE, room * sizeof(vg_surface)) &&
+                hc_allocate(device, &job->order, HC_DEVICE, room * sizeof(hc_pair));
+    const vg_classify_args args = {.blocks = vg_grid_blocks(job->grid),
+                                   .rows = job->selection.rows,
+                                   .min_weight = job->request.min_weight,
+                                   .as_pieces = job->request.form == VG_AS_PIECES,
+                                   .since = job->request.since,
+                                   .room = room,
+                                   .surfaces = job->surfaces.data,
+                                   .order = job->order.data,
+                                   .totals = vg_grid_ask(job->grid),
+                                   .extent =
+                                       HC_EXTENT((uint32_t)(job->removed.bytes / sizeof(hc_key))),
+                                   .removed = job->removed.data};
+    return done && args.totals && HC_LAUNCH_AS(device, vg_classify, &args, job->selection.groups) &&
+           HC_LAUNCH_EACH(device, vg_enter_removed, &args) &&
+           vg_grid_answer(job->grid, &job->totals, sizeof job->totals);
+}
+
+static uint32_t surface_count(const vg_mesh_job *job)
+{
+    return job->totals.entries - job->totals.vanished;
+}
+
+static size_t array_bytes(const vg_mesh_job *job, int array)
+{
+    const vg_mesh_totals *totals = &job->totals;
+    const vg_mesh_form form = job->request.form;
+    const size_t bytes[VG_MESH_ARRAYS] = {
+        [VG_POSITIONS] = totals->vertices * 3 * sizeof(float),
+        [VG_NORMALS] = totals->vertices * 3 * sizeof(float),
+        [VG_COLORS] = job->grid->desc.has_color ? totals->vertices * 3 : 0,
+        [VG_TRIANGLES] = form == VG_AS_POINTS ? 0 : totals->triangles * 3 * sizeof(uint32_t),
+        [VG_PIECES] = form == VG_AS_PIECES ? surface_count(job) * sizeof(vg_piece) : 0,
+        [VG_VANISHED] = totals->vanished * sizeof(hc_key)};
+    return bytes[array];
+}
+
+size_t vg_mesh_job_output_bytes(const vg_mesh_job *job)
+{
+    size_t bytes = 0;
+    for (int i = 0; i < VG_MESH_ARRAYS; i++) {
+        bytes += array_bytes(job, i);
+    }
+    return bytes;
+}
+
+bool vg_mesh_job_emit(const vg_mesh_job *job, hc_buffer arrays[VG_MESH_ARRAYS])
+{
+    hc_device *device = job->grid->device;
+    const vg_mesh_totals *totals = &job->totals;
+    if (MAX(totals->vertices, totals->triangles) > UINT32_MAX) {
+        return hc_fail(&device->error, HC_NO_MEMORY,
+                       "the mesh has %" PRIu64
+                       " triangles, more than 32 bits can number; stream it",
+                       totals->triangles);
+    }
+    const uint32_t count = surface_count(job);
+    hc_buffer starts = {0};
+    bool done = hc_sort(device, job->order.data, totals->entries) &&
+                hc_allocate(device, &starts, HC_DEVICE, count * sizeof(uint64_t));
+    for (int i = 0; done && i < VG_VANISHED; i++) {
+        done = hc_allocate(device, &arrays[i], HC_DEVICE, array_bytes(job, i));
+    }
+    const vg_emit_args args = {.blocks = vg_grid_blocks(job->grid),
+                               .min_weight = job->request.min_weight,
+                               .extent = HC_EXTENT(count),
+                               .surfaces = job->surfaces.data,
+                               .order = job->order.data,
+                               .starts = starts.data,
+                               .positions = arrays[VG_POSITIONS].data,
+                               .normals = arrays[VG_NORMALS].data,
+                               .colors = arrays[VG_COLORS].data,
+                               .triangles = arrays[VG_TRIANGLES].data,
+                               .pieces = arrays[VG_PIECES].data};
+    done = done && HC_LAUNCH_EACH(device, vg_rank_counts, &args) &&
+           hc_scan(device, starts.data, count) && HC_LAUNCH(device, vg_emit, &args, count) &&
+           (totals->vanished == 0 ||
+            vg_unpack_keys(device, args.order + count, totals->vanished, &arrays[VG_VANISHED]));
+    hc_release(device, &starts);
+    return done && hc_finish(device);
+}
+
+void vg_mesh_job_clear(vg_mesh_job *job)
+{
+    hc_release(job->grid->device, &job->removed);
+    hc_release(job->grid->device, &job->surfaces);
+    hc_release(job->grid->device, &job->order);
+}

@@ -1,0 +1,41 @@
+/* The log of erased blocks, which have no row left to tell of them. It is kept on the host. */
+#ifndef VOXELGRID_REMOVALS_H
+#define VOXELGRID_REMOVALS_H
+
+#include "plugin/voxelgrid/blocks.h"
+
+enum { VG_REMOVAL_HISTORY = 1 << 16 }; /* the log holds up to twice as many */
+
+typedef struct vg_removal {
+    hc_key key;
+    uint32_t has_had_piece;
+    uint64_t born, removed; /* revisions */
+} vg_removal;
+
+/* Starts zeroed. */
+typedef struct vg_removals {
+    hc_buffer log; /* oldest first */
+    size_t count;
+    uint64_t horizon; /* removals up to this revision may have been forgotten */
+} vg_removals;
+
+/* After this, only a lost device can make vg_removals_add fail. */
+bool vg_removals_prepare(hc_device *device, vg_removals *removals);
+
+/* Appends `count` removals of one `revision`, which are in device memory. */
+bool vg_removals_add(hc_device *device, vg_removals *removals, const vg_removal *added,
+                     size_t count, uint64_t revision);
+
+/* Whether one who knows the map as it was at `since` must start afresh. */
+static inline bool vg_removals_forgotten(const vg_removals *removals, uint64_t since)
+{
+    return since > 0 && since < removals->horizon;
+}
+
+/* Allocates `keys` on the device and fills it, sorted, with those that were active at `since` and
+ * have been erased since; with `pieces_only`, those that have had a piece. Release it even on
+ * failure. */
+bool vg_removals_list(hc_device *device, const vg_removals *removals, uint64_t since,
+                      bool pieces_only, hc_buffer *keys);
+
+#endif
