@@ -1,7 +1,8 @@
 # These suites know the plugin only as a host does: through dlopen and api/.
 
-add_library(slabvox_test_rig STATIC rig.c buffers.c views.c voxels.c meshes.c hashes.c
-            hash_calls.c hash_keys.c hash_model.c layout_1_0.c)
+add_library(slabvox_test_rig STATIC rig.c buffers.c views.c voxels.c meshes.c casts.c
+            samples.c replica.c outputs.c subjects.c refusals.c hashes.c hash_calls.c hash_keys.c
+            hash_model.c layout_1_0.c)
 target_link_libraries(slabvox_test_rig PUBLIC slabvox_api slabvox_scene slabvox_test_support)
 
 # The example, as the strictest hosts would compile it.
@@ -19,9 +20,10 @@ foreach(host example-c99 example-cxx)
   target_link_libraries(${host} PRIVATE slabvox_api)
 endforeach()
 
-foreach(name accuracy arguments color edges equality fusion geometry hash_arguments hash_growth
-             hash_histories hash_large hash_races hash_rows input loading memory mesh process
-             queries saturation threads)
+foreach(name accuracy arguments changes color edges equality erase field forgetting frustum fusion
+             geometry hash_arguments hash_growth hash_histories hash_large hash_races hash_rows
+             input loading memory mesh pieces process queries raw_view raycast rays saturation
+             stream threads viewer_arguments)
   slabvox_add_suite(${name} SOURCES test_${name}.c LIBRARIES slabvox_test_rig DEPENDS slabvox)
 endforeach()
 add_dependencies(test_loading example-c99 example-cxx)

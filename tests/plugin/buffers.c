@@ -9,11 +9,13 @@ svx_memory last_memory(void)
 
 size_t format_size(svx_format format)
 {
-    static const size_t sizes[] = {
-        [SVX_FORMAT_U8] = 1,     [SVX_FORMAT_U16] = 2,    [SVX_FORMAT_F32] = 4,
-        [SVX_FORMAT_I32X3] = 12, [SVX_FORMAT_U32X3] = 12, [SVX_FORMAT_F32X3] = 12,
-        [SVX_FORMAT_RGB8] = 3,   [SVX_FORMAT_BGR8] = 3,   [SVX_FORMAT_RGBA8] = 4,
-        [SVX_FORMAT_BGRA8] = 4,  [SVX_FORMAT_U32] = 4};
+    static const size_t sizes[] = {[SVX_FORMAT_U8] = 1,     [SVX_FORMAT_U16] = 2,
+                                   [SVX_FORMAT_F32] = 4,    [SVX_FORMAT_I32X3] = 12,
+                                   [SVX_FORMAT_U32X3] = 12, [SVX_FORMAT_F32X3] = 12,
+                                   [SVX_FORMAT_RGB8] = 3,   [SVX_FORMAT_BGR8] = 3,
+                                   [SVX_FORMAT_RGBA8] = 4,  [SVX_FORMAT_BGRA8] = 4,
+                                   [SVX_FORMAT_U32] = 4,    [SVX_FORMAT_I32] = 4,
+                                   [SVX_FORMAT_U64] = 8,    [SVX_FORMAT_PIECE] = sizeof(svx_piece)};
     return format < G_N_ELEMENTS(sizes) ? sizes[format] : 0;
 }
 
@@ -101,6 +103,11 @@ static placed_array placed(svx_array array)
     return (placed_array){array, format_size(array.format), 0};
 }
 
+svx_array host_array(void *data, svx_format format, size_t count)
+{
+    return (svx_array){data, SVX_MEMORY_HOST, format, count, 0};
+}
+
 svx_array array_new(svx_memory memory, svx_format format, const void *elements, size_t count,
                     size_t padding)
 {
@@ -124,6 +131,40 @@ void assert_arrays_equal(svx_array a, svx_array b)
     g_autofree void *first = array_read(a);
     g_autofree void *second = array_read(b);
     assert_true(memcmp(first, second, a.count * format_size(a.format)) == 0);
+}
+
+void assert_array_is(svx_array array, svx_format format, svx_memory memory)
+{
+    assert_int_equal(array.format, format);
+    assert_int_equal(array.memory, memory);
+    assert_true(array.stride == 0 || array.stride == format_size(format));
+}
+
+vec3 vector_at(svx_array array, size_t index)
+{
+    const float *xyz = (const float *)array.data + 3 * index;
+    return (vec3){xyz[0], xyz[1], xyz[2]};
+}
+
+svx_array vectors_new(svx_memory memory, const vec3 *vectors, size_t count, size_t gaps)
+{
+    g_autofree float *floats = g_new(float, 3 * count);
+    for (size_t i = 0; i < 3 * count; i++) {
+        floats[i] = (float)vec3_at(vectors[i / 3], (int)(i % 3));
+    }
+    return array_new(memory, SVX_FORMAT_F32X3, floats, count, gaps * sizeof(float));
+}
+
+uint32_t placement_count(void)
+{
+    return suite_uses_cuda() ? 8 : 2;
+}
+
+placement placement_number(uint32_t number)
+{
+    return (placement){.input = number & 2 ? SVX_MEMORY_DEVICE : SVX_MEMORY_HOST,
+                       .output = number & 4 ? SVX_MEMORY_DEVICE : SVX_MEMORY_HOST,
+                       .gaps = number & 1};
 }
 
 svx_image image_new(svx_image shape, const void *pixels, size_t padding)

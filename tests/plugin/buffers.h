@@ -2,6 +2,7 @@
 #ifndef TESTS_PLUGIN_BUFFERS_H
 #define TESTS_PLUGIN_BUFFERS_H
 
+#include "data/vec3.h"
 #include "tests/plugin/rig.h"
 
 #if SLABVOX_HAS_CUDA
@@ -17,6 +18,9 @@ enum { FILLER = 0x5A }; /* the byte in padding and in buffers not yet written */
 svx_memory last_memory(void);
 
 size_t format_size(svx_format format); /* bytes */
+
+/* A view of the caller's own memory. */
+svx_array host_array(void *data, svx_format format, size_t count);
 
 /* A copy of `elements`, or all filler if that is NULL, with `padding` bytes after each element. */
 svx_array array_new(svx_memory memory, svx_format format, const void *elements, size_t count,
@@ -37,6 +41,24 @@ void placed_free(placed_array array); /* takes one that is all zero */
 void *placed_read(placed_array array);
 
 void assert_arrays_equal(svx_array a, svx_array b);
+
+/* For an array that the plugin made: it says what it holds and where, and has no padding. */
+void assert_array_is(svx_array array, svx_format format, svx_memory memory);
+
+vec3 vector_at(svx_array array, size_t index); /* of unpadded F32X3 in host memory */
+
+/* An array for array_free, with `gaps` unused floats after each vector. */
+svx_array vectors_new(svx_memory memory, const vec3 *vectors, size_t count, size_t gaps);
+
+/* Where a call's arrays lie, and how many unused components follow each element. */
+typedef struct placement {
+    svx_memory input, output;
+    size_t gaps;
+} placement;
+
+/* Number 0 is unpadded host memory. */
+uint32_t placement_count(void);
+placement placement_number(uint32_t number);
 
 /* A copy of unpadded `pixels`, with `padding` bytes after each row. */
 svx_image image_new(svx_image shape, const void *pixels, size_t padding);

@@ -25,11 +25,6 @@ const svx_u32_list *list_of(svx_hash *hash, list_slot slot, svx_memory memory)
     return list;
 }
 
-svx_array host_array(void *data, svx_format format, size_t count)
-{
-    return (svx_array){data, SVX_MEMORY_HOST, format, count, 0};
-}
-
 void *read_hash_buffer(const void *buffer, size_t offset, size_t bytes)
 {
     return array_read(

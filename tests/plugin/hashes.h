@@ -17,9 +17,6 @@ svx_hash *new_hash(svx_hash_desc desc);
 svx_hash_info hash_info_of(svx_hash *hash);
 const svx_u32_list *list_of(svx_hash *hash, list_slot slot, svx_memory memory);
 
-/* A view of the caller's own memory. */
-svx_array host_array(void *data, svx_format format, size_t count);
-
 /* A copy, for g_free, of `bytes` at `offset` in a buffer that svx_hash_info points to. */
 void *read_hash_buffer(const void *buffer, size_t offset, size_t bytes);
 

@@ -5,12 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static vec3 vector_at(svx_array array, size_t index)
-{
-    const float *xyz = (const float *)array.data + 3 * index;
-    return (vec3){xyz[0], xyz[1], xyz[2]};
-}
-
 vec3 mesh_position(const svx_mesh *mesh, size_t vertex)
 {
     return vector_at(mesh->positions, vertex);

@@ -4,6 +4,10 @@
 
 const svx_api *api;
 const svx_mesh_api *mesh_api;
+const svx_changes_api *changes_api;
+const svx_view_api *view_api;
+const svx_field_api *field_api;
+const svx_edit_api *edit_api;
 const svx_hash_api *hash_api;
 svx_error last_error;
 
@@ -15,6 +19,10 @@ int rig_load(void **state G_GNUC_UNUSED)
     assert_ok(svx_load(suite_plugin_path(), &plugin, &last_error));
     api = plugin.api;
     mesh_api = plugin.mesh;
+    changes_api = plugin.changes;
+    view_api = plugin.view;
+    field_api = plugin.field;
+    edit_api = plugin.edit;
     hash_api = plugin.hash;
     lasting_map = NEW_MAP(.threads = 1);
     return 0;
@@ -89,6 +97,19 @@ svx_map_info info_of(svx_map *map)
     return info;
 }
 
+uint64_t bytes_in(svx_map *map, svx_memory memory)
+{
+    svx_map_info info = info_of(map);
+    return memory == SVX_MEMORY_HOST ? info.host_bytes : info.device_bytes;
+}
+
+svx_revision revision_of(svx_map *map)
+{
+    svx_revision revision = UINT64_MAX;
+    assert_ok(changes_api->get_revision(map, &revision, &last_error));
+    return revision;
+}
+
 const svx_mesh *mesh_of(svx_map *map)
 {
     const svx_mesh *mesh = NULL;
@@ -96,12 +117,23 @@ const svx_mesh *mesh_of(svx_map *map)
     return mesh;
 }
 
-const svx_mesh *mesh_with(svx_map *map, uint32_t min_weight, svx_memory memory)
+static const svx_mesh *extract_with(__typeof__(mesh_api->extract) slot, svx_map *map,
+                                    uint32_t min_weight, svx_memory memory)
 {
     svx_mesh_desc desc = {.struct_size = sizeof desc, .min_weight = min_weight, .memory = memory};
     const svx_mesh *mesh = NULL;
-    assert_ok(mesh_api->extract(map, &desc, &mesh, &last_error));
+    assert_ok(slot(map, &desc, &mesh, &last_error));
     return mesh;
+}
+
+const svx_mesh *mesh_with(svx_map *map, uint32_t min_weight, svx_memory memory)
+{
+    return extract_with(mesh_api->extract, map, min_weight, memory);
+}
+
+const svx_mesh *points_of(svx_map *map, uint32_t min_weight, svx_memory memory)
+{
+    return extract_with(mesh_api->extract_points, map, min_weight, memory);
 }
 
 const svx_block_list *blocks_of(svx_map *map, const svx_box *box, svx_memory memory)
@@ -109,6 +141,41 @@ const svx_block_list *blocks_of(svx_map *map, const svx_box *box, svx_memory mem
     const svx_block_list *list = NULL;
     assert_ok(api->list_blocks(map, box, memory, &list, &last_error));
     return list;
+}
+
+const svx_block_list *blocks_in_view(svx_map *map, svx_camera camera, svx_memory memory)
+{
+    const svx_block_list *list = NULL;
+    assert_ok(view_api->list_blocks(map, &camera, memory, &list, &last_error));
+    return list;
+}
+
+const svx_changes *changes_since(svx_map *map, svx_revision since, svx_memory memory)
+{
+    const svx_changes *changes = NULL;
+    assert_ok(changes_api->list(map, since, memory, &changes, &last_error));
+    return changes;
+}
+
+const svx_raw_view *raw_view_of(svx_map *map)
+{
+    const svx_raw_view *raw = NULL;
+    assert_ok(field_api->acquire_raw(map, &raw, &last_error));
+    return raw;
+}
+
+const svx_pieces *pieces_of(svx_map *map, svx_pieces_desc desc)
+{
+    const svx_pieces *pieces = NULL;
+    assert_ok(mesh_api->extract_pieces(map, &desc, &pieces, &last_error));
+    return pieces;
+}
+
+uint64_t erase_keys(svx_map *map, svx_array keys)
+{
+    uint64_t erased = UINT64_MAX;
+    assert_ok(edit_api->erase_blocks(map, &keys, &erased, &last_error));
+    return erased;
 }
 
 void destroy_map_at(svx_map **map)
@@ -124,4 +191,19 @@ void release_mesh_at(const svx_mesh **mesh)
 void release_list_at(const svx_block_list **list)
 {
     api->release_blocks(*list);
+}
+
+void release_changes_at(const svx_changes **changes)
+{
+    changes_api->release(*changes);
+}
+
+void release_pieces_at(const svx_pieces **pieces)
+{
+    mesh_api->release_pieces(*pieces);
+}
+
+void release_raw_at(const svx_raw_view **raw)
+{
+    field_api->release_raw(*raw);
 }

@@ -11,6 +11,10 @@
 
 extern const svx_api *api;
 extern const svx_mesh_api *mesh_api;
+extern const svx_changes_api *changes_api;
+extern const svx_view_api *view_api;
+extern const svx_field_api *field_api;
+extern const svx_edit_api *edit_api;
 extern const svx_hash_api *hash_api;
 extern svx_error last_error;
 
@@ -45,17 +49,36 @@ svx_frame_report fuse(svx_map *map, svx_frame frame); /* submits and waits */
 
 uint64_t digest_of(svx_map *map);
 svx_map_info info_of(svx_map *map);
+uint64_t bytes_in(svx_map *map, svx_memory memory);
+svx_revision revision_of(svx_map *map);
 
 const svx_mesh *mesh_of(svx_map *map);
 const svx_mesh *mesh_with(svx_map *map, uint32_t min_weight, svx_memory memory);
 const svx_block_list *blocks_of(svx_map *map, const svx_box *box, svx_memory memory);
+const svx_block_list *blocks_in_view(svx_map *map, svx_camera camera, svx_memory memory);
+const svx_changes *changes_since(svx_map *map, svx_revision since, svx_memory memory);
+const svx_mesh *points_of(svx_map *map, uint32_t min_weight, svx_memory memory);
+const svx_raw_view *raw_view_of(svx_map *map);
+
+/* These take fields of svx_pieces_desc. */
+#define PIECES_DESC(...) ((svx_pieces_desc){.struct_size = sizeof(svx_pieces_desc), __VA_ARGS__})
+#define PIECES_OF(map, ...) pieces_of(map, PIECES_DESC(__VA_ARGS__))
+const svx_pieces *pieces_of(svx_map *map, svx_pieces_desc desc);
+
+uint64_t erase_keys(svx_map *map, svx_array keys); /* gives the number that were active */
 
 /* Types for variables that let go of what they hold at the end of their scope. */
 #define AUTO_MAP __attribute__((cleanup(destroy_map_at))) svx_map *
 #define AUTO_MESH __attribute__((cleanup(release_mesh_at))) const svx_mesh *
 #define AUTO_LIST __attribute__((cleanup(release_list_at))) const svx_block_list *
+#define AUTO_CHANGES __attribute__((cleanup(release_changes_at))) const svx_changes *
+#define AUTO_PIECES __attribute__((cleanup(release_pieces_at))) const svx_pieces *
+#define AUTO_RAW __attribute__((cleanup(release_raw_at))) const svx_raw_view *
 void destroy_map_at(svx_map **map);
 void release_mesh_at(const svx_mesh **mesh);
 void release_list_at(const svx_block_list **list);
+void release_changes_at(const svx_changes **changes);
+void release_pieces_at(const svx_pieces **pieces);
+void release_raw_at(const svx_raw_view **raw);
 
 #endif

@@ -1,31 +1,9 @@
 /* A call with a bad argument is refused, names the cause and changes nothing. */
 #include "tests/plugin/buffers.h"
-#include "tests/plugin/views.h"
+#include "tests/plugin/refusals.h"
 #include "tests/plugin/voxels.h"
 
 #define ANY_CAUSE "."
-
-static svx_map *map; /* of one frame; no test may change it */
-static view *wall;
-static uint64_t first_digest;
-
-static int make_map(void **state G_GNUC_UNUSED)
-{
-    map = NEW_MAP();
-    wall = view_of_wall(tiny_camera(), WALL_DEPTH);
-    submit(map, frame_of(wall));
-    first_digest = digest_of(map);
-    return 0;
-}
-
-static int check_map_is_unchanged(void **state G_GNUC_UNUSED)
-{
-    assert_int_equal(digest_of(map), first_digest);
-    assert_int_equal(submit(map, frame_of(wall)), 2);
-    view_free(wall);
-    api->destroy_map(map);
-    return 0;
-}
 
 #define assert_bad_desc(change, cause)                                                             \
     assert_refused_after(desc, change, api->create_map(&changed, &made, &last_error), cause)
@@ -241,8 +219,6 @@ TEST(other_null_pointers)
     assert_refused(api->read_blocks(map, &copy->keys, NULL, &last_error), "NULL");
     assert_refused(mesh_api->extract(map, NULL, NULL, &last_error), "NULL");
 }
-
-#define ON_A_MAP(test) cmocka_unit_test_setup_teardown(test, make_map, check_map_is_unchanged)
 
 int main(int argc, char **argv)
 {

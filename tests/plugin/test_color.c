@@ -1,5 +1,5 @@
 /* Colour: its formats, its edges, and maps and frames without it. */
-#include "tests/plugin/buffers.h"
+#include "tests/plugin/casts.h"
 #include "tests/plugin/meshes.h"
 #include "tests/plugin/voxels.h"
 
@@ -23,6 +23,22 @@ TEST(every_pixel_format_gives_the_same_map)
     }
 }
 
+/* The first shape is the box, and the second the wall. */
+static void check_raycast_of_box(svx_map *map, const scene_shape shapes[2], vec3 eye)
+{
+    g_auto(hits) found =
+        raycast_of(map, camera_at(scene_camera_of_size(200, 150), eye, shapes[0].center));
+    size_t counts[2] = {0};
+    for (size_t i = 0; i < found.depth.count; i++) {
+        hit one = hit_at(&found, i);
+        if (one.found) {
+            assert_memory_equal(one.rgb, shapes[one.position.z >= 1.45].color, 3);
+            counts[one.position.z >= 1.45]++;
+        }
+    }
+    assert_true(counts[0] > 1000 && counts[1] > 1000);
+}
+
 TEST(a_red_box_before_a_blue_wall_keeps_both_pure)
 {
     const scene_shape shapes[] = {
@@ -43,7 +59,16 @@ TEST(a_red_box_before_a_blue_wall_keeps_both_pure)
             on_box += is_box;
         }
         assert_between((double)on_box, 800, (double)mesh->positions.count / 2);
+        check_raycast_of_box(map, shapes, eyes[frame]);
+        check_raycast_of_box(map, shapes, (vec3){0.45, 0.3, 0.4});
     }
+}
+
+static void assert_ray_finds_color(svx_map *map, vec3 origin, const uint8_t rgb[3])
+{
+    const ray forward = {origin, {0, 0, 1}};
+    g_auto(hits) found = CAST(map, &forward, 1, 0);
+    assert_memory_equal(hit_at(&found, 0).rgb, rgb, 3);
 }
 
 TEST(a_vertex_blends_the_colors_of_its_two_voxels)
@@ -57,6 +82,7 @@ TEST(a_vertex_blends_the_colors_of_its_two_voxels)
     assert_int_equal(mesh->positions.count, 4);
     assert_near(mesh_position(mesh, 0).z, 7.25, 1e-3);
     assert_one_color(mesh, (uint8_t[]){150, 25, 40});
+    assert_ray_finds_color(map, (vec3){0.3, 0.6, 0}, (uint8_t[]){150, 25, 40});
 }
 
 TEST(frames_without_color_give_grey_and_darken_nothing)
@@ -69,6 +95,7 @@ TEST(frames_without_color_give_grey_and_darken_nothing)
     uint8_t grey = mesh_color(plain, 0)[0];
     assert_in_range(grey, 64, 224);
     assert_one_color(plain, (uint8_t[]){grey, grey, grey});
+    assert_ray_finds_color(map, (vec3){0}, (uint8_t[]){grey, grey, grey});
     g_autoptr(snapshot) copy = snapshot_of(map);
     assert_memory_equal(snapshot_find(copy, (coord){0, 0, 100}).rgb, "\0\0\0", 3);
 
@@ -76,6 +103,7 @@ TEST(frames_without_color_give_grey_and_darken_nothing)
     submit(map, without_color(frame_of(seen)));
     AUTO_MESH colored = mesh_of(map);
     assert_one_color(colored, wall_color);
+    assert_ray_finds_color(map, (vec3){0}, wall_color);
 }
 
 TEST(a_map_without_color_has_the_same_geometry)
@@ -102,6 +130,19 @@ TEST(a_map_without_color_has_the_same_geometry)
     }
 }
 
+TEST(a_map_without_color_is_raycast_in_grey)
+{
+    g_autoptr(view) seen = view_of_wall(tiny_camera(), WALL_DEPTH);
+    AUTO_MAP uncolored = NEW_MAP();
+    AUTO_MAP plain = NEW_MAP(.flags = SVX_MAP_NO_COLOR);
+    submit(uncolored, without_color(frame_of(seen)));
+    submit(plain, without_color(frame_of(seen)));
+    g_auto(hits) expected = raycast_of(uncolored, seen->camera);
+    g_auto(hits) found = raycast_of(plain, seen->camera);
+    assert_true(count_hits(&found) > 100);
+    assert_hits_equal(&found, &expected);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -110,6 +151,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_vertex_blends_the_colors_of_its_two_voxels),
         cmocka_unit_test(frames_without_color_give_grey_and_darken_nothing),
         cmocka_unit_test(a_map_without_color_has_the_same_geometry),
+        cmocka_unit_test(a_map_without_color_is_raycast_in_grey),
     };
     return RIG_RUN(argc, argv, tests);
 }

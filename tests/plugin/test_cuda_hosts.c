@@ -1,6 +1,8 @@
 /* Hosts that use CUDA themselves: their streams and contexts must be respected. */
+#include "tests/plugin/casts.h"
 #include "tests/plugin/hash_model.h"
-#include "tests/plugin/views.h"
+#include "tests/plugin/outputs.h"
+#include "tests/plugin/samples.h"
 #include "tests/plugin/voxels.h"
 
 #if SLABVOX_HAS_CUDA
@@ -52,22 +54,68 @@ static void check_stream_order(svx_map *map, cudaStream_t stream)
     image_free(buffer);
 }
 
+/* Fills the array with zeros, and has the stream bring its elements back after a while. Gives the
+ * copy that they come from, for array_free. */
+static svx_array make_late(svx_array array, cudaStream_t stream)
+{
+    g_autofree void *elements = array_read(array);
+    const svx_array source = array_new(SVX_MEMORY_DEVICE, array.format, elements, array.count, 0);
+    const size_t size = array.count * format_size(array.format);
+    assert_cuda(cudaMemset(array.data, 0, size));
+    assert_cuda(cudaStreamSynchronize(NULL));
+    assert_cuda(cudaLaunchHostFunc(stream, hold_up_stream, NULL));
+    assert_cuda(cudaMemcpyAsync(array.data, source.data, size, cudaMemcpyDeviceToDevice, stream));
+    return source;
+}
+
+/* The map holds the sphere. Inputs arrive late, and outputs are read at once on another stream. */
+static void check_queries_in_stream_order(svx_map *map, cudaStream_t stream)
+{
+    const vec3 top = {0, 0.25, 0};
+    const placement on_device = {SVX_MEMORY_DEVICE, SVX_MEMORY_DEVICE, 0};
+    g_auto(samples) expected = samples_of(map, &top, 1, 1, (placement){0});
+    assert_true(sample_at(&expected, 0).known);
+    g_auto(samples) taken = samples_new(&top, 1, on_device);
+    const svx_array points = make_late(taken.points, stream);
+    assert_ok(field_api->sample(map, &taken, &last_error));
+    assert_samples_equal(&taken, &expected);
+    array_free(points);
+
+    const ray down = {{0, 1, 0}, {0, -1, 0}};
+    g_auto(hits) expected_hits = CAST(map, &down, 1, 0);
+    assert_int_equal(count_hits(&expected_hits), 1);
+    g_auto(hits) found = hits_new(1, on_device);
+    const svx_rays rays = {sizeof rays, .origins = vectors_new(SVX_MEMORY_HOST, &down.origin, 1, 0),
+                           .directions = vectors_new(SVX_MEMORY_DEVICE, &down.direction, 1, 0)};
+    const svx_array directions = make_late(rays.directions, stream);
+    assert_ok(view_api->cast_rays(map, &rays, &found, &last_error));
+    assert_hits_equal(&found, &expected_hits);
+    array_free(directions);
+    array_free(rays.origins);
+    array_free(rays.directions);
+}
+
 TEST(work_is_ordered_on_the_hosts_stream)
 {
     cudaStream_t stream = NULL;
     assert_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     svx_map *map = NEW_MAP(.cuda_stream = stream);
     check_stream_order(map, stream);
+    check_queries_in_stream_order(map, stream);
+    AUTO_CHANGES changes = changes_since(map, 0, SVX_MEMORY_DEVICE);
+    AUTO_PIECES pieces = PIECES_OF(map, .memory = SVX_MEMORY_DEVICE);
+    AUTO_RAW raw = raw_view_of(map);
     AUTO_MESH mesh = mesh_with(map, 1, SVX_MEMORY_DEVICE);
     api->destroy_map(map);
     assert_cuda(cudaStreamSynchronize(stream)); /* still the host's */
-    assert_cuda(cudaStreamDestroy(stream));     /* and the mesh is released after it has gone */
+    assert_cuda(cudaStreamDestroy(stream));     /* and the results are released after it has gone */
 }
 
 TEST(a_maps_own_stream_is_ordered_with_the_default_one)
 {
     AUTO_MAP map = NEW_MAP();
     check_stream_order(map, NULL);
+    check_queries_in_stream_order(map, NULL);
 }
 
 /* The keys arrive late and are wiped right after, all in the stream's order. */
@@ -160,15 +208,21 @@ static void check_context_is_kept(CUcontext context)
     svx_map *map = NULL;
     const svx_mesh *mesh = NULL;
     const svx_block_list *list = NULL;
+    const svx_raw_view *raw = NULL;
     assert_keeps(context, map = NEW_MAP(.initial_blocks = 16));
     assert_keeps(context, submit_all(map, views));
     assert_keeps(context, report_of(map, 1));
     assert_keeps(context, assert_maps_equal(map, expected));
+    assert_keeps(context, assert_outputs_equal(&(followed_map){.map = map},
+                                               &(followed_map){.map = expected}, 0));
+    assert_keeps(context, erase_block(map, (coord){0, 3, 0}));
+    assert_keeps(context, raw = raw_view_of(map));
     assert_keeps(context, mesh = mesh_with(map, 1, SVX_MEMORY_DEVICE));
     assert_keeps(context, list = blocks_of(map, NULL, SVX_MEMORY_DEVICE));
     assert_keeps(context, api->destroy_map(map));
     assert_keeps(context, mesh_api->release(mesh));
     assert_keeps(context, api->release_blocks(list));
+    assert_keeps(context, field_api->release_raw(raw));
 
     model *self = NULL;
     assert_keeps(context, self = NEW_MODEL(scattered_key, .value_bytes = {4}, .capacity = 1));

@@ -1,4 +1,5 @@
 /* Depth edges must leave no skirt, yet thin and steep surfaces must survive. */
+#include "tests/plugin/casts.h"
 #include "tests/plugin/meshes.h"
 #include "tests/plugin/voxels.h"
 
@@ -22,6 +23,35 @@ static view *view_of_plate(double jump, bool flying)
     return seen;
 }
 
+static void assert_on_plate_or_wall(vec3 at, double jump)
+{
+    if (fabs(at.z - WALL_DEPTH) >= VOXEL && fabs(at.z - WALL_DEPTH - jump) >= VOXEL) {
+        fail_msg("there is surface between plate and wall, at %g %g %g", at.x, at.y, at.z);
+    }
+}
+
+/* Looks into the gap from each side, and then at the backs of both surfaces. */
+static void check_raycasts_of_plate(svx_map *map, double jump)
+{
+    const vec3 plate = {0, 0, WALL_DEPTH};
+    const vec3 eyes[] = {
+        {0, 0, 0}, {0.8, 0.1, 0.6}, {-0.8, 0, 0.8}, {0.1, 0.8, 0.7}, {-0.5, -0.7, 0.9}};
+    for (size_t i = 0; i < G_N_ELEMENTS(eyes); i++) {
+        g_auto(hits) found =
+            raycast_of(map, camera_at(scene_camera_of_size(160, 120), eyes[i], plate));
+        assert_true(count_hits(&found) > 300);
+        for (size_t pixel = 0; pixel < found.depth.count; pixel++) {
+            hit one = hit_at(&found, pixel);
+            if (one.found) {
+                assert_on_plate_or_wall(one.position, jump);
+            }
+        }
+    }
+    g_auto(hits) backs =
+        raycast_of(map, camera_at(scene_camera_of_size(160, 120), (vec3){0, 0, 3.5}, plate));
+    assert_int_equal(count_hits(&backs), 0);
+}
+
 static svx_pixel_counts check_no_skirt(double jump, bool flying)
 {
     g_autoptr(view) seen = view_of_plate(jump, flying);
@@ -36,10 +66,9 @@ static svx_pixel_counts check_no_skirt(double jump, bool flying)
         double behind_plate = at.z - WALL_DEPTH;
         on_plate += fabs(behind_plate) < VOXEL;
         on_wall += fabs(behind_plate - jump) < VOXEL;
-        if (fabs(behind_plate) >= VOXEL && fabs(behind_plate - jump) >= VOXEL) {
-            fail_msg("a vertex lies between plate and wall, at %g %g %g", at.x, at.y, at.z);
-        }
+        assert_on_plate_or_wall(at, jump);
     }
+    check_raycasts_of_plate(map, jump);
 
     /* Each voxel column through a surface holds one vertex. */
     double plate_pixels = (RIGHT - LEFT + 1) * (BOTTOM - TOP + 1);
@@ -112,16 +141,22 @@ TEST(a_floor_at_a_grazing_angle_is_kept)
     assert_between(measure_coverage(mesh, views, VOXEL), 0.98, 1);
 }
 
-/* The rod stands on the voxel column x = `column`, before a wall or before nothing. */
-static void check_rod(int column, double background)
+/* The rod starts on the voxel column x = `column`, before a wall or before nothing. */
+static svx_map *new_rod(int column, size_t pixels, double background)
 {
     g_autoptr(view) seen = view_of_wall(vga_camera(), background);
     size_t u = (size_t)(319.5 + 525 * column * VOXEL);
-    for (size_t v = 0; v < 480; v++) {
-        seen->depth[v * 640 + u] = seen->depth[v * 640 + u + 1] = (float)WALL_DEPTH;
+    for (size_t i = 0; i < 480 * pixels; i++) {
+        seen->depth[i / pixels * 640 + u + i % pixels] = (float)WALL_DEPTH;
     }
-    AUTO_MAP map = NEW_MAP();
+    svx_map *map = NEW_MAP();
     submit(map, frame_of(seen));
+    return map;
+}
+
+static void check_rod(int column, double background)
+{
+    AUTO_MAP map = new_rod(column, 2, background);
     g_autoptr(snapshot) copy = snapshot_of(map);
     for (int y = -45; y <= 45; y++) {
         voxel on_rod = snapshot_find(copy, (coord){column, y, 100});
@@ -138,6 +173,23 @@ TEST(a_rod_two_pixels_wide_is_fused)
     }
 }
 
+/* Eight pixels cover two columns of voxels, the fewest that make a cell. */
+TEST(rays_from_any_side_hit_a_rod_one_cell_wide)
+{
+    enum { RAYS = 90 };
+    for (int column = -2; column <= 0; column++) {
+        AUTO_MAP map = new_rod(column, 8, column % 2 ? 1.5 : 0);
+        ray rays[RAYS];
+        for (int i = 0; i < RAYS; i++) {
+            vec3 target = {(column + 0.2 + 0.3 * (i % 3)) * VOXEL, 0.009 * i - 0.4, WALL_DEPTH};
+            vec3 heading = vec3_unit((vec3){i % 7 - 3, i % 5 - 2, 1.5});
+            rays[i] = (ray){vec3_sub(target, vec3_scale(heading, 20)), heading};
+        }
+        g_auto(hits) found = CAST(map, rays, RAYS, 0);
+        assert_all_at_depth(&found, 20);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +202,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_step_within_the_truncation_distance_is_closed),
         cmocka_unit_test(a_floor_at_a_grazing_angle_is_kept),
         cmocka_unit_test(a_rod_two_pixels_wide_is_fused),
+        cmocka_unit_test(rays_from_any_side_hit_a_rod_one_cell_wide),
     };
     return RIG_RUN(argc, argv, tests);
 }

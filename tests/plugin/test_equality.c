@@ -1,7 +1,6 @@
 /* However frames reach a map, it must equal the one that the plainest CPU settings give. */
-#include "tests/plugin/buffers.h"
-#include "tests/plugin/views.h"
-#include "tests/plugin/voxels.h"
+#include "tests/plugin/outputs.h"
+#include "tests/plugin/subjects.h"
 
 #define VOXEL 0.03 /* metres */
 #define PLAINEST .device = SVX_DEVICE_CPU, .threads = 1, .max_simd = SVX_SIMD_BASELINE
@@ -161,6 +160,40 @@ TEST(sizes_and_ranges_that_change_within_a_batch)
     assert_maps_equal(map, expected);
 }
 
+/* Takes the map over. */
+static void check_outputs(svx_map *fresh, placement place)
+{
+    AUTO_MAP map = fresh;
+    AUTO_MAP plainest = NEW_HISTORY_MAP(.batch_frames = 1, PLAINEST);
+    followed_map tested = {map, .place = place};
+    followed_map expected = {.map = plainest};
+    for (uint32_t step = 0; step < 24; step++) {
+        take_step(map, step, NULL);
+        take_step(plainest, step, NULL);
+        if (step % 3 == 2) {
+            assert_outputs_equal(&tested, &expected, step);
+        }
+    }
+}
+
+TEST(a_viewers_outputs_in_any_memory)
+{
+    for (uint32_t i = 0; i < placement_count(); i++) {
+        check_outputs(NEW_HISTORY_MAP(.initial_blocks = i), placement_number(i));
+    }
+}
+
+TEST(a_viewers_outputs_for_any_instruction_set_and_thread_count)
+{
+    const uint32_t threads[] = {
+        [SVX_SIMD_BASELINE] = 16, [SVX_SIMD_AVX2] = 3, [SVX_SIMD_AVX512] = 1};
+    for (svx_simd simd = SVX_SIMD_BASELINE; simd <= SVX_SIMD_AVX512; simd++) {
+        check_outputs(
+            NEW_HISTORY_MAP(.device = SVX_DEVICE_CPU, .max_simd = simd, .threads = threads[simd]),
+            (placement){0});
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +207,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(any_layout_overwritten_on_return),
         cmocka_unit_test(layouts_mixed_within_a_batch),
         cmocka_unit_test(sizes_and_ranges_that_change_within_a_batch),
+        cmocka_unit_test(a_viewers_outputs_in_any_memory),
+        cmocka_unit_test(a_viewers_outputs_for_any_instruction_set_and_thread_count),
     };
     return SUITE_RUN(argc, argv, tests, fuse_reference, free_reference);
 }

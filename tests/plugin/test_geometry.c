@@ -1,6 +1,8 @@
 /* Surfaces against analytic truth: two back ends that agree can both be wrong. */
+#include "tests/plugin/casts.h"
 #include "tests/plugin/meshes.h"
-#include "tests/plugin/voxels.h"
+#include "tests/plugin/samples.h"
+#include "tests/plugin/subjects.h"
 
 #define TOLERANCE 1e-4  /* metres */
 #define TRUNCATION 0.04 /* metres, by default */
@@ -23,6 +25,41 @@ static void check_voxels_of_facing_wall(svx_map *map, const scene *world)
     }
 }
 
+/* From `eye`, at the middle of the wall. `spacing` is that of floats there, in metres. */
+static void check_raycast_of_wall(svx_map *map, const scene *world, vec3 eye, double spacing)
+{
+    const scene_shape *wall = world->shapes;
+    g_autoptr(view) truth = view_of(world, camera_at(zoomed_camera(41, 31, 60), eye, wall->center));
+    g_auto(hits) found = raycast_of(map, truth->camera);
+    for (size_t i = 0; i < truth->pixels; i++) {
+        hit one = hit_at(&found, i);
+        assert_near(one.depth, truth->depth[i], TOLERANCE);
+        assert_near(scene_distance(world, one.position), 0, TOLERANCE + spacing);
+        assert_near(vec3_dot(one.normal, wall->normal), 1, 1e-5);
+        assert_memory_equal(one.rgb, wall_color, 3);
+    }
+}
+
+static void check_samples_of_wall(svx_map *map, const scene *world)
+{
+    enum { POINTS = 200 };
+    const scene_shape *wall = world->shapes;
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    vec3 points[POINTS] = {wall->center};
+    for (int i = 1; i < POINTS; i++) {
+        vec3 near = vec3_add(wall->center, random_point(random, 0.2));
+        double height = g_rand_double_range(random, -0.02, 0.02);
+        points[i] = vec3_add(near, vec3_scale(wall->normal, height - scene_distance(world, near)));
+    }
+    g_auto(samples) taken = samples_of(map, points, POINTS, 1, (placement){0});
+    for (size_t i = 0; i < POINTS; i++) {
+        sample one = sample_at(&taken, i);
+        assert_near(one.distance, scene_distance(world, one.point), TOLERANCE);
+        assert_between(vec3_length(vec3_sub(one.gradient, wall->normal)), 0, 1e-3);
+        assert_memory_equal(one.rgb, wall_color, 3);
+    }
+}
+
 /* The mesh must be one sheet, without a hole or a seam, that fills the view. */
 static void check_wall(vec3 forward, double depth, double voxel_size)
 {
@@ -32,6 +69,10 @@ static void check_wall(vec3 forward, double depth, double voxel_size)
     AUTO_MAP map = NEW_MAP(.voxel_size = voxel_size, .truncation = TRUNCATION / voxel_size);
     submit(map, frame_of(seen));
     check_voxels_of_facing_wall(map, &world);
+    check_samples_of_wall(map, &world);
+    check_raycast_of_wall(map, &world, (vec3){0}, 0);
+    check_raycast_of_wall(map, &world, vec3_add(vec3_scale(forward, 0.5), (vec3){0.2, -0.15, 0.1}),
+                          0);
 
     AUTO_MESH mesh = mesh_of(map);
     mesh_shape shape = check_mesh(mesh);
@@ -65,6 +106,18 @@ TEST(walls_exactly_on_a_block_border)
     }
 }
 
+/* The mean signed distance of what the camera sees from the true surface, in metres. */
+static double raycast_bias(svx_map *map, const scene *world, scene_camera camera)
+{
+    g_auto(hits) found = raycast_of(map, camera);
+    assert_int_equal(count_hits(&found), found.depth.count);
+    double sum = 0;
+    for (size_t i = 0; i < found.depth.count; i++) {
+        sum += scene_distance(world, hit_at(&found, i).position);
+    }
+    return sum / (double)found.depth.count;
+}
+
 /* An error of half a pixel in the projection would show as 1.3 mm. */
 TEST(tilted_planes_have_no_bias)
 {
@@ -77,6 +130,7 @@ TEST(tilted_planes_have_no_bias)
         submit(map, frame_of(seen));
         AUTO_MESH mesh = mesh_of(map);
         assert_near(measure_error(mesh, &world).bias, 0, 2e-4);
+        assert_near(raycast_bias(map, &world, zoomed_camera(160, 120, 201)), 0, 2e-4);
         assert_between(vec3_dot(check_mesh(mesh).facing, plane.normal), 0.9, 1.001);
     }
 }
@@ -159,6 +213,8 @@ TEST(a_wall_kilometres_away_keeps_its_precision)
     check_voxels_of_facing_wall(map, &world);
     AUTO_MESH mesh = mesh_of(map);
     assert_between(measure_error(mesh, &world).worst, 0, 0.002); /* two steps of a float at 9 km */
+    check_raycast_of_wall(map, &world, eye, 0.002);
+    check_samples_of_wall(map, &world);
 }
 
 TEST(blocks_out_of_range_are_refused_not_wrapped)

@@ -43,6 +43,16 @@ TEST(one_symbol_is_exported)
     assert_string_equal(exported->str, "svx_get_api ");
 }
 
+/* Every table starts as the core one does. */
+static void check_table(const char *name, const void *loaded, size_t size)
+{
+    const svx_edit_api *table = loaded;
+    assert_ptr_equal(api->get_table(name, 1, 0), loaded);
+    assert_int_equal(table->struct_size, size);
+    assert_null(api->get_table(name, table->major + 1U, 0));
+    assert_null(api->get_table(name, 1, table->minor + 1U));
+}
+
 TEST(only_known_versions_and_tables_are_handed_out)
 {
     void *library = dlopen(suite_plugin_path(), RTLD_NOW);
@@ -55,9 +65,12 @@ TEST(only_known_versions_and_tables_are_handed_out)
     assert_int_equal(api->major, SVX_VERSION_MAJOR);
     assert_int_equal(api->minor, SVX_VERSION_MINOR);
 
-    assert_int_equal(mesh_api->struct_size, sizeof(svx_mesh_api));
-    assert_null(api->get_table(SVX_MESH_TABLE, mesh_api->major + 1U, 0));
-    assert_null(api->get_table(SVX_MESH_TABLE, 1, mesh_api->minor + 1U));
+    check_table(SVX_MESH_TABLE, mesh_api, sizeof *mesh_api);
+    check_table(SVX_CHANGES_TABLE, changes_api, sizeof *changes_api);
+    check_table(SVX_VIEW_TABLE, view_api, sizeof *view_api);
+    check_table(SVX_FIELD_TABLE, field_api, sizeof *field_api);
+    check_table(SVX_EDIT_TABLE, edit_api, sizeof *edit_api);
+    check_table(SVX_HASH_TABLE, hash_api, sizeof *hash_api);
     assert_null(api->get_table("no such table", 1, 0));
     assert_null(api->get_table(NULL, 1, 0));
     dlclose(library);

@@ -1,7 +1,6 @@
 /* Growth, and what happens at the limit. */
-#include "tests/plugin/buffers.h"
-#include "tests/plugin/views.h"
-#include "tests/plugin/voxels.h"
+#include "tests/plugin/outputs.h"
+#include "tests/plugin/subjects.h"
 
 #define NO_ROOM "max_blocks|room"
 
@@ -122,12 +121,6 @@ TEST(batch_size_does_not_change_which_frames_fit)
     }
 }
 
-static uint64_t bytes_in(svx_map *map, svx_memory memory)
-{
-    svx_map_info info = info_of(map);
-    return memory == SVX_MEMORY_HOST ? info.host_bytes : info.device_bytes;
-}
-
 TEST(memory_use_counts_voxels_and_unreleased_results)
 {
     enum { BYTES_A_VOXEL = 14, BYTES_A_VERTEX = 27, HELD_MESHES = 40 };
@@ -153,19 +146,46 @@ TEST(memory_use_counts_voxels_and_unreleased_results)
     }
 }
 
-TEST(memory_stays_flat_over_rounds_of_fusing_and_meshing)
+typedef void (*round_fn)(svx_map *map, svx_memory memory);
+
+static void check_memory_stays_flat(svx_map *map, round_fn run_round)
 {
-    g_autoptr(view) seen = view_of_wall(scene_camera_of_size(80, 60), WALL_DEPTH);
-    AUTO_MAP map = NEW_MAP(.voxel_size = 0.02);
     uint64_t warmed_up = 0;
     for (int round = 0; round < 100; round++) {
-        submit(map, frame_of(seen));
-        mesh_api->release(mesh_with(map, 1, round % 2 ? last_memory() : SVX_MEMORY_HOST));
-        api->release_blocks(blocks_of(map, NULL, round % 2 ? last_memory() : SVX_MEMORY_HOST));
+        run_round(map, round % 2 ? last_memory() : SVX_MEMORY_HOST);
         uint64_t bytes = bytes_in(map, SVX_MEMORY_HOST) + bytes_in(map, SVX_MEMORY_DEVICE);
         warmed_up = round < 40 ? MAX(warmed_up, bytes) : warmed_up;
         assert_true(bytes <= warmed_up);
     }
+}
+
+static void fuse_and_mesh(svx_map *map, svx_memory memory)
+{
+    submit_wall(map, scene_camera_of_size(80, 60), WALL_DEPTH);
+    mesh_api->release(mesh_with(map, 1, memory));
+    api->release_blocks(blocks_of(map, NULL, memory));
+}
+
+TEST(memory_stays_flat_over_rounds_of_fusing_and_meshing)
+{
+    AUTO_MAP map = NEW_MAP(.voxel_size = 0.02);
+    check_memory_stays_flat(map, fuse_and_mesh);
+}
+
+static void fuse_view_and_erase(svx_map *map, svx_memory memory)
+{
+    followed_map viewer = {map, {memory, memory, 0}, revision_of(map)};
+    followed_map twin = viewer;
+    submit_wall(map, camera_at(tiny_camera(), (vec3){0, 0, -WALL_DEPTH}, (vec3){0}), 1);
+    assert_outputs_equal(&viewer, &twin, 0);
+    field_api->release_raw(raw_view_of(map));
+    assert_true(erase_within(map, NULL) > 0);
+}
+
+TEST(memory_stays_flat_over_rounds_of_viewing_and_erasing)
+{
+    AUTO_MAP map = NEW_HISTORY_MAP();
+    check_memory_stays_flat(map, fuse_view_and_erase);
 }
 
 int main(int argc, char **argv)
@@ -177,6 +197,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(batch_size_does_not_change_which_frames_fit),
         cmocka_unit_test(memory_use_counts_voxels_and_unreleased_results),
         cmocka_unit_test(memory_stays_flat_over_rounds_of_fusing_and_meshing),
+        cmocka_unit_test(memory_stays_flat_over_rounds_of_viewing_and_erasing),
     };
     return RIG_RUN(argc, argv, tests);
 }

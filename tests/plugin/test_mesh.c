@@ -1,9 +1,28 @@
-/* Marching cubes on fields written voxel by voxel, and the mesh's options. */
-#include "tests/plugin/buffers.h"
+/* Marching cubes and rays on fields written voxel by voxel, and the mesh's options. */
+#include "tests/plugin/casts.h"
 #include "tests/plugin/meshes.h"
 #include "tests/plugin/voxels.h"
 
 typedef double (*field)(coord at, GRand *random);
+
+/* Rays from outside pass through each solid voxel, along lattice lines, diagonals and neither. */
+static void check_rays_stop_in_time(svx_map *map)
+{
+    const double length = 40; /* metres to the voxel */
+    g_autoptr(snapshot) copy = snapshot_of(map);
+    g_autoptr(GArray) rays = g_array_new(FALSE, FALSE, sizeof(ray));
+    const vec3 ways[] = {{1, 0, 0}, {0, -1, 0}, {0, 0, 1}, {1, -1, 0}, {-1, 1, 1}, {-2, -3, -7}};
+    for (size_t i = 0; i < copy->count; i++) {
+        const voxel target = snapshot_voxel(copy, i);
+        for (size_t way = 0; target.distance < -0.01 && way < G_N_ELEMENTS(ways); way++) {
+            vec3 back = vec3_scale(vec3_unit(ways[way]), length);
+            ray aimed = {vec3_sub(target.position, back), ways[way]};
+            g_array_append_val(rays, aimed);
+        }
+    }
+    g_auto(hits) found = CAST(map, (const ray *)rays->data, rays->len, .max_distance = length);
+    assert_int_equal(count_hits(&found), rays->len);
+}
 
 /* Fills the cube from `low` to `high` and wraps it in free space, so its surface must be closed. */
 static mesh_shape check_field(field distance_at, int low, int high)
@@ -24,6 +43,7 @@ static mesh_shape check_field(field distance_at, int low, int high)
     assert_int_equal(shape.open_edges, 0);
     assert_true(shape.volume > 0);
     assert_one_color(mesh, wall_color);
+    check_rays_stop_in_time(map);
     return shape;
 }
 

@@ -93,23 +93,6 @@ TEST(a_list_outlives_its_map)
     }
 }
 
-/* The keys of `list`, each followed by one that is absent. Some of those equal a present key in
- * their low bits, which a map that packs its keys could confuse. */
-static coord *mix_with_absent_keys(svx_array list)
-{
-    coord *mixed = g_new(coord, 2 * list.count);
-    for (size_t i = 0; i < list.count; i++) {
-        coord key = ((const coord *)list.data)[i];
-        const coord absent[] = {{key.x + (1 << 18), key.y, key.z},
-                                {key.x, key.y - (1 << 21), key.z},
-                                {key.x, key.y, key.z + 100},
-                                {INT32_MIN, INT32_MAX, -1}};
-        mixed[2 * i] = key;
-        mixed[2 * i + 1] = absent[i % G_N_ELEMENTS(absent)];
-    }
-    return mixed;
-}
-
 static void check_found(svx_map *map, svx_array keys, svx_memory memory, size_t gaps)
 {
     svx_array found = array_new(memory, SVX_FORMAT_U8, NULL, keys.count, gaps);
@@ -147,13 +130,11 @@ TEST(keys_present_and_absent_in_any_memory_and_stride)
     g_autoptr(snapshot) copy = snapshot_of(map);
     g_autofree coord *mixed = mix_with_absent_keys(copy->keys);
     size_t count = 2 * copy->keys.count;
-    for (uint32_t choice = 0; choice < (suite_uses_cuda() ? 8 : 2); choice++) {
-        size_t gaps = choice & 1;
-        svx_memory key_memory = choice & 2 ? SVX_MEMORY_DEVICE : SVX_MEMORY_HOST;
-        svx_memory output_memory = choice & 4 ? SVX_MEMORY_DEVICE : SVX_MEMORY_HOST;
-        svx_array keys = array_new(key_memory, SVX_FORMAT_I32X3, mixed, count, 4 * gaps);
-        check_found(map, keys, output_memory, gaps);
-        check_read(map, keys, voxel_arrays_new(output_memory, count, gaps), copy);
+    for (uint32_t i = 0; i < placement_count(); i++) {
+        placement place = placement_number(i);
+        svx_array keys = array_new(place.input, SVX_FORMAT_I32X3, mixed, count, 4 * place.gaps);
+        check_found(map, keys, place.output, place.gaps);
+        check_read(map, keys, voxel_arrays_new(place.output, 2 * copy->count, place.gaps), copy);
         array_free(keys);
     }
 }

@@ -1,9 +1,12 @@
 /* Calls from several threads. cmocka may only be called from the main one, so workers count. */
+#include "tests/plugin/casts.h"
 #include "tests/plugin/hashes.h"
-#include "tests/plugin/views.h"
-#include "tests/plugin/voxels.h"
+#include "tests/plugin/replica.h"
+#include "tests/plugin/subjects.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
 
 #define VOXEL 0.04 /* metres */
 
@@ -17,13 +20,33 @@ typedef struct worker {
     int mistakes;
     uint64_t result;
     svx_hash *hash;
+    struct signals *shared;
+    void *kept; /* what it gathers or works with */
 } worker;
+
+typedef struct signals {
+    atomic_uint turns; /* calls that the writer has begun */
+    atomic_bool done;
+} signals;
+
+static pthread_t start(worker *one)
+{
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, one->run, one), 0);
+    return thread;
+}
+
+static void finish(pthread_t thread, const worker *one)
+{
+    assert_int_equal(pthread_join(thread, NULL), 0);
+    assert_int_equal(one->mistakes, 0);
+}
 
 static void run_together(worker *workers, size_t count)
 {
     g_autofree pthread_t *threads = g_new(pthread_t, count);
     for (size_t i = 0; i < count; i++) {
-        assert_int_equal(pthread_create(&threads[i], NULL, workers[i].run, &workers[i]), 0);
+        threads[i] = start(&workers[i]);
     }
     int mistakes = 0;
     for (size_t i = 0; i < count; i++) {
@@ -127,18 +150,252 @@ TEST(results_are_released_while_their_map_is_destroyed_with_frames_queued)
 {
     g_autoptr(GPtrArray) views = views_of_tour("sphere", 80, 60, 3);
     for (int round = 0; round < 10; round++) {
-        worker destroyer = {.map = NEW_MAP(.voxel_size = VOXEL)};
+        worker destroyer = {destroy_map, .map = NEW_MAP(.voxel_size = VOXEL)};
         submit_all(destroyer.map, views);
         const svx_mesh *mesh = mesh_of(destroyer.map);
         const svx_block_list *list = blocks_of(destroyer.map, NULL, SVX_MEMORY_HOST);
         submit_all(destroyer.map, views);
-        pthread_t thread;
-        assert_int_equal(pthread_create(&thread, NULL, destroy_map, &destroyer), 0);
+        pthread_t thread = start(&destroyer);
         mesh_api->release(mesh);
         api->release_blocks(list);
-        assert_int_equal(pthread_join(thread, NULL), 0);
+        finish(thread, &destroyer);
     }
 }
+
+/* ---- A live map ---- */
+
+static GPtrArray *new_patches(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(6);
+    GPtrArray *views = g_ptr_array_new_with_free_func((GDestroyNotify)view_free);
+    for (int i = 0; i < 60; i++) {
+        g_ptr_array_add(views, random_patch(random));
+    }
+    return views;
+}
+
+/* Now and then it erases every fifth block. */
+static void *fuse_and_erase(void *argument)
+{
+    worker *self = argument;
+    for (uint32_t i = 0; i < self->views->len; i++) {
+        svx_frame frame = frame_of(self->views->pdata[i]);
+        self->mistakes += api->integrate(self->map, &frame, NULL, NULL) != SVX_OK;
+        AUTO_LIST list = NULL;
+        if (i % 4 == 3 && api->list_blocks(self->map, NULL, 0, &list, NULL) == SVX_OK) {
+            svx_array keys = list->keys;
+            keys.count /= 5;
+            keys.stride = 5 * sizeof(coord);
+            self->mistakes += edit_api->erase_blocks(self->map, &keys, NULL, NULL) != SVX_OK;
+        }
+    }
+    atomic_store(&self->shared->done, true);
+    return NULL;
+}
+
+/* True until a round has begun after the writer was done. `last` starts as false. */
+static bool goes_on(const worker *self, bool *last)
+{
+    bool was_last = *last;
+    *last = atomic_load(&self->shared->done);
+    return !was_last;
+}
+
+/* Its result is the number of blocks that the changes add up to. */
+static void *follow_changes(void *argument)
+{
+    worker *self = argument;
+    svx_revision since = 0;
+    for (bool last = false; goes_on(self, &last);) {
+        AUTO_CHANGES changes = NULL;
+        if (changes_api->list(self->map, since, last_memory(), &changes, NULL) != SVX_OK) {
+            self->mistakes++;
+            break;
+        }
+        self->result += changes->added.count - changes->removed.count;
+        since = changes->revision;
+    }
+    return NULL;
+}
+
+/* Streams the mesh, then follows its pieces, and keeps all that it gets. */
+static void *follow_pieces(void *argument)
+{
+    worker *self = argument;
+    GPtrArray *parts = self->kept;
+    svx_pieces_desc desc = PIECES_DESC(.scratch_bytes = SVX_MIN_SCRATCH_BYTES);
+    self->mistakes += mesh_api->stream(self->map, &desc, keep_part, parts, NULL) != SVX_OK;
+    desc.scratch_bytes = 0;
+    for (bool last = false; !self->mistakes && goes_on(self, &last);) {
+        AUTO_PIECES pieces = NULL;
+        desc.since = ((const svx_pieces *)parts->pdata[parts->len - 1])->revision;
+        self->mistakes += mesh_api->extract_pieces(self->map, &desc, &pieces, NULL) != SVX_OK;
+        if (pieces && pieces->revision != desc.since) {
+            keep_part(parts, pieces, 1);
+        }
+    }
+    return NULL;
+}
+
+static void *keep_raycasting(void *argument)
+{
+    worker *self = argument;
+    const svx_camera camera = camera_of(history_camera(0));
+    for (bool last = false; goes_on(self, &last);) {
+        self->mistakes += view_api->raycast(self->map, &camera, self->kept, NULL) != SVX_OK;
+    }
+    return NULL;
+}
+
+/* Reads the weights twice, with calls in between that a writer could slip past. */
+static void *keep_holding_views(void *argument)
+{
+    worker *self = argument;
+    for (bool last = false; goes_on(self, &last);) {
+        AUTO_RAW raw = NULL;
+        if (field_api->acquire_raw(self->map, &raw, NULL) != SVX_OK) {
+            self->mistakes++;
+            break;
+        }
+        svx_revision revision = 0;
+        g_autofree void *before = array_read(raw->weight);
+        self->mistakes += changes_api->get_revision(self->map, &revision, NULL) != SVX_OK;
+        g_autofree void *after = array_read(raw->weight);
+        self->mistakes += revision != raw->revision;
+        self->mistakes += memcmp(before, after, raw->weight.count * sizeof(uint16_t)) != 0;
+    }
+    return NULL;
+}
+
+/* Two threads hold views in turn, which must not keep the writer out for ever. */
+TEST(viewers_follow_a_map_that_is_fused_and_erased)
+{
+    g_autoptr(GPtrArray) views = new_patches();
+    AUTO_MAP map = NEW_HISTORY_MAP(.initial_blocks = 16, .threads = 3);
+    AUTO_MAP expected = NEW_HISTORY_MAP();
+    submit_all(map, views); /* so that the stream has several parts */
+    submit_all(expected, views);
+    const scene_camera camera = history_camera(0);
+    g_auto(hits) image =
+        hits_new((size_t)camera.width * camera.height, (placement){.output = last_memory()});
+    g_autoptr(GPtrArray) parts = parts_new();
+    signals shared = {0};
+    worker workers[] = {{follow_changes, map, .shared = &shared},
+                        {follow_pieces, map, .shared = &shared, .kept = parts},
+                        {keep_raycasting, map, .shared = &shared, .kept = &image},
+                        {keep_holding_views, map, .shared = &shared},
+                        {keep_holding_views, map, .shared = &shared},
+                        {fuse_and_erase, map, views, .shared = &shared}};
+    run_together(workers, G_N_ELEMENTS(workers));
+
+    run_together(&(worker){fuse_and_erase, expected, views, .shared = &shared}, 1);
+    assert_maps_equal(map, expected);
+    assert_int_equal(workers[0].result, info_of(expected).blocks);
+    g_autoptr(replica) viewer = replica_new(1, SVX_MEMORY_HOST);
+    replica_apply_parts(viewer, parts);
+    assert_true(assert_replica_matches(viewer, expected) > 1000);
+    g_auto(hits) expected_image = raycast_of(expected, camera);
+    assert_hits_equal(&image, &expected_image);
+}
+
+/* ---- Raw views and writers ---- */
+
+static void await_turn_after(signals *shared, unsigned turns)
+{
+    while (atomic_load(&shared->turns) <= turns && !atomic_load(&shared->done)) {
+        g_usleep(50);
+    }
+}
+
+/* Erases the keys that it was given, or else fuses its first view. */
+static void *write_once(void *argument)
+{
+    worker *self = argument;
+    const svx_frame frame = frame_of(self->views->pdata[0]);
+    atomic_fetch_add(&self->shared->turns, 1);
+    svx_status status = self->kept ? edit_api->erase_blocks(self->map, self->kept, NULL, NULL)
+                                   : api->integrate(self->map, &frame, NULL, NULL);
+    self->mistakes += status != SVX_OK || api->flush(self->map, NULL) != SVX_OK;
+    atomic_store(&self->shared->done, true);
+    return NULL;
+}
+
+static void *release_view(void *argument)
+{
+    const worker *self = argument;
+    field_api->release_raw(self->kept);
+    return NULL;
+}
+
+static void check_writer_waits(bool erases)
+{
+    g_autoptr(GPtrArray) views = new_patches();
+    AUTO_MAP map = new_map_after_steps(5);
+    AUTO_LIST list = blocks_of(map, NULL, SVX_MEMORY_HOST);
+    svx_array keys = list->keys;
+    const uint64_t digest = digest_of(map);
+    signals shared = {0};
+    worker writer = {write_once, map, views, .shared = &shared, .kept = erases ? &keys : NULL};
+    worker releaser = {release_view, .kept = (void *)raw_view_of(map)};
+    pthread_t thread = start(&writer);
+    await_turn_after(&shared, 0);
+    for (int round = 0; round < 20; round++) {
+        g_usleep(500); /* gives a writer that does not wait its chance */
+        assert_int_equal(digest_of(map), digest);
+    }
+    assert_false(atomic_load(&shared.done));
+    field_api->release_raw(raw_view_of(map)); /* a holder must not queue behind its own writer */
+
+    run_together(&releaser, 1);
+    finish(thread, &writer);
+    assert_int_not_equal(digest_of(map), digest);
+    submit_all(map, views); /* this thread holds no view any more */
+}
+
+TEST(writers_wait_for_a_view_that_any_thread_may_release)
+{
+    check_writer_waits(false);
+    check_writer_waits(true);
+}
+
+/* ---- Fairness ---- */
+
+static void *fuse_without_pause(void *argument)
+{
+    enum { MOST_FRAMES = 5000 }; /* so that a thread that starves gets its turn in the end */
+    worker *self = argument;
+    const svx_frame frame = frame_of(self->views->pdata[0]);
+    while (!atomic_load(&self->shared->done) &&
+           atomic_fetch_add(&self->shared->turns, 1) < MOST_FRAMES) {
+        self->mistakes += api->integrate(self->map, &frame, NULL, NULL) != SVX_OK;
+    }
+    atomic_store(&self->shared->done, true);
+    return NULL;
+}
+
+/* A reader comes after the frame that was under way when it arrived. The system may hold it up just
+ * before it arrives, so a few rounds may be late. */
+TEST(a_thread_that_fuses_without_pause_starves_no_other)
+{
+    enum { ROUNDS = 40 };
+    g_autoptr(GPtrArray) views = views_of_tour("room", 160, 120, 1);
+    AUTO_MAP map = NEW_MAP(.voxel_size = VOXEL, .batch_frames = 1, .threads = 1);
+    signals shared = {0};
+    worker writer = {fuse_without_pause, map, views, .shared = &shared};
+    pthread_t thread = start(&writer);
+    int late = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        await_turn_after(&shared, atomic_load(&shared.turns));
+        const unsigned begun = atomic_load(&shared.turns);
+        late += info_of(map).frames_fused > begun + 1;
+    }
+    const bool writer_ran_out = atomic_exchange(&shared.done, true);
+    finish(thread, &writer);
+    assert_false(writer_ran_out);
+    assert_in_range(late, 0, ROUNDS / 4);
+}
+
+/* ---- Hashes ---- */
 
 enum { HASH_ROUNDS = 10, HASH_KEYS = 500 };
 
@@ -200,6 +457,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(maps_on_different_threads_are_independent),
         cmocka_unit_test(results_are_released_while_their_map_is_destroyed_with_frames_queued),
         cmocka_unit_test(calls_on_one_hash_take_turns),
+        cmocka_unit_test(viewers_follow_a_map_that_is_fused_and_erased),
+        cmocka_unit_test(writers_wait_for_a_view_that_any_thread_may_release),
+        cmocka_unit_test(a_thread_that_fuses_without_pause_starves_no_other),
     };
     return RIG_RUN(argc, argv, tests);
 }

@@ -24,11 +24,16 @@ scene_camera camera_at(scene_camera camera, vec3 eye, vec3 target)
     return camera;
 }
 
+scene_camera zoomed_camera(uint32_t width, uint32_t height, double focal)
+{
+    scene_camera camera = scene_camera_of_size(width, height);
+    camera.fx = camera.fy = focal;
+    return camera;
+}
+
 scene_camera tiny_camera(void)
 {
-    scene_camera camera = scene_camera_of_size(16, 16);
-    camera.fx = camera.fy = 160;
-    return camera;
+    return zoomed_camera(16, 16, 160);
 }
 
 static view *view_new(scene_camera camera)
@@ -94,6 +99,26 @@ svx_frame without_color(svx_frame frame)
 {
     frame.color = (svx_image){0};
     return frame;
+}
+
+svx_camera camera_of(scene_camera camera)
+{
+    svx_camera same = {.struct_size = sizeof same,
+                       .width = camera.width,
+                       .height = camera.height,
+                       .fx = camera.fx,
+                       .fy = camera.fy,
+                       .cx = camera.cx,
+                       .cy = camera.cy};
+    memcpy(same.pose, camera.pose, sizeof same.pose);
+    return same;
+}
+
+void submit_wall(svx_map *map, scene_camera camera, double depth)
+{
+    g_autoptr(view) seen = view_of_wall(camera, depth);
+    bool has_color = !(info_of(map).flags & SVX_MAP_NO_COLOR);
+    submit(map, has_color ? frame_of(seen) : without_color(frame_of(seen)));
 }
 
 void submit_all(svx_map *map, const GPtrArray *views)

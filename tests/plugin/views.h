@@ -22,6 +22,9 @@ extern const uint8_t wall_color[3];
 scene_camera vga_camera(void);
 scene_camera camera_at(scene_camera camera, vec3 eye, vec3 target);
 
+/* With a focal length of `focal` pixels. */
+scene_camera zoomed_camera(uint32_t width, uint32_t height, double focal);
+
 /* 16x16 pixels that span 10 cm at 1 m, for frames that cost next to nothing. */
 scene_camera tiny_camera(void);
 
@@ -36,6 +39,9 @@ void add_noise(GPtrArray *views);
 svx_frame frame_of(const view *seen);
 svx_frame without_color(svx_frame frame);
 
+svx_camera camera_of(scene_camera camera);
+
+void submit_wall(svx_map *map, scene_camera camera, double depth); /* in colour if the map has it */
 void submit_all(svx_map *map, const GPtrArray *views);
 
 /* How a host holds its images. Zero means F32, RGB8, host memory and no padding. */

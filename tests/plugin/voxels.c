@@ -7,9 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-svx_voxel_arrays voxel_arrays_new(svx_memory memory, size_t blocks, size_t gaps)
+svx_voxel_arrays voxel_arrays_new(svx_memory memory, size_t count, size_t gaps)
 {
-    size_t count = blocks * SVX_BLOCK_VOXELS;
     return (svx_voxel_arrays){.struct_size = sizeof(svx_voxel_arrays),
                               .distance = array_new(memory, SVX_FORMAT_F32, NULL, count, 4 * gaps),
                               .weight = array_new(memory, SVX_FORMAT_U16, NULL, count, 2 * gaps),
@@ -36,7 +35,7 @@ snapshot *snapshot_of(svx_map *map)
     size_t blocks = list->keys.count;
     snapshot copy = {info_of(map).voxel_size, blocks * SVX_BLOCK_VOXELS,
                      array_new(SVX_MEMORY_HOST, SVX_FORMAT_I32X3, list->keys.data, blocks, 0),
-                     voxel_arrays_new(SVX_MEMORY_HOST, blocks, 0)};
+                     voxel_arrays_new(SVX_MEMORY_HOST, blocks * SVX_BLOCK_VOXELS, 0)};
     assert_ok(api->read_blocks(map, &copy.keys, &copy.voxels, &last_error));
     return g_memdup2(&copy, sizeof copy);
 }
@@ -48,11 +47,15 @@ void snapshot_free(snapshot *copy)
     g_free(copy);
 }
 
+coord voxel_in_block(coord key, int index)
+{
+    return (coord){8 * key.x + index % 8, 8 * key.y + index / 8 % 8, 8 * key.z + index / 64};
+}
+
 voxel snapshot_voxel(const snapshot *copy, size_t index)
 {
     coord key = ((const coord *)copy->keys.data)[index / SVX_BLOCK_VOXELS];
-    int within = (int)(index % SVX_BLOCK_VOXELS);
-    coord at = {8 * key.x + within % 8, 8 * key.y + within / 8 % 8, 8 * key.z + within / 64};
+    coord at = voxel_in_block(key, (int)(index % SVX_BLOCK_VOXELS));
     voxel found = {.position = vec3_scale((vec3){at.x, at.y, at.z}, copy->voxel_size),
                    .distance = ((const float *)copy->voxels.distance.data)[index],
                    .weight = ((const uint16_t *)copy->voxels.weight.data)[index]};
@@ -80,6 +83,42 @@ voxel snapshot_find(const snapshot *copy, coord coordinates)
     }
     int within = (coordinates.x & 7) + 8 * (coordinates.y & 7) + 64 * (coordinates.z & 7);
     return snapshot_voxel(copy, (size_t)((found - keys) * SVX_BLOCK_VOXELS + within));
+}
+
+bool has_key(svx_array keys, coord key)
+{
+    return keys.count > 0 && bsearch(&key, keys.data, keys.count, sizeof key, compare_keys);
+}
+
+svx_array keys_in(const GArray *keys)
+{
+    return host_array(keys->data, SVX_FORMAT_I32X3, keys->len);
+}
+
+coord *mix_with_absent_keys(svx_array list)
+{
+    coord *mixed = g_new(coord, 2 * list.count);
+    for (size_t i = 0; i < list.count; i++) {
+        coord key = ((const coord *)list.data)[i];
+        const coord absent[] = {{key.x + (1 << 18), key.y, key.z},
+                                {key.x, key.y - (1 << 21), key.z},
+                                {key.x, key.y, key.z + 100},
+                                {INT32_MIN, INT32_MAX, -1}};
+        mixed[2 * i] = key;
+        mixed[2 * i + 1] = absent[i % G_N_ELEMENTS(absent)];
+    }
+    return mixed;
+}
+
+uint64_t erase_block(svx_map *map, coord key)
+{
+    return erase_keys(map, host_array(&key, SVX_FORMAT_I32X3, 1));
+}
+
+uint64_t erase_within(svx_map *map, const svx_box *box)
+{
+    AUTO_LIST list = blocks_of(map, box, last_memory());
+    return erase_keys(map, list->keys);
 }
 
 void assert_maps_equal(svx_map *a, svx_map *b)

@@ -16,6 +16,8 @@ typedef struct voxel {
     uint8_t rgb[3];
 } voxel;
 
+coord voxel_in_block(coord key, int index);
+
 /* A copy of a map. */
 typedef struct snapshot {
     double voxel_size; /* metres */
@@ -34,8 +36,19 @@ voxel snapshot_find(const snapshot *copy, coord coordinates); /* weight 0 if its
 /* The order of a block list, for qsort and bsearch. */
 int compare_keys(const void *first, const void *second);
 
-/* Arrays for the voxels of `blocks` blocks, each element followed by `gaps` unused ones. */
-svx_voxel_arrays voxel_arrays_new(svx_memory memory, size_t blocks, size_t gaps);
+bool has_key(svx_array keys, coord key); /* `keys` are in that order, in host memory */
+svx_array keys_in(const GArray *keys);
+
+/* The keys of `list`, each followed by one that is absent. Some of those equal a present key in
+ * their low bits, which a map that packs its keys could confuse. */
+coord *mix_with_absent_keys(svx_array list);
+
+/* These give the number of blocks that were active. */
+uint64_t erase_block(svx_map *map, coord key);
+uint64_t erase_within(svx_map *map, const svx_box *box);
+
+/* Arrays for `count` voxels, each element followed by `gaps` unused ones. */
+svx_voxel_arrays voxel_arrays_new(svx_memory memory, size_t count, size_t gaps);
 void voxel_arrays_free(svx_voxel_arrays voxels);
 void assert_voxel_arrays_equal(svx_voxel_arrays a, svx_voxel_arrays b);
 
