@@ -20,15 +20,14 @@ target_link_libraries(slabvox_output PUBLIC slabvox_scan
 
 # What the programs share: the command line, the plugin, the files and the report.
 add_library(slabvox_cli STATIC
-  cli/framing.c cli/fusion.c cli/fusion_options.c cli/map_files.c cli/options.c cli/plugin.c
-  cli/preview.c cli/program.c cli/report.c cli/result.c)
+  cli/diagnosis.c cli/framing.c cli/fusion.c cli/fusion_options.c cli/map_files.c cli/options.c
+  cli/plugin.c cli/preview.c cli/program.c cli/report.c cli/result.c cli/summary.c)
 target_include_directories(slabvox_cli SYSTEM PRIVATE ${CGLM_INCLUDE_DIRS})
 target_compile_definitions(slabvox_cli PRIVATE SLABVOX_VERSION="${PROJECT_VERSION}")
 target_link_libraries(slabvox_cli PUBLIC slabvox_output PkgConfig::JSON_GLIB)
 
 add_executable(slabvox_command
-  command/cell_grid.c command/diagnosis.c command/downsample.c command/fuse.c command/main.c
-  command/progress.c command/summary.c)
+  command/cell_grid.c command/downsample.c command/fuse.c command/main.c command/progress.c)
 set_target_properties(slabvox_command PROPERTIES OUTPUT_NAME slabvox)
 target_link_libraries(slabvox_command PRIVATE slabvox_cli)
 add_dependencies(slabvox_command slabvox)

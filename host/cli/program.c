@@ -24,6 +24,11 @@ static void print_usage(const program *self, FILE *file)
         self->name, self->name);
 }
 
+static void print_version(const char *name)
+{
+    printf("%s %s\n", name, SLABVOX_VERSION);
+}
+
 static bool dispatch(const program *self, int argc, char **argv, GError **error)
 {
     if (g_str_equal(argv[0], "--help") || g_str_equal(argv[0], "-h")) {
@@ -31,7 +36,7 @@ static bool dispatch(const program *self, int argc, char **argv, GError **error)
         return true;
     }
     if (g_str_equal(argv[0], "--version")) {
-        printf("%s %s\n", self->name, SLABVOX_VERSION);
+        print_version(self->name);
         return true;
     }
     for (const subcommand *command = self->subcommands; command->name; command++) {
@@ -51,6 +56,21 @@ static bool flush_standard_output(GError **error)
            HOST_FAIL(error, "cannot write to standard output: %s", g_strerror(errno));
 }
 
+/* Takes over the error, which is NULL if the work succeeded. */
+static int exit_status(const char *name, GError *outcome)
+{
+    g_autoptr(GError) error = outcome;
+    if (!error && flush_standard_output(&error)) {
+        return EXIT_SUCCESS;
+    }
+    (void)fprintf(stderr, "%s: %s\n", name, error->message);
+    if (error->domain != G_OPTION_ERROR) {
+        return EXIT_FAILURE;
+    }
+    (void)fprintf(stderr, "Try '%s --help'.\n", g_get_prgname() ? g_get_prgname() : name);
+    return EXIT_USAGE;
+}
+
 int program_main(const program *self, int argc, char **argv)
 {
     if (argc < 2) {
@@ -58,14 +78,20 @@ int program_main(const program *self, int argc, char **argv)
         return EXIT_USAGE;
     }
     g_set_print_handler(print_unconverted);
-    g_autoptr(GError) error = NULL;
-    if (dispatch(self, argc - 1, argv + 1, &error) && flush_standard_output(&error)) {
-        return EXIT_SUCCESS;
+    GError *error = NULL;
+    dispatch(self, argc - 1, argv + 1, &error);
+    return exit_status(self->name, error);
+}
+
+int program_main_single(const char *name, program_fn run, int argc, char **argv)
+{
+    g_set_print_handler(print_unconverted);
+    g_set_prgname(name);
+    GError *error = NULL;
+    if (argc > 1 && g_str_equal(argv[1], "--version")) {
+        print_version(name);
+    } else {
+        run(argc, argv, &error);
     }
-    (void)fprintf(stderr, "%s: %s\n", self->name, error->message);
-    if (error->domain != G_OPTION_ERROR) {
-        return EXIT_FAILURE;
-    }
-    (void)fprintf(stderr, "Try '%s --help'.\n", g_get_prgname() ? g_get_prgname() : self->name);
-    return EXIT_USAGE;
+    return exit_status(name, error);
 }

@@ -1,13 +1,16 @@
-/* The frame of a program with subcommands: dispatch, --help, --version, errors and exit status. */
+/* The frame of a program: dispatch, --help, --version, errors and exit status. */
 #ifndef HOST_CLI_PROGRAM_H
 #define HOST_CLI_PROGRAM_H
 
 #include "host/scan/error.h"
 
+/* Sets the error if it fails. argv[0] is the name of the subcommand, or of the program. */
+typedef bool (*program_fn)(int argc, char **argv, GError **error);
+
 typedef struct subcommand {
     const char *name;
     const char *purpose;
-    bool (*run)(int argc, char **argv, GError **error); /* argv[0] is the subcommand's name */
+    program_fn run;
 } subcommand;
 
 typedef struct program {
@@ -17,5 +20,8 @@ typedef struct program {
 
 /* Returns the exit status: 0, 1 if the work failed, or 2 for an error of domain G_OPTION_ERROR. */
 int program_main(const program *self, int argc, char **argv);
+
+/* The same for a program without subcommands. */
+int program_main_single(const char *name, program_fn run, int argc, char **argv);
 
 #endif

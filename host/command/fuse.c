@@ -1,9 +1,9 @@
 #include "host/command/fuse.h"
 
+#include "host/cli/diagnosis.h"
 #include "host/cli/map_files.h"
-#include "host/command/diagnosis.h"
+#include "host/cli/summary.h"
 #include "host/command/progress.h"
-#include "host/command/summary.h"
 #include "host/scan/frame_stream.h"
 
 static bool fuse_frames(const fusion *job, svx_map **map, GError **error)
@@ -54,7 +54,8 @@ bool fuse_command(int argc, char **argv, GError **error)
         return false;
     }
     if (options.common.json) {
-        summary_print_json(&job, &result, seconds_since(start));
+        g_autoptr(JsonObject) object = summary_to_json(&job, &result, seconds_since(start));
+        print_json(object);
         return true;
     }
     summary_print(&job, &result, seconds_since(start));

@@ -1,12 +1,12 @@
-#include "host/command/summary.h"
+#include "host/cli/summary.h"
 
 #include <inttypes.h>
 
-void summary_print_json(const fusion *job, const fusion_result *result, double seconds)
+JsonObject *summary_to_json(const fusion *job, const fusion_result *result, double seconds)
 {
-    g_autoptr(JsonObject) object = fusion_result_to_json(job, result);
+    JsonObject *object = fusion_result_to_json(job, result);
     json_object_set_double_member(object, "seconds", seconds);
-    print_json(object);
+    return object;
 }
 
 static void print_pixels(const svx_pixel_counts *pixels)

@@ -1,4 +1,4 @@
-#include "host/command/diagnosis.h"
+#include "host/cli/diagnosis.h"
 
 /* If the plugin warned of most frames, the first such warning and the options at fault; else NULL.
  */

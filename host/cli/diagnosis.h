@@ -1,5 +1,5 @@
-#ifndef HOST_COMMAND_DIAGNOSIS_H
-#define HOST_COMMAND_DIAGNOSIS_H
+#ifndef HOST_CLI_DIAGNOSIS_H
+#define HOST_CLI_DIAGNOSIS_H
 
 #include "host/cli/result.h"
 
