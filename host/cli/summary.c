@@ -1,10 +1,17 @@
 #include "host/cli/summary.h"
 
-#include <inttypes.h>
+#include "host/cli/framing.h"
 
 JsonObject *summary_to_json(const fusion *job, const fusion_result *result, double seconds)
 {
     JsonObject *object = fusion_result_to_json(job, result);
+    float up[3];
+    framing_up(job->source, up);
+    JsonArray *components = json_array_new();
+    for (int axis = 0; axis < 3; axis++) {
+        json_array_add_double_element(components, up[axis]);
+    }
+    json_object_set_array_member(object, "up", components);
     json_object_set_double_member(object, "seconds", seconds);
     return object;
 }

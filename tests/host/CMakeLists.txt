@@ -1,4 +1,4 @@
-add_library(slabvox_host_test_support STATIC command.c files.c)
+add_library(slabvox_host_test_support STATIC command.c files.c mesh_ply.c)
 target_link_libraries(slabvox_host_test_support PUBLIC slabvox_test_support PkgConfig::JSON_GLIB
                       PRIVATE PkgConfig::PNG PkgConfig::TURBOJPEG)
 
@@ -7,9 +7,10 @@ foreach(name framing images matrix_text output ply slice)
                     LIBRARIES slabvox_cli slabvox_host_test_support)
 endforeach()
 
-foreach(name bench_hash command command_errors command_layouts downsample)
+foreach(name bench_hash bench_view command command_errors command_formats command_layouts
+             command_preview downsample)
   slabvox_add_suite(${name} SOURCES test_${name}.c
-                    LIBRARIES slabvox_scan slabvox_host_test_support
+                    LIBRARIES slabvox_output slabvox_host_test_support
                     DEPENDS slabvox_command slabvox_bench)
 endforeach()
 

@@ -1,54 +1,10 @@
 /* What a successful `slabvox fuse` prints and writes. */
-#include "tests/host/command.h"
-
-#include "data/vec3.h"
+#include "tests/host/mesh_ply.h"
 
 #include <png.h>
 #include <unistd.h>
 
 #define SPHERE_RADIUS 0.25 /* metres */
-
-enum { PLAIN_VERTEX_BYTES = 24, COLOR_BYTES = 3, FACE_BYTES = 13 };
-
-typedef struct ply {
-    char *contents;
-    const uint8_t *vertices, *faces;
-    size_t vertex_count, face_count, vertex_bytes;
-} ply;
-
-/* Checks the header and the file's size against the report. */
-static ply read_ply(const char *path, JsonObject *report, bool colored)
-{
-    ply mesh = {.vertex_count = count_of(report, "vertices"),
-                .face_count = count_of(report, "triangles"),
-                .vertex_bytes = PLAIN_VERTEX_BYTES + (colored ? COLOR_BYTES : 0)};
-    g_autofree char *header = g_strdup_printf(
-        "ply\nformat binary_little_endian 1.0\ncomment Slabvox mesh, in metres\n"
-        "element vertex %zu\nproperty float x\nproperty float y\nproperty float z\n"
-        "property float nx\nproperty float ny\nproperty float nz\n%s"
-        "element face %zu\nproperty list uchar uint vertex_indices\nend_header\n",
-        mesh.vertex_count,
-        colored ? "property uchar red\nproperty uchar green\nproperty uchar blue\n" : "",
-        mesh.face_count);
-    gsize size = 0;
-    assert_true(g_file_get_contents(path, &mesh.contents, &size, NULL));
-    assert_true(g_str_has_prefix(mesh.contents, header));
-    assert_int_equal(size, strlen(header) + mesh.vertex_count * mesh.vertex_bytes +
-                               mesh.face_count * FACE_BYTES);
-    mesh.vertices = (const uint8_t *)mesh.contents + strlen(header);
-    mesh.faces = mesh.vertices + mesh.vertex_count * mesh.vertex_bytes;
-    return mesh;
-}
-
-enum { POSITION, NORMAL };
-
-static vec3 vertex_part(const ply *mesh, size_t index, size_t part)
-{
-    float xyz[3];
-    assert_true(index < mesh->vertex_count);
-    memcpy(xyz, mesh->vertices + index * mesh->vertex_bytes + part * sizeof xyz, sizeof xyz);
-    return (vec3){xyz[0], xyz[1], xyz[2]};
-}
 
 /* Returns the area. */
 static double assert_on_sphere(const ply *mesh)
@@ -83,6 +39,8 @@ static void the_report_describes_the_mesh_file(void **state)
     assert_true(g_regex_match_simple("^[0-9a-f]{16}$",
                                      json_object_get_string_member(report, "digest"), 0, 0));
     assert_true(json_object_get_double_member(report, "seconds") > 0);
+    assert_near(json_array_get_double_element(json_object_get_array_member(report, "up"), 1), 1,
+                1e-4);
     size_t pixels = 0;
     for (const char *const *kind = WORDS("used", "invalid", "too_near", "too_far", "flying"); *kind;
          kind++) {

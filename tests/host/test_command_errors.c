@@ -33,7 +33,9 @@ static void bad_option_values_are_refused(void **state G_GNUC_UNUSED)
     for (const char *const *word =
              WORDS("--min-weight=1.5", "--min-weight=65536", "--max-depth=0.1",
                    "--device=cuda:", "--device=cuda:-1", "--frames=::0", "--mesh=sphere.OBJ",
-                   "--colour", "second-scan");
+                   "--mesh=sphere.gltf", "--points=sphere.glb", "--blocks=keys.ply",
+                   "--preview=sphere.jpg", "--preview-size=640", "--preview-size=0x9",
+                   "--preview-size=9x8193", "--preview-size=1x2x3", "--colour", "second-scan");
          *word; word++) {
         g_autofree char *name = g_strndup(*word, strcspn(*word, "="));
         assert_fuse_fails(WORDS(scan, *word), MISUSED, WORDS(name, "--help"));
@@ -139,6 +141,17 @@ static void a_full_disk_leaves_the_earlier_file(void **state)
     assert_int_equal(count_entries(*state), 1);
 }
 
+static void a_failing_preview_takes_the_other_files_with_it(void **state)
+{
+    const char *mesh = write_text(path_in(*state, "mesh.glb"), "earlier mesh");
+    assert_fuse_fails(WORDS(suite_data_path("sphere"), "--mesh", mesh, "--points",
+                            path_in(*state, "points.ply"), "--preview", "/dev/full",
+                            "--preview-size=300x200"),
+                      FAILED, WORDS("/dev/full", "No space left"));
+    assert_file_holds(mesh, "earlier mesh");
+    assert_int_equal(count_entries(*state), 1);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -153,6 +166,7 @@ int main(int argc, char **argv)
         SCRATCH_TEST(an_absent_plugin_or_gpu_is_an_error),
         SCRATCH_TEST(a_bad_destination_is_found_before_fusing),
         SCRATCH_TEST(a_full_disk_leaves_the_earlier_file),
+        SCRATCH_TEST(a_failing_preview_takes_the_other_files_with_it),
     };
     return SUITE_RUN(argc, argv, tests, NULL, NULL);
 }
