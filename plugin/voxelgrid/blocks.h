@@ -157,9 +157,9 @@ HC_FN float vg_color_mean(uint64_t color, int channel)
 }
 
 /* In units of which the truncation is VG_TRUNCATION_UNITS; 0 if never observed. */
-HC_FN float vg_distance_mean(int32_t tsdf, uint32_t weight)
+HC_FN float vg_distance_mean(int32_t tsdf, int32_t weight)
 {
-    return (float)tsdf / (float)HC_MAX(weight, 1U);
+    return (float)tsdf / (float)HC_MAX(weight, 1);
 }
 
 HC_FN float vg_in_metres(const vg_blocks *blocks, float units)

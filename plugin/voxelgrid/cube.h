@@ -4,42 +4,50 @@
 #ifndef VOXELGRID_CUBE_H
 #define VOXELGRID_CUBE_H
 
+#include "hashcore/lanes.h"
 #include "plugin/voxelgrid/field.h"
 
-typedef struct vg_cube {
-    vg_point first;     /* within its block */
-    uint32_t rows[8];   /* of each corner's block */
-    float distances[8]; /* in VG_TRUNCATION_UNITS */
-} vg_cube;
+/* A cell for each lane. Starts zeroed. */
+typedef struct vg_cubes {
+    int first[HC_LANES];        /* corner 0's voxel within its block */
+    uint32_t rows[8][HC_LANES]; /* of each corner's block */
+    int32_t sums[8][HC_LANES], weights[8][HC_LANES];
+    float place[3][HC_LANES];
+} vg_cubes;
 
-/* A bit for each axis along which the cell reaches into the next block. */
-HC_FN int vg_borders_crossed(vg_point first)
+/* A bit for each axis along which the cell at a voxel reaches into the next block. */
+HC_FN int vg_borders_crossed(int first)
 {
-    return (first.x == VG_EDGE - 1) | (first.y == VG_EDGE - 1) << 1 | (first.z == VG_EDGE - 1) << 2;
+    const int last = first & first >> 1 & first >> 2;
+    return (last & 1) | (last >> 2 & 2) | (last >> 4 & 4);
 }
 
-HC_FN int vg_corner_voxel(const vg_cube *cube, int corner)
+HC_FN int vg_corner_voxel(int first, int corner)
 {
-    const vg_point point = {cube->first.x + (corner & 1), cube->first.y + (corner >> 1 & 1),
-                            cube->first.z + (corner >> 2)};
+    const vg_point point = {first + (corner & 1), (first >> 3) + (corner >> 1 & 1),
+                            (first >> 6) + (corner >> 2)};
     return vg_voxel_at(point);
 }
 
-/* Fills in the distances of a cube whose rows all exist, and gives the corners' weights. */
-HC_FN void vg_load_cube(const vg_blocks *blocks, vg_cube *cube, float weights[8])
+/* Fills in the sums and weights of a cube whose rows all exist. */
+HC_FN void vg_load_cube(const vg_blocks *blocks, vg_cubes *cubes, int lane)
 {
-    int32_t sums[8];
-    int32_t counts[8];
+    const int first = cubes->first[lane];
     HC_UNROLL
     for (int corner = 0; corner < 8; corner++) {
-        const int voxel = vg_corner_voxel(cube, corner);
-        sums[corner] = blocks->tsdf[cube->rows[corner]].voxels[voxel];
-        counts[corner] = blocks->weight[cube->rows[corner]].voxels[voxel];
+        const uint32_t row = cubes->rows[corner][lane];
+        cubes->sums[corner][lane] = blocks->tsdf[row].voxels[vg_corner_voxel(first, corner)];
+        cubes->weights[corner][lane] = blocks->weight[row].voxels[vg_corner_voxel(first, corner)];
     }
-    HC_WIDE
+}
+
+/* In VG_TRUNCATION_UNITS. */
+HC_FN void vg_corner_distances(const vg_cubes *cubes, int lane, float distances[8])
+{
+    HC_UNROLL
     for (int corner = 0; corner < 8; corner++) {
-        cube->distances[corner] = vg_distance_mean(sums[corner], (uint32_t)counts[corner]);
-        weights[corner] = (float)counts[corner];
+        distances[corner] =
+            vg_distance_mean(cubes->sums[corner][lane], cubes->weights[corner][lane]);
     }
 }
 
@@ -77,36 +85,46 @@ HC_FN void vg_gradient(const float values[8], const float place[3], float gradie
     }
 }
 
-/* Mixes the corners that have colour, so that the others darken nothing. If none has, every channel
- * is `otherwise`. */
-HC_FN void vg_interpolate_color(const vg_blocks *blocks, const vg_cube *cube, const float place[3],
-                                uint8_t otherwise, uint8_t *rgb)
+/* The colours at the cubes' places; zero outside `lanes`. Only corners that have colour are mixed,
+ * so that the others darken nothing. If none has, every channel is `otherwise`. */
+HC_FN void vg_interpolate_colors(const vg_blocks *blocks, const vg_cubes *cubes, uint32_t lanes,
+                                 int otherwise, int rgb[3][HC_LANES])
 {
-    float sums[3] = {0.0F, 0.0F, 0.0F};
-    float total = 0.0F;
-    if (blocks->color) {
+    uint64_t colors[8][HC_LANES] = HC_ZEROED;
+    HC_FOR_LANES_IN (lane, blocks->color ? lanes : 0) {
         HC_UNROLL
         for (int corner = 0; corner < 8; corner++) {
-            const uint64_t color =
-                blocks->color[cube->rows[corner]].voxels[vg_corner_voxel(cube, corner)];
+            const int voxel = vg_corner_voxel(cubes->first[lane], corner);
+            colors[corner][lane] = blocks->color[cubes->rows[corner][lane]].voxels[voxel];
+        }
+    }
+    HC_FOR_LANES (lane) {
+        float sums[3] = {0.0F, 0.0F, 0.0F};
+        float total = 0.0F;
+        HC_UNROLL
+        for (int corner = 0; corner < 8; corner++) {
             float share = 1.0F;
             HC_UNROLL
             for (int axis = 0; axis < 3; axis++) {
-                share *= corner >> axis & 1 ? place[axis] : 1.0F - place[axis];
+                share *=
+                    corner >> axis & 1 ? cubes->place[axis][lane] : 1.0F - cubes->place[axis][lane];
             }
             share += 1e-6F; /* a far corner's colour is better than none */
-            const float scale = share / (float)(int32_t)HC_MAX(vg_color_count(color), 1U);
-            total += color ? share : 0.0F;
+            const int count = (int)vg_color_count(colors[corner][lane]);
+            const float scale = share / (float)HC_MAX(count, 1);
+            total += count > 0 ? share : 0.0F;
             HC_UNROLL
             for (int channel = 0; channel < 3; channel++) {
-                sums[channel] += scale * (float)(int32_t)vg_color_sum(color, channel);
+                sums[channel] += scale * (float)(int)vg_color_sum(colors[corner][lane], channel);
             }
         }
-    }
-    const float scale = 1.0F / hc_max(total, 1e-6F);
-    HC_UNROLL
-    for (int channel = 0; channel < 3; channel++) {
-        rgb[channel] = total > 0.0F ? (uint8_t)vg_round(sums[channel] * scale) : otherwise;
+        const float scale = 1.0F / hc_max(total, 1e-6F);
+        const int without = hc_has_lane(lanes, lane) ? otherwise : 0;
+        HC_UNROLL
+        for (int channel = 0; channel < 3; channel++) {
+            const int mixed = (int)vg_round(sums[channel] * scale);
+            rgb[channel][lane] = total > 0.0F ? mixed : without;
+        }
     }
 }
 
@@ -127,23 +145,28 @@ HC_FN bool vg_find_cell(const vg_blocks *blocks, const float *position, int voxe
     return in_range;
 }
 
-/* Write element `index` of an array, unless that is left out. */
-HC_FN void vg_put_floats(const hc_rows *array, uint64_t index, const float *values, int count)
+/* Both write the `count` components of each of `lanes` to its element of an array, unless that is
+ * left out. */
+HC_FN void vg_put_floats(const hc_rows *array, const uint32_t *elements, uint32_t lanes,
+                         float values[][HC_LANES], int count)
 {
-    if (array->count > 0) {
+    HC_FOR_LANES_IN (lane, array->count > 0 ? lanes : 0) {
+        float *element = (float *)hc_piece_at(array, elements[lane]);
         HC_UNROLL
         for (int i = 0; i < count; i++) {
-            ((float *)hc_piece_at(array, index))[i] = values[i];
+            element[i] = values[i][lane];
         }
     }
 }
 
-HC_FN void vg_put_bytes(const hc_rows *array, uint64_t index, const uint8_t *values, int count)
+HC_FN void vg_put_bytes(const hc_rows *array, const uint32_t *elements, uint32_t lanes,
+                        int values[][HC_LANES], int count)
 {
-    if (array->count > 0) {
+    HC_FOR_LANES_IN (lane, array->count > 0 ? lanes : 0) {
+        uint8_t *element = (uint8_t *)hc_piece_at(array, elements[lane]);
         HC_UNROLL
         for (int i = 0; i < count; i++) {
-            ((uint8_t *)hc_piece_at(array, index))[i] = values[i];
+            element[i] = (uint8_t)values[i][lane];
         }
     }
 }

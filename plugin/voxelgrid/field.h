@@ -65,7 +65,7 @@ HC_FN vg_address vg_locate(const vg_field *field, vg_point point)
 HC_FN float vg_sample(const vg_field *field, vg_point point)
 {
     const vg_address at = vg_locate(field, point);
-    const uint32_t weight = field->blocks->weight[at.row].voxels[at.voxel];
+    const uint16_t weight = field->blocks->weight[at.row].voxels[at.voxel];
     const float mean = vg_distance_mean(field->blocks->tsdf[at.row].voxels[at.voxel], weight);
     return weight >= at.min_weight ? mean : VG_UNSEEN;
 }

@@ -101,11 +101,9 @@ bool vg_cast_image(vg_raycaster *caster, const vg_frustum *frustum, uint32_t min
                    const hc_rows arrays[VG_RAY_ARRAYS])
 {
     hc_device *device = caster->grid->device;
-    vg_cast_args args = {.extent = HC_EXTENT((uint32_t)vg_tiles_across(frustum->width, 0),
-                                             (uint32_t)vg_tiles_across(frustum->height, 0)),
-                         .bins = {.frustum = *frustum}};
-    const uint32_t groups =
-        hc_divide_up((uint32_t)hc_extent_count(&args.extent), VG_TILES_PER_GROUP);
+    vg_cast_args args = {.bins = {.frustum = *frustum}};
+    const int count = vg_tiles_across(frustum->width, 0) * vg_tiles_across(frustum->height, 0);
+    const uint32_t groups = hc_divide_up((uint32_t)count, VG_TILES_PER_GROUP);
     hc_stand_ins stand_ins = {0};
     hc_buffer tiles = {0};
     const bool launched = start_cast(caster, min_weight, arrays, &stand_ins, &args) &&
@@ -119,10 +117,11 @@ bool vg_cast_rays(vg_raycaster *caster, float max_distance, uint32_t min_weight,
                   const hc_rows arrays[VG_RAY_ARRAYS])
 {
     hc_device *device = caster->grid->device;
-    vg_cast_args args = {.extent = HC_EXTENT((uint32_t)arrays[VG_RAY_ORIGINS].count),
-                         .max_distance = max_distance};
+    vg_cast_args args = {.max_distance = max_distance};
+    const uint32_t groups =
+        hc_divide_up((uint32_t)arrays[VG_RAY_ORIGINS].count, HC_CUDA_GROUP_THREADS);
     hc_stand_ins stand_ins = {0};
     const bool launched = start_cast(caster, min_weight, arrays, &stand_ins, &args) &&
-                          HC_LAUNCH_EACH(device, vg_cast_ray, &args);
+                          HC_LAUNCH(device, vg_cast_given, &args, groups);
     return hc_stand_ins_finish(device, &stand_ins, launched);
 }

@@ -12,98 +12,117 @@ enum {
 };
 
 typedef struct vg_cast_args {
-    hc_extent extent; /* the rays, or the finest tiles */
     vg_blocks blocks;
     const vg_outline *outlines;
     hc_rows arrays[VG_RAY_ARRAYS];
     vg_depth_bins bins;  /* vg_cast_tiles only */
-    vg_key_range bounds; /* vg_cast_ray only, like the next */
+    vg_key_range bounds; /* vg_cast_given only, like the next */
     float max_distance;  /* metres */
 } vg_cast_args;
 
-HC_FN void vg_write_hit(const vg_cast_args *args, uint64_t index, const vg_ray *ray, bool found,
-                        const vg_hit *hit)
+/* Writes the elements of `lanes`, of which those in `found` hit something. */
+HC_FN void vg_write_hits(const vg_cast_args *args, const uint32_t *elements, uint32_t lanes,
+                         const vg_rays *rays, uint32_t found, vg_hits *hits)
 {
-    float depth = 0.0F;
-    float position[3] = {0.0F, 0.0F, 0.0F};
-    float normal[3] = {0.0F, 0.0F, 0.0F};
-    uint8_t rgb[3] = {0, 0, 0};
-    if (found) {
-        const float *slope = hit->gradient;
+    float depth[1][HC_LANES];
+    float position[3][HC_LANES];
+    float normal[3][HC_LANES];
+    HC_FOR_LANES (lane) {
+        const bool hit = hc_has_lane(found, lane);
+        float slope[3];
+        const float t = vg_refine_hit(rays, hits, lane, slope);
         const float squared = slope[0] * slope[0] + slope[1] * slope[1] + slope[2] * slope[2];
         const float scale = 1.0F / sqrtf(hc_max(squared, 1e-30F));
-        depth = hc_max(hit->t, 1e-30F); /* zero stands for a miss */
+        depth[0][lane] = hit ? hc_max(t, 1e-30F) : 0.0F; /* zero stands for a miss */
         HC_UNROLL
         for (int axis = 0; axis < 3; axis++) {
-            const float along = ray->origin[axis] + hit->t * ray->direction[axis];
-            position[axis] = ((float)ray->anchor[axis] + along) * args->blocks.voxel_size;
-            normal[axis] = slope[axis] * scale;
-        }
-        if (args->arrays[VG_HIT_COLOR].count > 0) {
-            vg_interpolate_color(&args->blocks, &hit->cube, hit->place, VG_NO_COLOR_GREY, rgb);
+            const float along = rays->origin[axis][lane] + t * rays->direction[axis][lane];
+            const float metres =
+                ((float)rays->anchor[axis][lane] + along) * args->blocks.voxel_size;
+            position[axis][lane] = hit ? metres : 0.0F;
+            normal[axis][lane] = hit ? slope[axis] * scale : 0.0F;
         }
     }
-    vg_put_floats(&args->arrays[VG_HIT_DEPTH], index, &depth, 1);
-    vg_put_floats(&args->arrays[VG_HIT_POSITION], index, position, 3);
-    vg_put_floats(&args->arrays[VG_HIT_NORMAL], index, normal, 3);
-    vg_put_bytes(&args->arrays[VG_HIT_COLOR], index, rgb, 3);
+    vg_put_floats(&args->arrays[VG_HIT_DEPTH], elements, lanes, depth, 1);
+    vg_put_floats(&args->arrays[VG_HIT_POSITION], elements, lanes, position, 3);
+    vg_put_floats(&args->arrays[VG_HIT_NORMAL], elements, lanes, normal, 3);
+    if (args->arrays[VG_HIT_COLOR].count > 0) {
+        int rgb[3][HC_LANES];
+        vg_interpolate_colors(&args->blocks, &hits->cubes, found, VG_NO_COLOR_GREY, rgb);
+        vg_put_bytes(&args->arrays[VG_HIT_COLOR], elements, lanes, rgb, 3);
+    }
 }
 
-HC_FN void vg_cast_pixel(const vg_cast_args *args, int u, int v)
+/* ---- A camera's rays ---- */
+
+/* Follows rays through the bins of the tile that holds a pixel, and returns those that hit. */
+HC_FN uint32_t vg_follow_bins(const vg_cast_args *args, int u, int v, vg_rays *rays, uint32_t lanes,
+                              vg_hits *hits)
 {
     const vg_depth_bins *bins = &args->bins;
-    const vg_camera *camera = &bins->frustum.camera;
-    vg_ray ray = {
-        {camera->anchor.x * VG_EDGE, camera->anchor.y * VG_EDGE, camera->anchor.z * VG_EDGE},
-        {0},
-        {0},
-        bins->frustum.near,
-        bins->frustum.far};
-    HC_UNROLL
-    for (int axis = 0; axis < 3; axis++) {
-        const float *row = camera->to_point[axis];
-        ray.origin[axis] = row[3];
-        ray.direction[axis] = row[0] * ((float)u + 0.5F) + row[1] * ((float)v + 0.5F) + row[2];
-    }
-    vg_hit hit = HC_ZEROED;
-    bool found = false;
+    uint32_t open = lanes;
     HC_ROLLED
-    for (int word = 0; word < VG_BIN_WORDS && !found; word++) {
+    for (int word = 0; word < VG_BIN_WORDS && open; word++) {
         uint32_t bits = vg_bins_at(bins, u, v, word);
-        while (bits && !found) { /* takes a run of set bits at a time */
+        while (bits && open) { /* takes a run of set bits at a time */
             const int first = hc_lowest_bit(bits);
             const uint32_t rest = bits & (bits + (1U << first));
             const int end = first + (int)hc_count_bits(bits ^ rest);
-            found = vg_follow_ray(&args->blocks, args->outlines, &ray,
-                                  vg_bin_start(bins, 32 * word + first),
-                                  hc_min(vg_bin_start(bins, 32 * word + end), ray.far), &hit);
+            HC_FOR_LANES (lane) {
+                rays->from[lane] = vg_bin_start(bins, 32 * word + first);
+                rays->to[lane] = hc_min(vg_bin_start(bins, 32 * word + end), rays->far);
+            }
+            open &= ~vg_follow_rays(&args->blocks, args->outlines, rays, open, hits);
             bits = rest;
         }
     }
-    vg_write_hit(args, (uint64_t)v * (uint64_t)bins->frustum.width + (uint64_t)u, &ray, found,
-                 &hit);
+    return lanes & ~open;
 }
 
 HC_FN void vg_cast_tiles(const vg_cast_args *args, uint32_t group)
 {
-    const uint32_t columns = args->extent.size[0];
-    HC_FOR_ITEMS (item, HC_CUDA_GROUP_THREADS) {
-        const uint32_t tile =
-            group * VG_TILES_PER_GROUP + (uint32_t)item / (VG_TILE_SIDE * VG_TILE_SIDE);
-        const int u = (int)(tile % columns) * VG_TILE_SIDE + item % VG_TILE_SIDE;
-        const int v = (int)(tile / columns) * VG_TILE_SIDE + item / VG_TILE_SIDE % VG_TILE_SIDE;
-        if (u < args->bins.frustum.width && v < args->bins.frustum.height) {
-            vg_cast_pixel(args, u, v);
+    const vg_frustum *frustum = &args->bins.frustum;
+    const vg_camera *camera = &frustum->camera;
+    const int anchor[3] = {camera->anchor.x, camera->anchor.y, camera->anchor.z};
+    const int columns = vg_tiles_across(frustum->width, 0);
+    HC_FOR_PACKETS (first) {
+        const int tile = (int)group * VG_TILES_PER_GROUP + first / (VG_TILE_SIDE * VG_TILE_SIDE);
+        const int left = tile % columns * VG_TILE_SIDE;
+        const int top = tile / columns * VG_TILE_SIDE;
+        vg_rays rays;
+        uint32_t elements[HC_LANES];
+        uint32_t lanes = 0;
+        HC_FOR_LANES (lane) { /* in squares of 4x4 pixels, whose rays keep together */
+            const int item = first + lane;
+            const int u = left + (item & 3) + (item >> 2 & 4);
+            const int v = top + (item >> 2 & 3) + (item >> 3 & 4);
+            lanes |= hc_lane_bit((u < frustum->width) & (v < frustum->height), lane);
+            elements[lane] = (uint32_t)(v * frustum->width + u);
+            HC_UNROLL
+            for (int axis = 0; axis < 3; axis++) {
+                const float *row = camera->to_point[axis];
+                rays.anchor[axis][lane] = anchor[axis] * VG_EDGE;
+                rays.origin[axis][lane] = row[3];
+                rays.direction[axis][lane] =
+                    row[0] * ((float)u + 0.5F) + row[1] * ((float)v + 0.5F) + row[2];
+            }
         }
+        rays.near = frustum->near;
+        rays.far = frustum->far;
+        vg_hits hits = HC_ZEROED;
+        const uint32_t found = vg_follow_bins(args, left, top, &rays, lanes, &hits);
+        vg_write_hits(args, elements, lanes, &rays, found, &hits);
     }
 }
 HC_SCRATCHLESS_KERNEL(vg_cast_tiles, vg_cast_args)
 
+/* ---- The host's rays ---- */
+
 /* Returns false for a ray that can hit nothing. */
-HC_FN bool vg_read_ray(const vg_cast_args *args, uint64_t index, vg_ray *ray)
+HC_FN bool vg_read_ray(const vg_cast_args *args, uint32_t element, vg_rays *rays, int lane)
 {
-    const float *origin = (const float *)hc_piece_at(&args->arrays[VG_RAY_ORIGINS], index);
-    const float *given = (const float *)hc_piece_at(&args->arrays[VG_RAY_DIRECTIONS], index);
+    const float *origin = (const float *)hc_piece_at(&args->arrays[VG_RAY_ORIGINS], element);
+    const float *given = (const float *)hc_piece_at(&args->arrays[VG_RAY_DIRECTIONS], element);
     const float size[3] = {fabsf(given[0]), fabsf(given[1]), fabsf(given[2])};
     int voxel[3];
     float place[3];
@@ -119,44 +138,54 @@ HC_FN bool vg_read_ray(const vg_cast_args *args, uint64_t index, vg_ray *ray)
         sqrtf(scaled[0] * scaled[0] + scaled[1] * scaled[1] + scaled[2] * scaled[2]);
     HC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        ray->anchor[axis] = voxel[axis] & ~7;
-        ray->origin[axis] = (float)(voxel[axis] & 7) + place[axis];
-        ray->direction[axis] = scaled[axis] / (length * args->blocks.voxel_size);
+        rays->anchor[axis][lane] = voxel[axis] & ~7;
+        rays->origin[axis][lane] = (float)(voxel[axis] & 7) + place[axis];
+        rays->direction[axis][lane] = scaled[axis] / (length * args->blocks.voxel_size);
     }
-    ray->near = 0.0F;
-    ray->far = args->max_distance;
     return true;
 }
 
-/* The stretch of a ray that lies within the map's bounds; false if there is none. */
-HC_FN bool vg_clip_ray(const vg_cast_args *args, const vg_ray *ray, float *from, float *to)
+/* Sets a ray's stretch to what lies within the map's bounds; false if nothing does. */
+HC_FN bool vg_clip_ray(const vg_key_range *bounds, vg_rays *rays, int lane)
 {
-    *from = ray->near;
-    *to = ray->far;
+    float from = rays->near;
+    float to = rays->far;
     HC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        const float direction = ray->direction[axis];
-        const float slowness = (direction < 0.0F ? -1.0F : 1.0F) / hc_max(fabsf(direction), 1e-24F);
-        const int low = args->bounds.low[axis] * VG_EDGE - 1 - ray->anchor[axis];
-        const int high = (args->bounds.high[axis] + 1) * VG_EDGE + 1 - ray->anchor[axis];
-        const float at_low = ((float)low - ray->origin[axis]) * slowness;
-        const float at_high = ((float)high - ray->origin[axis]) * slowness;
-        *from = hc_max(*from, hc_min(at_low, at_high));
-        *to = hc_min(*to, hc_max(at_low, at_high));
+        const float direction = rays->direction[axis][lane];
+        const float slowness = direction < 0.0F ? -vg_slowness(-direction) : vg_slowness(direction);
+        const int low = bounds->low[axis] * VG_EDGE - 1 - rays->anchor[axis][lane];
+        const int high = (bounds->high[axis] + 1) * VG_EDGE + 1 - rays->anchor[axis][lane];
+        const float at_low = ((float)low - rays->origin[axis][lane]) * slowness;
+        const float at_high = ((float)high - rays->origin[axis][lane]) * slowness;
+        from = hc_max(from, hc_min(at_low, at_high));
+        to = hc_min(to, hc_max(at_low, at_high));
     }
-    return *from <= *to;
+    rays->from[lane] = from <= to ? from : 0.0F;
+    rays->to[lane] = from <= to ? to : 0.0F;
+    return from <= to;
 }
 
-HC_FN void vg_cast_ray(const vg_cast_args *args, hc_index index)
+HC_FN void vg_cast_given(const vg_cast_args *args, uint32_t group)
 {
-    vg_ray ray = HC_ZEROED;
-    vg_hit hit = HC_ZEROED;
-    float from = 0.0F;
-    float to = 0.0F;
-    const bool found = vg_read_ray(args, index.flat, &ray) && vg_clip_ray(args, &ray, &from, &to) &&
-                       vg_follow_ray(&args->blocks, args->outlines, &ray, from, to, &hit);
-    vg_write_hit(args, index.flat, &ray, found, &hit);
+    HC_FOR_PACKETS (item) {
+        const uint32_t first = group * HC_CUDA_GROUP_THREADS + (uint32_t)item;
+        const uint32_t lanes = hc_lanes_below(first, args->arrays[VG_RAY_ORIGINS].count);
+        uint32_t elements[HC_LANES] = HC_ZEROED;
+        uint32_t open = 0;
+        vg_rays rays = HC_ZEROED;
+        rays.far = args->max_distance;
+        HC_FOR_LANES_IN (lane, lanes) {
+            elements[lane] = first + (uint32_t)lane;
+            open |= hc_lane_bit(vg_read_ray(args, elements[lane], &rays, lane) &&
+                                    vg_clip_ray(&args->bounds, &rays, lane),
+                                lane);
+        }
+        vg_hits hits = HC_ZEROED;
+        const uint32_t found = vg_follow_rays(&args->blocks, args->outlines, &rays, open, &hits);
+        vg_write_hits(args, elements, lanes, &rays, found, &hits);
+    }
 }
-HC_EACH_KERNEL(vg_cast_ray, vg_cast_args)
+HC_SCRATCHLESS_KERNEL(vg_cast_given, vg_cast_args)
 
 #endif

@@ -2,25 +2,32 @@
 #ifndef VOXELGRID_SAMPLE_KERNELS_H
 #define VOXELGRID_SAMPLE_KERNELS_H
 
-#include "hashcore/each.h"
 #include "plugin/voxelgrid/cube.h"
 #include "plugin/voxelgrid/sample.h"
 
 #define VG_NAN_BITS 0x7FC00000U /* devices differ in the NaN that arithmetic gives */
 
 typedef struct vg_sample_args {
-    hc_extent extent; /* the points */
     vg_blocks blocks;
     uint32_t min_weight;
     hc_rows arrays[VG_SAMPLE_ARRAYS];
 } vg_sample_args;
 
-/* Finds the blocks of the cell at `voxel`, each once. Returns false if one is missing. */
-HC_FN bool vg_find_cube(const vg_blocks *blocks, const int voxel[3], vg_cube *cube)
+/* Finds the cell of a point, and its blocks, each once. Returns false if one is missing. */
+HC_FN bool vg_find_cube(const vg_blocks *blocks, const float *point, vg_cubes *cubes, int lane)
 {
-    const vg_point first = {voxel[0] & 7, voxel[1] & 7, voxel[2] & 7};
-    const int crossed = vg_borders_crossed(first);
-    cube->first = first;
+    int voxel[3];
+    float place[3];
+    if (!vg_find_cell(blocks, point, voxel, place)) {
+        return false;
+    }
+    HC_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        cubes->place[axis][lane] = place[axis];
+    }
+    const vg_point first = {voxel[0], voxel[1], voxel[2]};
+    cubes->first[lane] = vg_voxel_at(first);
+    const int crossed = vg_borders_crossed(cubes->first[lane]);
     /* Counts down through the subsets of `crossed`. */
     HC_ROLLED
     for (int block = crossed;; block = (block - 1) & crossed) {
@@ -29,7 +36,8 @@ HC_FN bool vg_find_cube(const vg_blocks *blocks, const int voxel[3], vg_cube *cu
         const uint32_t row = vg_find(blocks, key);
         HC_UNROLL
         for (int corner = 0; corner < 8; corner++) {
-            cube->rows[corner] = (corner & crossed) == block ? row : cube->rows[corner];
+            cubes->rows[corner][lane] =
+                (corner & crossed) == block ? row : cubes->rows[corner][lane];
         }
         if (row == HC_NONE || block == 0) {
             return row != HC_NONE;
@@ -37,46 +45,80 @@ HC_FN bool vg_find_cube(const vg_blocks *blocks, const int voxel[3], vg_cube *cu
     }
 }
 
-HC_FN void vg_sample_point(const vg_sample_args *args, hc_index index)
+typedef struct vg_samples {
+    int known[1][HC_LANES], rgb[3][HC_LANES];
+    float distance[1][HC_LANES], gradient[3][HC_LANES], weight[1][HC_LANES];
+} vg_samples;
+
+/* Fills in all but the colours, and returns the known lanes. A cube that was not loaded has no
+ * weight. */
+HC_FN uint32_t vg_interpolate_cubes(const vg_sample_args *args, const vg_cubes *cubes,
+                                    vg_samples *samples)
+{
+    const vg_blocks *blocks = &args->blocks;
+    const float per_voxel = vg_in_metres(blocks, 1.0F) / blocks->voxel_size;
+    uint32_t known_lanes = 0;
+    HC_FOR_LANES (lane) {
+        const float place[3] = {cubes->place[0][lane], cubes->place[1][lane],
+                                cubes->place[2][lane]};
+        float distances[8];
+        float weights[8];
+        float gradient[3];
+        int least_weight = VG_MAX_WEIGHT;
+        HC_UNROLL
+        for (int corner = 0; corner < 8; corner++) {
+            weights[corner] = (float)cubes->weights[corner][lane];
+            least_weight = HC_MIN(least_weight, cubes->weights[corner][lane]);
+        }
+        vg_corner_distances(cubes, lane, distances);
+        vg_gradient(distances, place, gradient);
+        const float distance = vg_in_metres(blocks, vg_interpolate(distances, place));
+        const float weight = vg_interpolate(weights, place);
+
+        const bool known = least_weight >= (int)args->min_weight;
+        known_lanes |= hc_lane_bit(known, lane);
+        samples->known[0][lane] = known;
+        samples->distance[0][lane] = known ? distance : hc_float_from_bits(VG_NAN_BITS);
+        samples->weight[0][lane] = known ? weight : 0.0F;
+        HC_UNROLL
+        for (int axis = 0; axis < 3; axis++) {
+            samples->gradient[axis][lane] = known ? gradient[axis] * per_voxel : 0.0F;
+        }
+    }
+    return known_lanes;
+}
+
+HC_FN void vg_sample_group(const vg_sample_args *args, uint32_t group)
 {
     const vg_blocks *blocks = &args->blocks;
     const hc_rows *arrays = args->arrays;
-    const float *point = (const float *)hc_piece_at(&arrays[VG_SAMPLE_POINTS], index.flat);
-    int voxel[3];
-    float place[3];
-    float weights[8];
-    vg_cube cube = HC_ZEROED;
-    uint8_t known = vg_find_cell(blocks, point, voxel, place) && vg_find_cube(blocks, voxel, &cube);
-    if (known) {
-        vg_load_cube(blocks, &cube, weights);
-        HC_UNROLL
-        for (int corner = 0; corner < 8; corner++) {
-            known &= weights[corner] >= (float)args->min_weight;
+    HC_FOR_PACKETS (item) {
+        const uint32_t first = group * HC_CUDA_GROUP_THREADS + (uint32_t)item;
+        const uint32_t lanes = hc_lanes_below(first, arrays[VG_SAMPLE_POINTS].count);
+        uint32_t elements[HC_LANES] = HC_ZEROED;
+        uint32_t found = 0;
+        vg_cubes cubes = HC_ZEROED;
+        HC_FOR_LANES_IN (lane, lanes) {
+            elements[lane] = first + (uint32_t)lane;
+            const float *point =
+                (const float *)hc_piece_at(&arrays[VG_SAMPLE_POINTS], elements[lane]);
+            found |= hc_lane_bit(vg_find_cube(blocks, point, &cubes, lane), lane);
         }
-    }
-
-    float distance = hc_float_from_bits(VG_NAN_BITS);
-    float gradient[3] = {0.0F, 0.0F, 0.0F};
-    float weight = 0.0F;
-    uint8_t rgb[3] = {0, 0, 0};
-    if (known) {
-        distance = vg_in_metres(blocks, vg_interpolate(cube.distances, place));
-        weight = vg_interpolate(weights, place);
-        vg_gradient(cube.distances, place, gradient);
-        HC_UNROLL
-        for (int axis = 0; axis < 3; axis++) {
-            gradient[axis] *= vg_in_metres(blocks, 1.0F) / blocks->voxel_size;
+        HC_FOR_LANES_IN (lane, found) { /* by itself, so that the cache misses overlap */
+            vg_load_cube(blocks, &cubes, lane);
         }
+        vg_samples samples;
+        const uint32_t known = vg_interpolate_cubes(args, &cubes, &samples);
+        vg_put_bytes(&arrays[VG_SAMPLE_KNOWN], elements, lanes, samples.known, 1);
+        vg_put_floats(&arrays[VG_SAMPLE_DISTANCE], elements, lanes, samples.distance, 1);
+        vg_put_floats(&arrays[VG_SAMPLE_GRADIENT], elements, lanes, samples.gradient, 3);
+        vg_put_floats(&arrays[VG_SAMPLE_WEIGHT], elements, lanes, samples.weight, 1);
         if (arrays[VG_SAMPLE_COLOR].count > 0) {
-            vg_interpolate_color(blocks, &cube, place, 0, rgb);
+            vg_interpolate_colors(blocks, &cubes, known, 0, samples.rgb);
+            vg_put_bytes(&arrays[VG_SAMPLE_COLOR], elements, lanes, samples.rgb, 3);
         }
     }
-    vg_put_bytes(&arrays[VG_SAMPLE_KNOWN], index.flat, &known, 1);
-    vg_put_floats(&arrays[VG_SAMPLE_DISTANCE], index.flat, &distance, 1);
-    vg_put_floats(&arrays[VG_SAMPLE_GRADIENT], index.flat, gradient, 3);
-    vg_put_floats(&arrays[VG_SAMPLE_WEIGHT], index.flat, &weight, 1);
-    vg_put_bytes(&arrays[VG_SAMPLE_COLOR], index.flat, rgb, 3);
 }
-HC_EACH_KERNEL(vg_sample_point, vg_sample_args)
+HC_SCRATCHLESS_KERNEL(vg_sample_group, vg_sample_args)
 
 #endif
