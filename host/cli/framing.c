@@ -4,14 +4,18 @@
 #include <stdlib.h>
 
 #define ROLL_VARIANCE 0.02F /* radians squared: what a hand or a tripod is allowed */
-#define TURN glm_rad(-30)   /* of the view about the vertical, from the scan's heading */
+#define TURN glm_rad(30)    /* of the view about the vertical, from the scan's heading */
 #define ELEVATION glm_rad(32)
-#define FILL 0.94           /* of the picture's width or height */
-#define OUTLIER_SHARE 0.02F /* of the points, at each end of each axis */
-#define OUTLIER_REACH 0.2F  /* how far beyond the rest those may lie, in diagonals of the rest */
+#define FILL 0.94 /* of the picture's width or height */
+
+/* Outliers are among the outermost points at an end of an axis, and lie beyond a gap or out of
+ * reach. Both lengths are in diagonals of the box around the other points, the core. */
+#define OUTER_SHARE 0.02F
+#define OUTLIER_GAP 0.03F
+#define OUTLIER_REACH 0.25F
 
 enum { RIGHT, DOWN, FORWARD, POSITION }; /* the columns of a pose */
-enum { MAX_SAMPLES = 50000 };
+enum { MAX_SAMPLES = 50000, OUTWARD_STEPS = 20 };
 
 static vec3s vector_of(const float *xyz)
 {
@@ -24,7 +28,7 @@ static vec3s pose_column(const scan *source, size_t frame, int column)
     return (vec3s){{(float)pose[0], (float)pose[4], (float)pose[8]}};
 }
 
-/* Where the cameras' axes cancel out, the first camera decides. */
+/* Where the cameras' axes cancel out, the one halfway through the scan decides. */
 static vec3s prevailing_axis(const scan *source, int column)
 {
     vec3s sum = GLMS_VEC3_ZERO_INIT;
@@ -32,7 +36,7 @@ static vec3s prevailing_axis(const scan *source, int column)
         sum = glms_vec3_add(sum, pose_column(source, i, column));
     }
     bool cancels = glms_vec3_norm(sum) < 0.2F * (float)source->frames->len;
-    return cancels ? pose_column(source, 0, column) : sum;
+    return cancels ? pose_column(source, source->frames->len / 2, column) : sum;
 }
 
 /* Poses may be anything until the plugin has checked them. */
@@ -86,29 +90,52 @@ static int compare_floats(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* The box around all but the outermost points. */
-static void find_core(const vec3s *points, size_t count, vec3s core[2])
+/* Moves from an end of the core towards `outermost`, and returns the last that is no outlier. Each
+ * step passes several points, so that a trail of specks does not bridge a gap. */
+static float last_inlier(const float *core_end, const float *outermost, float gap, float reach)
 {
-    g_autofree float *sorted = g_new(float, count);
-    size_t outer = (size_t)(OUTLIER_SHARE * (float)count);
-    for (int axis = 0; axis < 3; axis++) {
+    ptrdiff_t outer = outermost - core_end;
+    float last = *core_end;
+    for (ptrdiff_t step = 1; step <= OUTWARD_STEPS; step++) {
+        float next = core_end[outer * step / OUTWARD_STEPS];
+        if (fabsf(next - last) > gap || fabsf(next - *core_end) > reach) {
+            break;
+        }
+        last = next;
+    }
+    return last;
+}
+
+static void bound_inliers(const vec3s *points, size_t count, float radius, vec3s box[2])
+{
+    g_autofree float *coordinates = g_new(float, 3 * count);
+    size_t outer = (size_t)(OUTER_SHARE * (float)count);
+    for (size_t axis = 0; axis < 3; axis++) {
+        float *sorted = coordinates + axis * count;
         for (size_t i = 0; i < count; i++) {
             sorted[i] = points[i].raw[axis];
         }
         qsort(sorted, count, sizeof *sorted, compare_floats);
-        core[0].raw[axis] = sorted[outer];
-        core[1].raw[axis] = sorted[count - 1 - outer];
+        box[0].raw[axis] = sorted[outer];
+        box[1].raw[axis] = sorted[count - 1 - outer];
+    }
+    float gap = OUTLIER_GAP * glms_aabb_size(box) + 2 * radius;
+    float reach = OUTLIER_REACH * glms_aabb_size(box);
+    for (size_t axis = 0; axis < 3; axis++) {
+        const float *lowest = coordinates + axis * count;
+        const float *highest = lowest + count - 1;
+        box[0].raw[axis] = last_inlier(lowest + outer, lowest, gap, reach);
+        box[1].raw[axis] = last_inlier(highest - outer, highest, gap, reach);
     }
 }
 
-/* Pushes the four sides of the frustum against balls around the points, all in the camera's axes.
- * Each pair of opposite sides meets in a line; the eye lies on the farther of the two. */
-static vec3s nearest_eye(const vec3s *points, size_t count, float radius, vec3s core[2],
+/* Pushes the four sides of the frustum against balls around the points within `kept`, all in
+ * the camera's axes. Each pair of opposite sides meets in a line; the eye lies on the farther of
+ * the two. */
+static vec3s nearest_eye(const vec3s *points, size_t count, float radius, vec3s kept[2],
                          double aspect)
 {
     const double slopes[2] = {FILL * tan(FRAMING_FOV / 2) * aspect, FILL * tan(FRAMING_FOV / 2)};
-    float reach = OUTLIER_REACH * glms_aabb_size(core);
-    vec3s kept[2] = {glms_vec3_subs(core[0], reach), glms_vec3_adds(core[1], reach)};
     vec3s eye = {.z = INFINITY};
     for (int axis = RIGHT; axis <= DOWN; axis++) {
         double low = INFINITY;
@@ -136,10 +163,10 @@ static framing frame_balls(const scan *source, vec3s *points, size_t count, floa
     for (size_t i = 0; i < count; i++) {
         points[i] = glms_mat3_mulv(to_camera, points[i]);
     }
-    vec3s core[2];
-    find_core(points, count, core);
-    vec3s eye = nearest_eye(points, count, radius, core, aspect);
-    vec3s target = {{eye.x, eye.y, glms_aabb_center(core).z}};
+    vec3s kept[2];
+    bound_inliers(points, count, radius, kept);
+    vec3s eye = nearest_eye(points, count, radius, kept, aspect);
+    vec3s target = {{eye.x, eye.y, glms_aabb_center(kept).z}};
     framing view;
     glm_mat3_mulv(axes.raw, eye.raw, view.eye);
     glm_mat3_mulv(axes.raw, target.raw, view.target);

@@ -11,13 +11,16 @@ enum { PASSES = 4, TAPS = 12 /* neighbours that each pass asks whether they occl
 #define OCCLUSION_REACH 0.035 /* of the picture's shorter side */
 #define OCCLUSION_BIAS 0.15F  /* the sine of the elevation below which a neighbour is mere noise */
 #define OCCLUSION_GAIN 2.2F
+#define HALO                                                                                       \
+    0.4F /* what a neighbour far in front still counts, which sets it off from the pixel           \
+          */
 
 /* A rotated grid, in pixels, which smooths nearly level and nearly upright edges best. */
 static const double pass_shifts[PASSES][2] = {
     {-0.375, -0.125}, {0.125, -0.375}, {0.375, 0.125}, {-0.125, 0.375}};
 
 /* Linear light. */
-static const vec3s background = {{0.014F, 0.016F, 0.021F}};
+static const vec3s background = {{0.062F, 0.072F, 0.095F}};
 static const vec3s clay = {{0.62F, 0.59F, 0.54F}}; /* for a map without colour */
 
 typedef struct canvas {
@@ -106,7 +109,7 @@ static float openness(const canvas *self, int x, int y)
         if (self->depth[other] > 0 && height > 0) {
             float distance = glms_vec3_norm(offset);
             float nearness = reach * reach / (reach * reach + distance * distance / 4);
-            occlusion += glm_max(height / distance - OCCLUSION_BIAS, 0) * nearness;
+            occlusion += glm_max(height / distance - OCCLUSION_BIAS, 0) * glm_max(nearness, HALO);
         }
     }
     return 1 / (1 + OCCLUSION_GAIN * occlusion / TAPS);
@@ -126,7 +129,7 @@ static vec3s shade(const canvas *self, int x, int y)
     float lamp = glm_max(glms_vec3_dot(self->normal[pixel], self->to_light), 0);
     /* A scan's colours have their own shading already, and need only a little more. */
     float light =
-        self->color ? 0.42F + 0.2F * sky + 0.55F * lamp : 0.1F + 0.22F * sky + 0.8F * lamp;
+        self->color ? 0.36F + 0.24F * sky + 0.62F * lamp : 0.1F + 0.22F * sky + 0.8F * lamp;
     return glms_vec3_scale(albedo, light * openness(self, x, y));
 }
 
@@ -144,7 +147,7 @@ static void add_pass(canvas *self, int pass)
 /* The lamp stands above the camera's left shoulder. */
 static void set_stage(canvas *self, const framing *view)
 {
-    static const float in_camera[3] = {-0.5F, -0.45F, -0.74F};
+    static const float in_camera[3] = {-0.42F, -0.6F, -0.68F};
     for (int row = 0; row < 3; row++) {
         const double *axes = &self->camera.pose[4 * row];
         self->up.raw[row] = view->up[row];

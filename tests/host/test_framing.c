@@ -112,7 +112,7 @@ static double filled_share(const svx_camera *camera, float (*points)[3], size_t 
 
 static void the_view_is_tight_level_and_ignores_outliers(void **state G_GNUC_UNUSED)
 {
-    int32_t keys[GRID_POINTS + 2][3] = {[GRID_POINTS] = {900, 0, 0}, {0, -500, 700}};
+    int32_t keys[GRID_POINTS + 2][3] = {[GRID_POINTS] = {900, 0, 0}, {135, 9, 0}};
     float centres[GRID_POINTS + 2][3];
     for (int i = 0; i < GRID_POINTS + 2; i++) {
         const int32_t key[3] = {100 + 3 * (i % SIDE), i / SIDE % SIDE, -2 * (i / SIDE / SIDE)};
