@@ -72,9 +72,10 @@ typedef struct vg_blocks {
     uint32_t *work;        /* the rows that the current batch touches, or of the latest selection */
     uint64_t *page_revisions; /* the latest change to any of VG_PAGE_ROWS rows */
     vg_counters *counters;
-    float voxel_size;      /* metres */
-    float truncation;      /* metres */
-    float units_per_metre; /* of the TSDF sums */
+    float voxel_size;        /* metres */
+    float truncation;        /* metres */
+    float units_per_metre;   /* of the TSDF sums */
+    double voxels_per_metre; /* float would misplace a point far from the origin */
 } vg_blocks;
 
 /* Ascends by z, then y, then x. */

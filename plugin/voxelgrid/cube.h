@@ -67,6 +67,11 @@ HC_FN float vg_interpolate(const float values[8], const float place[3])
                   vg_mix(along_x[2], along_x[3], place[1]), place[2]);
 }
 
+HC_FN float vg_squared_length(const float vector[3])
+{
+    return vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2];
+}
+
 /* The slope of vg_interpolate along each axis, for each voxel. */
 HC_FN void vg_gradient(const float values[8], const float place[3], float gradient[3])
 {
@@ -136,11 +141,11 @@ HC_FN bool vg_find_cell(const vg_blocks *blocks, const float *position, int voxe
     bool in_range = true;
     HC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        float voxels = position[axis] / blocks->voxel_size;
-        in_range &= fabsf(voxels) <= (float)((VG_MAX_KEY + 1) * VG_EDGE);
-        voxels = in_range ? voxels : 0.0F;
-        voxel[axis] = (int)voxels - (voxels < (float)(int)voxels);
-        place[axis] = voxels - (float)voxel[axis];
+        double voxels = (double)position[axis] * blocks->voxels_per_metre;
+        in_range &= fabs(voxels) <= (VG_MAX_KEY + 1) * VG_EDGE;
+        voxels = in_range ? voxels : 0;
+        voxel[axis] = (int)voxels - (voxels < (int)voxels);
+        place[axis] = (float)(voxels - voxel[axis]);
     }
     return in_range;
 }

@@ -67,5 +67,6 @@ vg_blocks vg_grid_blocks(const vg_grid *grid)
                        .counters = grid->counters.data,
                        .voxel_size = (float)grid->desc.voxel_size,
                        .truncation = truncation,
-                       .units_per_metre = VG_TRUNCATION_UNITS / truncation};
+                       .units_per_metre = VG_TRUNCATION_UNITS / truncation,
+                       .voxels_per_metre = 1 / grid->desc.voxel_size};
 }

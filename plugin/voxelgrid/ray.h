@@ -114,7 +114,8 @@ HC_FN float vg_zero_between(float t0, float distance0, float t1, float distance1
     return vg_mix(t0, t1, hc_min(hc_max(share, 0.0F), 1.0F));
 }
 
-/* Returns the t of a lane's hit, sets its cube's place, and gives the field's slope there. */
+/* Returns the t of a lane's hit, sets its cube's place, and gives the way that the surface faces.
+ */
 HC_FN float vg_refine_hit(const vg_rays *rays, vg_hits *hits, int lane, float slope[3])
 {
     float distances[8];
@@ -131,9 +132,11 @@ HC_FN float vg_refine_hit(const vg_rays *rays, vg_hits *hits, int lane, float sl
                                     outside ? t1 : guess, outside ? after : there);
     vg_distance_on_ray(rays, hits, lane, distances, t, place);
     vg_gradient(distances, place, slope);
+    const bool at_saddle = vg_squared_length(slope) < 1e-12F;
     HC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         hits->cubes.place[axis][lane] = place[axis];
+        slope[axis] = at_saddle ? -rays->direction[axis][lane] : slope[axis];
     }
     return t;
 }

@@ -31,8 +31,7 @@ HC_FN void vg_write_hits(const vg_cast_args *args, const uint32_t *elements, uin
         const bool hit = hc_has_lane(found, lane);
         float slope[3];
         const float t = vg_refine_hit(rays, hits, lane, slope);
-        const float squared = slope[0] * slope[0] + slope[1] * slope[1] + slope[2] * slope[2];
-        const float scale = 1.0F / sqrtf(hc_max(squared, 1e-30F));
+        const float scale = 1.0F / sqrtf(hc_max(vg_squared_length(slope), 1e-30F));
         depth[0][lane] = hit ? hc_max(t, 1e-30F) : 0.0F; /* zero stands for a miss */
         HC_UNROLL
         for (int axis = 0; axis < 3; axis++) {
@@ -134,8 +133,7 @@ HC_FN bool vg_read_ray(const vg_cast_args *args, uint32_t element, vg_rays *rays
     /* Scaled first, so that no square overflows or vanishes. */
     const float largest = hc_max(hc_max(size[0], size[1]), size[2]);
     const float scaled[3] = {given[0] / largest, given[1] / largest, given[2] / largest};
-    const float length =
-        sqrtf(scaled[0] * scaled[0] + scaled[1] * scaled[1] + scaled[2] * scaled[2]);
+    const float length = sqrtf(vg_squared_length(scaled));
     HC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         rays->anchor[axis][lane] = voxel[axis] & ~7;
