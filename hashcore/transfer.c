@@ -100,3 +100,8 @@ bool hc_stand_ins_close(hc_device *device, hc_stand_ins *stand_ins, bool copy_ba
     stand_ins->count = 0;
     return copied;
 }
+
+bool hc_stand_ins_finish(hc_device *device, hc_stand_ins *stand_ins, bool launched)
+{
+    return hc_stand_ins_close(device, stand_ins, launched) && launched && hc_finish(device);
+}

@@ -45,10 +45,7 @@ bool hc_reach_all(hc_device *device, hc_stand_ins *stand_ins, const hc_rows *giv
 bool hc_stand_ins_close(hc_device *device, hc_stand_ins *stand_ins, bool copy_back);
 
 /* Closes the stand-ins and, if the work was `launched`, completes its outputs. */
-static inline bool hc_stand_ins_finish(hc_device *device, hc_stand_ins *stand_ins, bool launched)
-{
-    return hc_stand_ins_close(device, stand_ins, launched) && launched && hc_finish(device);
-}
+bool hc_stand_ins_finish(hc_device *device, hc_stand_ins *stand_ins, bool launched);
 
 static inline hc_rows hc_packed_rows(const hc_buffer *buffer, size_t piece_bytes)
 {
