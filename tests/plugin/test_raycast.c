@@ -19,9 +19,10 @@ static svx_map *new_closed_sphere(void)
 static void check_hit_on_sphere(hit one, ray cast)
 {
     vec3 along_ray = vec3_add(cast.origin, vec3_scale(cast.direction, one.depth));
-    assert_between(vec3_length(vec3_sub(one.position, along_ray)), 0, 1e-5 + 1e-6 * one.depth);
-    assert_near(vec3_length(one.position), RADIUS, ROUGH);
-    assert_between(vec3_dot(one.normal, vec3_unit(one.position)), 0.85, 1.001);
+    const double rounding = 1e-5 + 1e-6 * one.depth; /* some steps of a float */
+    assert_between(vec3_length(vec3_sub(one.position, along_ray)), 0, rounding);
+    assert_near(vec3_length(one.position), RADIUS, ROUGH + rounding);
+    assert_between(vec3_dot(one.normal, vec3_unit(one.position)), 0.7, 1.001);
     assert_between(vec3_dot(one.normal, vec3_unit(cast.direction)), -1.001, 0.4);
     assert_memory_equal(one.rgb, scene_find_tour("sphere")->world.shapes[0].color, 3);
 }
@@ -32,17 +33,20 @@ static double check_sphere(svx_map *map, scene_camera camera)
     g_auto(hits) found = raycast_of(map, camera);
     g_autofree ray *rays = rays_of(camera);
     double count = 0;
+    double cosines = 0; /* between the normals and the true ones */
     for (size_t i = 0; i < found.depth.count; i++) {
         vec3 heading = vec3_unit(rays[i].direction);
         double passes_at = vec3_length(vec3_cross(rays[i].origin, heading));
         hit one = hit_at(&found, i);
         if (one.found) {
             check_hit_on_sphere(one, rays[i]);
+            cosines += vec3_dot(one.normal, vec3_unit(one.position));
             count++;
         } else if (passes_at < RADIUS - ROUGH && vec3_dot(rays[i].origin, heading) < 0) {
             fail_msg("pixel %zu, %zu is a pinhole", i % camera.width, i / camera.width);
         }
     }
+    assert_true(count < 1000 || cosines / count > 0.98);
     return count / (double)found.depth.count;
 }
 
