@@ -85,10 +85,29 @@ TEST(a_consumer_that_missed_forgotten_removals_starts_afresh)
     assert_replica_matches(newcomer, map);
 }
 
+/* Part of an erasure would leave a consumer with blocks that are gone. */
+TEST(an_erasure_longer_than_the_history_is_told_whole_or_as_a_reset)
+{
+    AUTO_MAP map = new_sheet_map();
+    for (int round = 0; round < 2; round++) {
+        for (int sheet = 0; sheet < 4; sheet++) {
+            submit_sheet(map, sheet);
+        }
+        const svx_revision before = revision_of(map);
+        const uint64_t erased = erase_within(map, NULL);
+        assert_true(erased > SVX_REMOVAL_HISTORY);
+        AUTO_CHANGES changes = changes_since(map, before, last_memory());
+        assert_true(changes->reset || changes->removed.count == erased);
+        AUTO_CHANGES after = changes_since(map, changes->revision, last_memory());
+        assert_int_equal(after->reset + after->removed.count, 0);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_consumer_that_missed_forgotten_removals_starts_afresh),
+        cmocka_unit_test(an_erasure_longer_than_the_history_is_told_whole_or_as_a_reset),
     };
     return RIG_RUN(argc, argv, tests);
 }
