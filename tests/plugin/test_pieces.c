@@ -100,11 +100,19 @@ TEST(a_piece_is_remade_for_a_neighbour_across_a_face_an_edge_or_a_corner)
         observe_voxel(map, at, 0.05, (uint8_t[]){1, 2, 250});
         check_update(viewer, map);
     }
-    for (int i = 1; i <= 27; i++) {
-        assert_int_equal(erase_block(map, neighbour_of((coord){0}, (13 + 10 * i) % 27)), 1);
+}
+
+/* Between them, the eight blocks round a corner are neighbours in every direction. */
+TEST(a_piece_is_remade_when_any_neighbour_is_erased)
+{
+    for (int i = 0; i < 8; i++) {
+        AUTO_MAP map = new_checkerboard(-3, 2);
+        g_autoptr(replica) viewer = replica_new(1, last_memory());
         check_update(viewer, map);
+        assert_int_equal(erase_block(map, (coord){i % 2 - 1, i / 2 % 2 - 1, i / 4 - 1}), 1);
+        check_update(viewer, map);
+        assert_int_equal(g_tree_nnodes(viewer->pieces), 7);
     }
-    assert_int_equal(g_tree_nnodes(viewer->pieces), 0);
 }
 
 TEST(a_surface_that_is_seen_through_vanishes_while_its_blocks_stay)
@@ -217,6 +225,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(replayed_pieces_equal_the_whole_mesh),
         cmocka_unit_test(pieces_lie_in_their_blocks_and_come_only_near_changes),
         cmocka_unit_test(a_piece_is_remade_for_a_neighbour_across_a_face_an_edge_or_a_corner),
+        cmocka_unit_test(a_piece_is_remade_when_any_neighbour_is_erased),
         cmocka_unit_test(a_surface_that_is_seen_through_vanishes_while_its_blocks_stay),
         cmocka_unit_test(no_change_gives_nothing),
         cmocka_unit_test(a_change_gives_the_same_pieces_in_a_small_and_a_large_map),

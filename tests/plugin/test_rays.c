@@ -186,6 +186,23 @@ TEST(an_empty_map_stops_no_ray)
     check_ray(map, (ray){{0, 0, 0}, {1, 2, 3}}, 0, 0);
 }
 
+TEST(a_cell_in_eight_blocks_comes_and_goes_with_each_of_them)
+{
+    const ray through_cell = {{-0.5, -0.5, -5}, {0, 0, 1}};
+    for (int first = 0; first < 8; first++) {
+        AUTO_MAP map = new_sketch_map();
+        coord at = {0}; /* a corner of the cell, and the key of its block too */
+        for (int i = first; i < first + 8; i++) {
+            check_ray(map, through_cell, 0, 0);
+            at = (coord){i % 2 - 1, i / 2 % 2 - 1, i / 4 % 2 - 1};
+            observe_voxel(map, at, at.z < 0 ? 0.25 : -0.25, wall_color);
+        }
+        check_ray(map, through_cell, 0, 4.5);
+        erase_block(map, at);
+        check_ray(map, through_cell, 0, 0);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -199,6 +216,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(max_distance_is_in_metres_along_the_ray),
         cmocka_unit_test(rays_in_any_memory_and_stride),
         cmocka_unit_test(an_empty_map_stops_no_ray),
+        cmocka_unit_test(a_cell_in_eight_blocks_comes_and_goes_with_each_of_them),
     };
     return RIG_RUN(argc, argv, tests);
 }
