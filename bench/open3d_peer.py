@@ -178,7 +178,9 @@ def time_open3d(peer: Peer, frames: list[Frame], repeats: int) -> Figures:
         "ms_per_frame": frame_ms,
         "ms_per_frame_queued": frame_ms,  # it has no queue
         "mesh_ms": median_after_warm_up(lambda: elapsed_ms(lambda: extract_mesh(grid)), repeats),
-        "points_ms": median_after_warm_up(lambda: elapsed_ms(lambda: extract_points(grid)), repeats),
+        "points_ms": median_after_warm_up(
+            lambda: elapsed_ms(lambda: extract_points(grid)), repeats
+        ),
         "points_count": len(extract_points(grid).point.positions),
         **time_raycast(peer, grid, frames, repeats),
         "files_to_ply_ms": median_after_warm_up(lambda: fresh_file_ms(peer.files_to_ply), repeats),

@@ -89,8 +89,8 @@ static void assert_linear_colors(const float *linear, const ply *mesh)
     for (size_t i = 0; i < 3 * mesh->vertex_count; i++) {
         double coded =
             linear[i] > 0.0031308 ? 1.055 * pow(linear[i], 1 / 2.4) - 0.055 : 12.92 * linear[i];
-        assert_near(255 * coded,
-                    mesh->vertices[i / 3 * mesh->vertex_bytes + PLAIN_VERTEX_BYTES + i % 3], 0.01);
+        uint8_t byte = mesh->vertices[i / 3 * mesh->vertex_bytes + PLAIN_VERTEX_BYTES + i % 3];
+        assert_near(255 * coded, byte, 0.01);
     }
 }
 
