@@ -6,6 +6,8 @@
 
 #define DEFAULT_PREVIEW_SIZE "1200x800"
 
+enum { MAX_PREVIEW_ASPECT = 20 }; /* a wider picture needs a wider view than a raycast takes */
+
 /* What the files hold besides the mesh. */
 typedef struct contents {
     const svx_mesh *points;
@@ -31,6 +33,15 @@ static bool check_destinations(const map_files *files, GError **error)
            outputs_check(outputs, MAP_FILE_COUNT, error);
 }
 
+static bool parse_preview_size(const char *text, map_files *files, GError **error)
+{
+    return option_parse_size("--preview-size", text, &files->preview_width, &files->preview_height,
+                             error) &&
+           (files->preview_width <= MAX_PREVIEW_ASPECT * files->preview_height ||
+            USAGE_FAIL(error, "--preview-size: %s is over %d times as wide as high", text,
+                       MAX_PREVIEW_ASPECT));
+}
+
 bool map_files_parse(map_files *files, fusion_options *options, const char *purpose,
                      const GOptionEntry *extra, int argc, char **argv, GError **error)
 {
@@ -52,8 +63,7 @@ bool map_files_parse(map_files *files, fusion_options *options, const char *purp
         g_array_append_vals(entries, extra, 1);
     }
     return fusion_options_parse(options, purpose, (const void *)entries->data, argc, argv, error) &&
-           option_parse_size("--preview-size", size ? size : DEFAULT_PREVIEW_SIZE,
-                             &files->preview_width, &files->preview_height, error) &&
+           parse_preview_size(size ? size : DEFAULT_PREVIEW_SIZE, files, error) &&
            check_destinations(files, error);
 }
 
