@@ -19,7 +19,7 @@ static bool create_grid(handle *base, const void *checked)
                                .has_color = !(desc->flags & SVX_MAP_NO_COLOR),
                                .initial_blocks = desc->initial_blocks,
                                .max_blocks = desc->max_blocks};
-    map->mesher.grid = map->raycaster.grid = &map->grid;
+    map->mesher.grid = map->outliner.grid = &map->grid;
     vg_queue_init(&map->queue, &map->grid, desc->batch_frames);
     return vg_grid_create(&map->grid, base->device, &grid);
 }
@@ -31,7 +31,7 @@ static void destroy_grid(handle *base)
         return;
     }
     vg_queue_destroy(&map->queue);
-    vg_raycaster_destroy(&map->raycaster);
+    vg_outliner_destroy(&map->outliner);
     map->views.map_destroyed = true;
     if (!map->views.first) {
         vg_grid_destroy(&map->grid);

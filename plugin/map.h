@@ -5,15 +5,16 @@
 #include "plugin/handle.h"
 #include "plugin/raw.h"
 #include "plugin/voxelgrid/mesh.h"
+#include "plugin/voxelgrid/outliner.h"
+#include "plugin/voxelgrid/query.h"
 #include "plugin/voxelgrid/queue.h"
-#include "plugin/voxelgrid/raycast.h"
 
 struct svx_map {
     handle base;
     vg_grid grid;
     vg_queue queue;
     vg_mesher mesher;
-    vg_raycaster raycaster;
+    vg_outliner outliner;
     raw_views views;
     uint64_t refusals_reported; /* by flush */
 };

@@ -2,6 +2,7 @@
 #include "plugin/arguments.h"
 #include "plugin/map.h"
 #include "plugin/slots.h"
+#include "plugin/voxelgrid/raycast.h"
 
 static bool check_camera(svx_map *map, const svx_camera *camera, vg_frustum *frustum)
 {
@@ -59,7 +60,7 @@ static svx_status raycast(svx_map *map, const svx_camera *camera, const svx_cast
     const bool done =
         map_begin(map) && check_camera(map, camera, &frustum) &&
         check_cast(map, desc, (uint64_t)camera->width * camera->height, &min_weight, arrays) &&
-        map_settle(map) && vg_cast_image(&map->raycaster, &frustum, min_weight, arrays);
+        map_settle(map) && vg_cast_image(&map->outliner, &frustum, min_weight, arrays);
     return map_end(map, done, error);
 }
 
@@ -88,7 +89,7 @@ static svx_status cast_rays(svx_map *map, const svx_rays *rays, const svx_cast_d
     const bool done =
         map_begin(map) && check_rays(map->base.device, rays, &max_distance, arrays) &&
         check_cast(map, desc, rays->origins.count, &min_weight, arrays) && map_settle(map) &&
-        vg_cast_rays(&map->raycaster, (float)fmin(max_distance, VG_FAR_AWAY), min_weight, arrays);
+        vg_cast_rays(&map->outliner, (float)fmin(max_distance, VG_FAR_AWAY), min_weight, arrays);
     return map_end(map, done, error);
 }
 

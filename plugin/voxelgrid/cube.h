@@ -7,11 +7,10 @@
 #include "hashcore/lanes.h"
 #include "plugin/voxelgrid/field.h"
 
-/* A cell for each lane. Starts zeroed. */
+/* A cell for each lane, and a place in it. Starts zeroed. */
 typedef struct vg_cubes {
     int first[HC_LANES];        /* corner 0's voxel within its block */
     uint32_t rows[8][HC_LANES]; /* of each corner's block */
-    int32_t sums[8][HC_LANES], weights[8][HC_LANES];
     float place[3][HC_LANES];
 } vg_cubes;
 
@@ -27,28 +26,6 @@ HC_FN int vg_corner_voxel(int first, int corner)
     const vg_point point = {first + (corner & 1), (first >> 3) + (corner >> 1 & 1),
                             (first >> 6) + (corner >> 2)};
     return vg_voxel_at(point);
-}
-
-/* Fills in the sums and weights of a cube whose rows all exist. */
-HC_FN void vg_load_cube(const vg_blocks *blocks, vg_cubes *cubes, int lane)
-{
-    const int first = cubes->first[lane];
-    HC_UNROLL
-    for (int corner = 0; corner < 8; corner++) {
-        const uint32_t row = cubes->rows[corner][lane];
-        cubes->sums[corner][lane] = blocks->tsdf[row].voxels[vg_corner_voxel(first, corner)];
-        cubes->weights[corner][lane] = blocks->weight[row].voxels[vg_corner_voxel(first, corner)];
-    }
-}
-
-/* In VG_TRUNCATION_UNITS. */
-HC_FN void vg_corner_distances(const vg_cubes *cubes, int lane, float distances[8])
-{
-    HC_UNROLL
-    for (int corner = 0; corner < 8; corner++) {
-        distances[corner] =
-            vg_distance_mean(cubes->sums[corner][lane], cubes->weights[corner][lane]);
-    }
 }
 
 HC_FN float vg_mix(float from, float to, float share)

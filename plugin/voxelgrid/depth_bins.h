@@ -6,7 +6,6 @@
 #ifndef VOXELGRID_DEPTH_BINS_H
 #define VOXELGRID_DEPTH_BINS_H
 
-#include "hashcore/each.h"
 #include "plugin/voxelgrid/outline.h"
 
 enum {
@@ -14,7 +13,10 @@ enum {
     VG_BINS = 32 * VG_BIN_WORDS,
     VG_FINEST_TILE_SHIFT = 3, /* 8x8 pixels */
     VG_MAX_TILES_ACROSS = 12, /* that one outline covers */
-    VG_MAX_LEVELS = 5
+    VG_MAX_LEVELS = 5,
+
+    VG_BINNED_TOGETHER = 16,                                          /* outlines for each group */
+    VG_BIN_SHARERS = HC_MAX(HC_GROUP_THREADS / VG_BINNED_TOGETHER, 1) /* threads for each */
 };
 
 typedef struct vg_bin_tile {
@@ -69,19 +71,15 @@ HC_FN uint32_t vg_bins_at(const vg_depth_bins *bins, int u, int v, int word)
 }
 
 typedef struct vg_bin_args {
-    hc_extent extent; /* the rows */
-    vg_blocks blocks;
-    const vg_outline *outlines;
+    vg_outlines outlines;
     vg_depth_bins bins;
 } vg_bin_args;
 
-HC_FN void vg_bin_outline(const vg_bin_args *args, hc_index row)
+/* Does this thread's share of the rows of tiles. */
+HC_FN void vg_bin_outline(const vg_depth_bins *bins, const vg_outline *outline, int sharer)
 {
-    const vg_depth_bins *bins = &args->bins;
-    const vg_outline *outline = &args->outlines[row.flat];
     vg_footprint seen;
-    if (!outline->coarse || !args->blocks.states[row.flat].active ||
-        !vg_project_box(&bins->frustum, vg_key_at(&args->blocks, row.flat), outline->box, &seen)) {
+    if (!outline->in_use || !vg_project_box(&bins->frustum, outline->key, outline->box, &seen)) {
         return;
     }
     const int side = (int)hc_max(seen.high[0] - seen.low[0], seen.high[1] - seen.low[1]);
@@ -96,13 +94,24 @@ HC_FN void vg_bin_outline(const vg_bin_args *args, hc_index row)
     for (int word = first / 32; word <= last / 32; word++) {
         const uint32_t bits = UINT32_MAX << HC_MAX(first - 32 * word, 0) &
                               UINT32_MAX >> HC_MAX(32 * word + 31 - last, 0);
-        for (int y = (int)seen.low[1] >> shift; y <= (int)seen.high[1] >> shift; y++) {
+        for (int y = ((int)seen.low[1] >> shift) + sharer; y <= (int)seen.high[1] >> shift;
+             y += VG_BIN_SHARERS) {
             for (int x = (int)seen.low[0] >> shift; x <= (int)seen.high[0] >> shift; x++) {
                 hc_atomic_or(&vg_bin_tile_at(bins, level, x, y)->words[word], bits);
             }
         }
     }
 }
-HC_EACH_KERNEL(vg_bin_outline, vg_bin_args)
+
+HC_FN void vg_bin_outlines(const vg_bin_args *args, uint32_t group)
+{
+    HC_FOR_ITEMS (item, VG_BINNED_TOGETHER * VG_BIN_SHARERS) {
+        const uint32_t index = group * VG_BINNED_TOGETHER + (uint32_t)item / VG_BIN_SHARERS;
+        if (index < args->outlines.room) {
+            vg_bin_outline(&args->bins, &args->outlines.items[index], item % VG_BIN_SHARERS);
+        }
+    }
+}
+HC_SCRATCHLESS_KERNEL(vg_bin_outlines, vg_bin_args)
 
 #endif

@@ -4,6 +4,7 @@
 #include "plugin/voxelgrid/erase_kernels.h"
 #include "plugin/voxelgrid/fuse.h"
 #include "plugin/voxelgrid/mesh_emit.h"
+#include "plugin/voxelgrid/outline_kernels.h"
 #include "plugin/voxelgrid/prepare.h"
 #include "plugin/voxelgrid/query_kernels.h"
 #include "plugin/voxelgrid/raycast_kernels.h"

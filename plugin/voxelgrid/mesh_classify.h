@@ -11,15 +11,12 @@
 
 #include "mesh_cases.h"
 
-/* The corners of a block's cells along one axis, and their lines: (y, z) is at y + 9 * z. */
-enum { VG_SPAN = VG_EDGE + 1, VG_LINES = VG_SPAN * VG_SPAN };
-
 /* What the second pass needs to know of a block. */
 typedef struct vg_surface {
     vg_signs signs;
     uint32_t total;            /* the block's vertices, and in the high half its triangles */
     uint32_t before[VG_LINES]; /* the same, for the lines before this one */
-    uint32_t edges[VG_LINES];  /* bit VG_SPAN * axis + x: that edge has a vertex */
+    uint32_t edges[VG_LINES];  /* from vg_vertex_edges */
     uint8_t cells[VG_LINES];   /* bit x: that cell has triangles */
 } vg_surface;
 
@@ -43,11 +40,6 @@ typedef struct vg_classify_args {
     const hc_key *removed; /* blocks that are gone */
 } vg_classify_args;
 
-HC_FN int vg_line_in_apron(int line)
-{
-    return vg_apron_line(line % VG_SPAN, line / VG_SPAN);
-}
-
 /* The number of triangles of cell `x` of a line, and then their edges. */
 HC_FN const uint8_t *vg_cell_case(const vg_surface *surface, int line, int x)
 {
@@ -58,7 +50,8 @@ HC_FN const uint8_t *vg_cell_case(const vg_surface *surface, int line, int x)
                     (inside[VG_NEXT_Y + VG_NEXT_Z] >> shift & 3) << 6];
 }
 
-/* The edges that carry a vertex, of those that start on a line of the apron at the bits `owned`. */
+/* Bit VG_SPAN * axis + x: that edge changes sign and borders a meshed cell. Only edges that start
+ * at the bits `owned` count. */
 HC_FN uint32_t vg_vertex_edges(const vg_apron *apron, const vg_signs *signs, int line,
                                uint32_t owned)
 {
@@ -82,8 +75,8 @@ HC_FN void vg_count_lines(const vg_apron *apron, bool as_piece, vg_surface *surf
 {
     HC_FOR_ITEMS (line, VG_LINES) {
         const bool in_block = line % VG_SPAN < VG_EDGE && line / VG_SPAN < VG_EDGE;
-        const uint32_t owned =
-            as_piece ? (1U << VG_SPAN) - 1 : ((uint32_t)in_block << VG_EDGE) - in_block;
+        const uint32_t own_edges = in_block ? (1U << VG_EDGE) - 1 : 0;
+        const uint32_t owned = as_piece ? (1U << VG_SPAN) - 1 : own_edges;
         const uint32_t edges =
             vg_vertex_edges(apron, &surface->signs, vg_line_in_apron(line), owned);
         const uint32_t cells = vg_crossed_cells(apron, &surface->signs, vg_line_in_apron(line));

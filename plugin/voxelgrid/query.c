@@ -19,18 +19,12 @@ bool vg_survey(vg_grid *grid, const vg_filter *filter, uint32_t *count, vg_key_r
 {
     int32_t census[VG_CENSUS_RESULTS] = {0};
     vg_survey_args args = survey_of(grid, filter);
-    args.reduction.results = vg_grid_ask(grid);
-    for (int i = 0; i < VG_CENSUS_RESULTS; i++) {
-        args.reduction.ops[i] = i == VG_COUNT ? HC_SUM : HC_MAXIMUM;
-    }
+    args.reduction = vg_census_into(vg_grid_ask(grid));
     const bool done = args.reduction.results &&
                       HC_LAUNCH_EACH(grid->device, vg_take_census, &args) &&
                       vg_grid_answer(grid, census, sizeof census);
     *count = (uint32_t)census[VG_COUNT];
-    for (int axis = 0; axis < 3; axis++) {
-        extent->low[axis] = VG_KEY_BIAS - census[VG_BELOW + axis];
-        extent->high[axis] = census[VG_ABOVE + axis] - VG_KEY_BIAS;
-    }
+    *extent = vg_census_range(census);
     return done;
 }
 

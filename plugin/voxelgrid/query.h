@@ -2,12 +2,9 @@
 #ifndef VOXELGRID_QUERY_H
 #define VOXELGRID_QUERY_H
 
+#include "plugin/voxelgrid/census.h"
 #include "plugin/voxelgrid/frustum.h"
 #include "plugin/voxelgrid/grid.h"
-
-typedef struct vg_key_range {
-    int32_t low[3], high[3]; /* both included */
-} vg_key_range;
 
 /* Which of the active blocks count. */
 typedef struct vg_filter {

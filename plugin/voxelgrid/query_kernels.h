@@ -2,12 +2,7 @@
 #ifndef VOXELGRID_QUERY_KERNELS_H
 #define VOXELGRID_QUERY_KERNELS_H
 
-#include "hashcore/reduce.h"
 #include "plugin/voxelgrid/query.h"
-
-/* A census counts the blocks and finds their extreme keys. These are kept as maxima of positive
- * numbers, VG_KEY_BIAS plus and minus a key, so that all can start at zero. */
-enum { VG_COUNT, VG_ABOVE, VG_BELOW = VG_ABOVE + 3, VG_CENSUS_RESULTS = VG_BELOW + 3 };
 
 typedef struct vg_survey_args {
     hc_extent extent; /* the rows */
@@ -35,11 +30,7 @@ HC_FN bool vg_is_selected(const vg_survey_args *args, uint64_t row, const int32_
 HC_FN bool vg_take_census(const vg_survey_args *args, hc_index row, int32_t *values)
 {
     const int32_t *key = hc_key_at(&args->blocks.table, (uint32_t)row.flat);
-    values[VG_COUNT] = 1;
-    for (int axis = 0; axis < 3; axis++) {
-        values[VG_ABOVE + axis] = VG_KEY_BIAS + key[axis];
-        values[VG_BELOW + axis] = VG_KEY_BIAS - key[axis];
-    }
+    vg_count_key(vg_key_at(&args->blocks, row.flat), values);
     return vg_is_selected(args, row.flat, key);
 }
 HC_REDUCE_KERNEL(vg_take_census, vg_survey_args, i32, VG_CENSUS_RESULTS)

@@ -2,7 +2,7 @@
 #ifndef VOXELGRID_RAYCAST_H
 #define VOXELGRID_RAYCAST_H
 
-#include "plugin/voxelgrid/query.h"
+#include "plugin/voxelgrid/outliner.h"
 
 /* As in svx_rays and svx_cast_desc. One with a count of zero is left out. */
 enum {
@@ -15,23 +15,10 @@ enum {
     VG_RAY_ARRAYS
 };
 
-/* Starts zeroed but for `grid`, and takes memory only with the first ray. Each cast first brings
- * the outlines up to date with what has changed. */
-typedef struct vg_raycaster {
-    vg_grid *grid;
-    hc_region outlines;  /* by row */
-    uint64_t revision;   /* that they show */
-    uint32_t min_weight; /* likewise */
-    uint32_t blocks;     /* active then */
-    vg_key_range bounds; /* of those */
-} vg_raycaster;
-
-void vg_raycaster_destroy(vg_raycaster *caster);
-
-bool vg_cast_image(vg_raycaster *caster, const vg_frustum *frustum, uint32_t min_weight,
+bool vg_cast_image(vg_outliner *outliner, const vg_frustum *frustum, uint32_t min_weight,
                    const hc_rows arrays[VG_RAY_ARRAYS]);
 
-bool vg_cast_rays(vg_raycaster *caster, float max_distance, uint32_t min_weight,
+bool vg_cast_rays(vg_outliner *outliner, float max_distance, uint32_t min_weight,
                   const hc_rows arrays[VG_RAY_ARRAYS]);
 
 #endif

@@ -13,7 +13,7 @@ enum {
 
 typedef struct vg_cast_args {
     vg_blocks blocks;
-    const vg_outline *outlines;
+    vg_outlines outlines;
     hc_rows arrays[VG_RAY_ARRAYS];
     vg_depth_bins bins;  /* vg_cast_tiles only */
     vg_key_range bounds; /* vg_cast_given only, like the next */
@@ -22,15 +22,17 @@ typedef struct vg_cast_args {
 
 /* Writes the elements of `lanes`, of which those in `found` hit something. */
 HC_FN void vg_write_hits(const vg_cast_args *args, const uint32_t *elements, uint32_t lanes,
-                         const vg_rays *rays, uint32_t found, vg_hits *hits)
+                         const vg_rays *rays, uint32_t found, const vg_hits *hits)
 {
+    vg_cubes cubes;
     float depth[1][HC_LANES];
     float position[3][HC_LANES];
     float normal[3][HC_LANES];
     HC_FOR_LANES (lane) {
         const bool hit = hc_has_lane(found, lane);
         float slope[3];
-        const float t = vg_refine_hit(rays, hits, lane, slope);
+        float place[3];
+        const float t = vg_refine_hit(rays, hits, lane, place, slope);
         const float scale = 1.0F / sqrtf(hc_max(vg_squared_length(slope), 1e-30F));
         depth[0][lane] = hit ? hc_max(t, 1e-30F) : 0.0F; /* zero stands for a miss */
         HC_UNROLL
@@ -38,6 +40,7 @@ HC_FN void vg_write_hits(const vg_cast_args *args, const uint32_t *elements, uin
             const float along = rays->origin[axis][lane] + t * rays->direction[axis][lane];
             const float metres =
                 ((float)rays->anchor[axis][lane] + along) * args->blocks.voxel_size;
+            cubes.place[axis][lane] = place[axis];
             position[axis][lane] = hit ? metres : 0.0F;
             normal[axis][lane] = hit ? slope[axis] * scale : 0.0F;
         }
@@ -47,7 +50,8 @@ HC_FN void vg_write_hits(const vg_cast_args *args, const uint32_t *elements, uin
     vg_put_floats(&args->arrays[VG_HIT_NORMAL], elements, lanes, normal, 3);
     if (args->arrays[VG_HIT_COLOR].count > 0) {
         int rgb[3][HC_LANES];
-        vg_interpolate_colors(&args->blocks, &hits->cubes, found, VG_NO_COLOR_GREY, rgb);
+        vg_locate_hits(&args->outlines, hits, found, &cubes);
+        vg_interpolate_colors(&args->blocks, &cubes, found, VG_NO_COLOR_GREY, rgb);
         vg_put_bytes(&args->arrays[VG_HIT_COLOR], elements, lanes, rgb, 3);
     }
 }
@@ -71,7 +75,7 @@ HC_FN uint32_t vg_follow_bins(const vg_cast_args *args, int u, int v, vg_rays *r
                 rays->from[lane] = vg_bin_start(bins, 32 * word + first);
                 rays->to[lane] = hc_min(vg_bin_start(bins, 32 * word + end), rays->far);
             }
-            open &= ~vg_follow_rays(&args->blocks, args->outlines, rays, open, hits);
+            open &= ~vg_follow_rays(&args->outlines, rays, open, hits);
             bits = rest;
         }
     }
@@ -180,7 +184,7 @@ HC_FN void vg_cast_given(const vg_cast_args *args, uint32_t group)
                                 lane);
         }
         vg_hits hits = HC_ZEROED;
-        const uint32_t found = vg_follow_rays(&args->blocks, args->outlines, &rays, open, &hits);
+        const uint32_t found = vg_follow_rays(&args->outlines, &rays, open, &hits);
         vg_write_hits(args, elements, lanes, &rays, found, &hits);
     }
 }

@@ -45,6 +45,22 @@ HC_FN bool vg_find_cube(const vg_blocks *blocks, const float *point, vg_cubes *c
     }
 }
 
+typedef struct vg_corners {
+    int32_t sums[8][HC_LANES], weights[8][HC_LANES];
+} vg_corners;
+
+HC_FN void vg_load_corners(const vg_blocks *blocks, const vg_cubes *cubes, int lane,
+                           vg_corners *corners)
+{
+    HC_UNROLL
+    for (int corner = 0; corner < 8; corner++) {
+        const uint32_t row = cubes->rows[corner][lane];
+        const int voxel = vg_corner_voxel(cubes->first[lane], corner);
+        corners->sums[corner][lane] = blocks->tsdf[row].voxels[voxel];
+        corners->weights[corner][lane] = blocks->weight[row].voxels[voxel];
+    }
+}
+
 typedef struct vg_samples {
     int known[1][HC_LANES], rgb[3][HC_LANES];
     float distance[1][HC_LANES], gradient[3][HC_LANES], weight[1][HC_LANES];
@@ -53,7 +69,7 @@ typedef struct vg_samples {
 /* Fills in all but the colours, and returns the known lanes. A cube that was not loaded has no
  * weight. */
 HC_FN uint32_t vg_interpolate_cubes(const vg_sample_args *args, const vg_cubes *cubes,
-                                    vg_samples *samples)
+                                    const vg_corners *corners, vg_samples *samples)
 {
     const vg_blocks *blocks = &args->blocks;
     const float per_voxel = vg_in_metres(blocks, 1.0F) / blocks->voxel_size;
@@ -67,10 +83,11 @@ HC_FN uint32_t vg_interpolate_cubes(const vg_sample_args *args, const vg_cubes *
         int least_weight = VG_MAX_WEIGHT;
         HC_UNROLL
         for (int corner = 0; corner < 8; corner++) {
-            weights[corner] = (float)cubes->weights[corner][lane];
-            least_weight = HC_MIN(least_weight, cubes->weights[corner][lane]);
+            distances[corner] =
+                vg_distance_mean(corners->sums[corner][lane], corners->weights[corner][lane]);
+            weights[corner] = (float)corners->weights[corner][lane];
+            least_weight = HC_MIN(least_weight, corners->weights[corner][lane]);
         }
-        vg_corner_distances(cubes, lane, distances);
         vg_gradient(distances, place, gradient);
         const float distance = vg_in_metres(blocks, vg_interpolate(distances, place));
         const float weight = vg_interpolate(weights, place);
@@ -104,11 +121,12 @@ HC_FN void vg_sample_group(const vg_sample_args *args, uint32_t group)
                 (const float *)hc_piece_at(&arrays[VG_SAMPLE_POINTS], elements[lane]);
             found |= hc_lane_bit(vg_find_cube(blocks, point, &cubes, lane), lane);
         }
+        vg_corners corners = HC_ZEROED;
         HC_FOR_LANES_IN (lane, found) { /* by itself, so that the cache misses overlap */
-            vg_load_cube(blocks, &cubes, lane);
+            vg_load_corners(blocks, &cubes, lane, &corners);
         }
         vg_samples samples;
-        const uint32_t known = vg_interpolate_cubes(args, &cubes, &samples);
+        const uint32_t known = vg_interpolate_cubes(args, &cubes, &corners, &samples);
         vg_put_bytes(&arrays[VG_SAMPLE_KNOWN], elements, lanes, samples.known, 1);
         vg_put_floats(&arrays[VG_SAMPLE_DISTANCE], elements, lanes, samples.distance, 1);
         vg_put_floats(&arrays[VG_SAMPLE_GRADIENT], elements, lanes, samples.gradient, 3);

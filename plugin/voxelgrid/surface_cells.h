@@ -17,6 +17,9 @@ enum {
     VG_NEXT_Z = VG_APRON
 };
 
+/* The corners of a block's cells along one axis, and their lines: (y, z) is at y + 9 * z. */
+enum { VG_SPAN = VG_EDGE + 1, VG_LINES = VG_SPAN * VG_SPAN };
+
 /* What is kept of a block's surroundings. */
 typedef struct vg_signs {
     uint32_t rows[VG_NEIGHBOURS];
@@ -31,9 +34,9 @@ typedef struct vg_apron {
     uint32_t sign_counts; /* lines with a seen voxel inside, and in the high half, outside */
 } vg_apron;
 
-HC_FN int vg_apron_line(int y, int z)
+HC_FN int vg_line_in_apron(int line)
 {
-    return (y + 1) * VG_NEXT_Y + (z + 1) * VG_NEXT_Z;
+    return (line % VG_SPAN + 1) * VG_NEXT_Y + (line / VG_SPAN + 1) * VG_NEXT_Z;
 }
 
 /* The bits of `count` voxels of one block: seen, inside and distant, VG_APRON of each. */

@@ -1,0 +1,98 @@
+#include "plugin/voxelgrid/outliner.h"
+
+#include "plugin/voxelgrid/outline_kernels.h"
+#include "plugin/voxelgrid/selection.h"
+
+#include <glib.h>
+
+enum { SPARE_ITEMS = 256, DIRECTORY_PLACES_PER_ITEM = 4 /* at least */ };
+
+void vg_outliner_destroy(vg_outliner *outliner)
+{
+    hc_device *device = outliner->grid->device;
+    hc_region_free(device, &outliner->items);
+    hc_region_free(device, &outliner->item_of_row);
+    hc_release(device, &outliner->directory);
+}
+
+static int directory_bits(uint32_t room)
+{
+    return (int)MIN(g_bit_storage((gulong)room * DIRECTORY_PLACES_PER_ITEM), 31);
+}
+
+vg_outlines vg_outliner_view(const vg_outliner *outliner)
+{
+    return (vg_outlines){outliner->items.data, outliner->room, outliner->directory.data,
+                         directory_bits(outliner->room)};
+}
+
+static bool grow(vg_grid *grid, hc_region *region, size_t element_bytes, size_t count)
+{
+    const size_t most_bytes = grid->table.desc.max_capacity * element_bytes;
+    return (region->data || hc_region_reserve(grid->device, region, most_bytes)) &&
+           hc_region_grow(grid->device, region, count * element_bytes);
+}
+
+/* Leaves room for the items that were given and some more, and an empty directory. */
+static bool make_room(vg_outliner *outliner)
+{
+    vg_grid *grid = outliner->grid;
+    const uint32_t rows = grid->table.view.capacity;
+    const uint32_t given = outliner->items_given;
+    const uint32_t room = given > outliner->room || outliner->room == 0
+                              ? MIN(given + given / 4 + SPARE_ITEMS, rows)
+                              : outliner->room;
+    if (!grow(grid, &outliner->item_of_row, sizeof(uint32_t), rows) ||
+        !grow(grid, &outliner->items, sizeof(vg_outline), room)) {
+        return false;
+    }
+    outliner->room = room;
+    hc_release(grid->device, &outliner->directory);
+    return hc_allocate_zeroed(grid->device, &outliner->directory,
+                              sizeof(uint32_t) << directory_bits(room));
+}
+
+/* Outlines beyond the room are only counted. */
+static bool trace(vg_outliner *outliner, const vg_selection *selection, uint32_t min_weight)
+{
+    vg_grid *grid = outliner->grid;
+    vg_outline_totals *totals = make_room(outliner) ? vg_grid_ask(grid) : NULL;
+    const vg_outline_args args = {.blocks = vg_grid_blocks(grid),
+                                  .outlines = vg_outliner_view(outliner),
+                                  .rows = selection->rows,
+                                  .min_weight = min_weight,
+                                  .item_of_row = outliner->item_of_row.data,
+                                  .items_given = outliner->items_given,
+                                  .totals = totals,
+                                  .extent = HC_EXTENT(outliner->room),
+                                  .reduction = vg_census_into(totals)};
+    vg_outline_totals found;
+    if (!totals || !HC_LAUNCH_AS(grid->device, vg_trace_outline, &args, selection->groups) ||
+        !HC_LAUNCH_EACH(grid->device, vg_list_outline, &args) ||
+        !vg_grid_answer(grid, &found, sizeof found)) {
+        return false;
+    }
+    outliner->items_given += found.added;
+    outliner->bounds = vg_census_range(found.census);
+    return true;
+}
+
+bool vg_refresh_outlines(vg_outliner *outliner, uint32_t min_weight)
+{
+    vg_grid *grid = outliner->grid;
+    if (outliner->min_weight != min_weight) {
+        outliner->revision = 0;
+    } else if (outliner->revision == grid->revision) {
+        return true;
+    }
+    outliner->min_weight = 0; /* no caller's, so that a failure is followed by a fresh start */
+    vg_selection selection;
+    if (!vg_select_affected(grid, outliner->revision, &selection) ||
+        !trace(outliner, &selection, min_weight) ||
+        (outliner->items_given > outliner->room && !trace(outliner, &selection, min_weight))) {
+        return false;
+    }
+    outliner->revision = grid->revision;
+    outliner->min_weight = min_weight;
+    return true;
+}
