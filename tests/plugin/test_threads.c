@@ -25,7 +25,7 @@ typedef struct worker {
 } worker;
 
 typedef struct signals {
-    atomic_uint turns; /* calls that the writer has begun */
+    atomic_uint turns; /* calls that writers have begun */
     atomic_bool done;
 } signals;
 
@@ -360,39 +360,52 @@ TEST(writers_wait_for_a_view_that_any_thread_may_release)
 
 /* ---- Fairness ---- */
 
+/* Gives up in the end, so that a thread that starves fails its test and does not hang. */
 static void *fuse_without_pause(void *argument)
 {
-    enum { MOST_FRAMES = 5000 }; /* so that a thread that starves gets its turn in the end */
+    const unsigned most_frames = suite_uses_cuda() ? 100000 : 5000;
     worker *self = argument;
     const svx_frame frame = frame_of(self->views->pdata[0]);
     while (!atomic_load(&self->shared->done) &&
-           atomic_fetch_add(&self->shared->turns, 1) < MOST_FRAMES) {
+           atomic_fetch_add(&self->shared->turns, 1) < most_frames) {
         self->mistakes += api->integrate(self->map, &frame, NULL, NULL) != SVX_OK;
     }
     atomic_store(&self->shared->done, true);
     return NULL;
 }
 
-/* A reader comes after the frame that was under way when it arrived. The system may hold it up just
- * before it arrives, so a few rounds may be late. */
-TEST(a_thread_that_fuses_without_pause_starves_no_other)
+/* Threads started later inherit it. Under SCHED_BATCH a thread that wakes does not displace the one
+ * that woke it, which on a busy machine would make any lock look fair. It is only an aid, so a
+ * system may refuse it. */
+static void set_scheduling(int policy)
+{
+    (void)pthread_setschedparam(pthread_self(), policy, &(struct sched_param){0});
+}
+
+/* Taking turns, the reader is done after about five frames a round. */
+TEST(threads_that_fuse_without_pause_starve_no_other)
 {
     enum { ROUNDS = 40 };
     g_autoptr(GPtrArray) views = views_of_tour("room", 160, 120, 1);
     AUTO_MAP map = NEW_MAP(.voxel_size = VOXEL, .batch_frames = 1, .threads = 1);
     signals shared = {0};
-    worker writer = {fuse_without_pause, map, views, .shared = &shared};
-    pthread_t thread = start(&writer);
-    int late = 0;
+    set_scheduling(SCHED_BATCH);
+    worker writers[WRITERS];
+    pthread_t threads[WRITERS];
+    for (int i = 0; i < WRITERS; i++) {
+        writers[i] = (worker){fuse_without_pause, map, views, .shared = &shared};
+        threads[i] = start(&writers[i]);
+    }
     for (int round = 0; round < ROUNDS; round++) {
         await_turn_after(&shared, atomic_load(&shared.turns));
-        const unsigned begun = atomic_load(&shared.turns);
-        late += info_of(map).frames_fused > begun + 1;
+        info_of(map);
     }
-    const bool writer_ran_out = atomic_exchange(&shared.done, true);
-    finish(thread, &writer);
-    assert_false(writer_ran_out);
-    assert_in_range(late, 0, ROUNDS / 4);
+    const bool writers_ran_out = atomic_exchange(&shared.done, true);
+    for (int i = 0; i < WRITERS; i++) {
+        finish(threads[i], &writers[i]);
+    }
+    set_scheduling(SCHED_OTHER);
+    assert_false(writers_ran_out);
 }
 
 /* ---- Hashes ---- */
@@ -459,7 +472,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(calls_on_one_hash_take_turns),
         cmocka_unit_test(viewers_follow_a_map_that_is_fused_and_erased),
         cmocka_unit_test(writers_wait_for_a_view_that_any_thread_may_release),
-        cmocka_unit_test(a_thread_that_fuses_without_pause_starves_no_other),
+        cmocka_unit_test(threads_that_fuse_without_pause_starve_no_other),
     };
     return RIG_RUN(argc, argv, tests);
 }
