@@ -21,7 +21,7 @@ TEST(a_frame_that_does_not_fit_is_refused_and_the_map_stays_usable)
     fuse(map, frame_of(small));
     const uint64_t digest = digest_of(map);
 
-    void *taken = take_all_but(600 << 20);
+    void *taken G_GNUC_UNUSED = take_all_but(600 << 20);
     submit(map, frame_of(large));
     assert_fails(api->flush(map, &last_error), SVX_ERROR_MEMORY, "GPU has only");
     assert_int_equal(digest_of(map), digest);
