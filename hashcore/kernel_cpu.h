@@ -214,6 +214,7 @@ HC_FN uint32_t hc_atomic_load(const uint32_t *word)
 
 /* For reduce.h, on any type of number. A failed swap updates `expected`. */
 #define HC_NATIVE_ADD(word, value) false
+#define HC_NATIVE_EXTREME(word, value, least) false
 #define HC_LOAD_NUMBER(word, to) __atomic_load(word, to, __ATOMIC_RELAXED)
 #define HC_SWAP_NUMBER(word, expected, wanted)                                                     \
     __atomic_compare_exchange(word, expected, wanted, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)

@@ -19,8 +19,8 @@ typedef enum hc_op { HC_SUM, HC_MINIMUM, HC_MAXIMUM } hc_op;
 
 enum {
     HC_MAX_RESULTS = 32,
-    HC_AT_RUN_TIME = 0,   /* in place of a kernel's number of results: take hc_reduction's */
-    HC_REDUCE_STEP = 1024 /* indices for each group */
+    HC_AT_RUN_TIME = 0,  /* in place of a kernel's number of results: take hc_reduction's */
+    HC_REDUCE_STEP = 256 /* indices for each group */
 };
 
 typedef struct hc_reduction {
@@ -49,7 +49,8 @@ typedef struct hc_reduction {
      * another thread's has succeeded. */                                                          \
     HC_FN void hc_atomic_##suffix(hc_op op, hc_##suffix *word, type value)                         \
     {                                                                                              \
-        if (op == HC_SUM && HC_NATIVE_ADD(word, value)) {                                          \
+        if (op == HC_SUM ? HC_NATIVE_ADD(word, value)                                              \
+                         : HC_NATIVE_EXTREME(word, value, op == HC_MINIMUM)) {                     \
             return;                                                                                \
         }                                                                                          \
         type seen;                                                                                 \

@@ -228,8 +228,18 @@ template <typename Number> HC_FN auto hc_atomic_view(Number *word)
     return cuda::atomic_ref<Number, cuda::thread_scope_device>(*word);
 }
 
+template <typename Number> HC_FN bool hc_native_extreme(Number *word, Number value, bool least)
+{
+    if constexpr (cuda::std::is_integral_v<Number>) {
+        least ? hc_atomic_view(word).fetch_min(value, cuda::memory_order_relaxed)
+              : hc_atomic_view(word).fetch_max(value, cuda::memory_order_relaxed);
+    }
+    return cuda::std::is_integral_v<Number>;
+}
+
 #define HC_NATIVE_ADD(word, value)                                                                 \
     (hc_atomic_view(word).fetch_add(value, cuda::memory_order_relaxed), true)
+#define HC_NATIVE_EXTREME(word, value, least) hc_native_extreme(word, value, least)
 #define HC_LOAD_NUMBER(word, to) (*(to) = hc_atomic_view(word).load(cuda::memory_order_relaxed))
 #define HC_SWAP_NUMBER(word, expected, wanted)                                                     \
     hc_atomic_view(word).compare_exchange_strong(*(expected), *(wanted), cuda::memory_order_relaxed)

@@ -58,16 +58,42 @@ HC_FN float vg_bin_start(const vg_depth_bins *bins, int bin)
     return bins->frustum.near + (float)bin * bins->bin_depth;
 }
 
-/* One word of the bins of a pixel, from all levels. */
-HC_FN uint32_t vg_bins_at(const vg_depth_bins *bins, int u, int v, int word)
+/* The bins of a pixel, from all levels. */
+HC_FN vg_bin_tile vg_bins_at(const vg_depth_bins *bins, int u, int v)
 {
-    uint32_t bits = 0;
-    HC_ROLLED
-    for (int level = 0; level < bins->levels; level++) {
-        bits |= vg_bin_tile_at(bins, level, u >> vg_tile_shift(level), v >> vg_tile_shift(level))
-                    ->words[word];
+    vg_bin_tile all = HC_ZEROED;
+    HC_UNROLL
+    for (int level = 0; level < VG_MAX_LEVELS; level++) {
+        if (level < bins->levels) {
+            const int shift = vg_tile_shift(level);
+            const vg_bin_tile tile = *vg_bin_tile_at(bins, level, u >> shift, v >> shift);
+            HC_UNROLL
+            for (int word = 0; word < VG_BIN_WORDS; word++) {
+                all.words[word] |= tile.words[word];
+            }
+        }
     }
-    return bits;
+    return all;
+}
+
+/* Takes the lowest run of set bins out of a tile. Returns false if there is none. */
+HC_FN bool vg_take_run(vg_bin_tile *tile, int *first, int *end)
+{
+    uint32_t carry = 0;
+    uint32_t taken = 0;
+    *first = VG_BINS;
+    HC_UNROLL
+    for (int word = 0; word < VG_BIN_WORDS; word++) { /* adding its lowest bit clears a run */
+        const uint32_t bits = tile->words[word];
+        const bool starts = bits != 0 && *first == VG_BINS;
+        *first = starts ? 32 * word + hc_lowest_bit(bits) : *first;
+        const uint32_t sum = bits + (starts ? bits & -bits : carry);
+        carry = sum < bits;
+        tile->words[word] = bits & sum;
+        taken += hc_count_bits(bits & ~sum);
+    }
+    *end = *first + (int)taken;
+    return taken > 0;
 }
 
 typedef struct vg_bin_args {

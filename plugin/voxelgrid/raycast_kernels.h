@@ -64,20 +64,15 @@ HC_FN uint32_t vg_follow_bins(const vg_cast_args *args, int u, int v, vg_rays *r
 {
     const vg_depth_bins *bins = &args->bins;
     uint32_t open = lanes;
-    HC_ROLLED
-    for (int word = 0; word < VG_BIN_WORDS && open; word++) {
-        uint32_t bits = vg_bins_at(bins, u, v, word);
-        while (bits && open) { /* takes a run of set bits at a time */
-            const int first = hc_lowest_bit(bits);
-            const uint32_t rest = bits & (bits + (1U << first));
-            const int end = first + (int)hc_count_bits(bits ^ rest);
-            HC_FOR_LANES (lane) {
-                rays->from[lane] = vg_bin_start(bins, 32 * word + first);
-                rays->to[lane] = hc_min(vg_bin_start(bins, 32 * word + end), rays->far);
-            }
-            open &= ~vg_follow_rays(&args->outlines, rays, open, hits);
-            bits = rest;
+    vg_bin_tile tile = vg_bins_at(bins, u, v);
+    int first = 0;
+    int end = 0;
+    while (open && vg_take_run(&tile, &first, &end)) {
+        HC_FOR_LANES (lane) {
+            rays->from[lane] = vg_bin_start(bins, first);
+            rays->to[lane] = hc_min(vg_bin_start(bins, end), rays->far);
         }
+        open &= ~vg_follow_rays(&args->outlines, rays, open, hits);
     }
     return lanes & ~open;
 }
@@ -113,7 +108,8 @@ HC_FN void vg_cast_tiles(const vg_cast_args *args, uint32_t group)
         rays.near = frustum->near;
         rays.far = frustum->far;
         vg_hits hits = HC_ZEROED;
-        const uint32_t found = vg_follow_bins(args, left, top, &rays, lanes, &hits);
+        const uint32_t found =
+            lanes == 0 ? 0 : vg_follow_bins(args, left, top, &rays, lanes, &hits);
         vg_write_hits(args, elements, lanes, &rays, found, &hits);
     }
 }

@@ -73,6 +73,7 @@ HC_FN uint32_t vg_interpolate_cubes(const vg_sample_args *args, const vg_cubes *
 {
     const vg_blocks *blocks = &args->blocks;
     const float per_voxel = vg_in_metres(blocks, 1.0F) / blocks->voxel_size;
+    const float unknown = hc_float_from_bits(VG_NAN_BITS);
     uint32_t known_lanes = 0;
     HC_FOR_LANES (lane) {
         const float place[3] = {cubes->place[0][lane], cubes->place[1][lane],
@@ -89,17 +90,22 @@ HC_FN uint32_t vg_interpolate_cubes(const vg_sample_args *args, const vg_cubes *
             least_weight = HC_MIN(least_weight, corners->weights[corner][lane]);
         }
         vg_gradient(distances, place, gradient);
-        const float distance = vg_in_metres(blocks, vg_interpolate(distances, place));
-        const float weight = vg_interpolate(weights, place);
-
-        const bool known = least_weight >= (int)args->min_weight;
-        known_lanes |= hc_lane_bit(known, lane);
-        samples->known[0][lane] = known;
-        samples->distance[0][lane] = known ? distance : hc_float_from_bits(VG_NAN_BITS);
-        samples->weight[0][lane] = known ? weight : 0.0F;
+        samples->distance[0][lane] = vg_in_metres(blocks, vg_interpolate(distances, place));
+        samples->weight[0][lane] = vg_interpolate(weights, place);
+        samples->known[0][lane] = least_weight >= (int)args->min_weight;
         HC_UNROLL
         for (int axis = 0; axis < 3; axis++) {
-            samples->gradient[axis][lane] = known ? gradient[axis] * per_voxel : 0.0F;
+            samples->gradient[axis][lane] = gradient[axis] * per_voxel;
+        }
+    }
+    HC_FOR_LANES (lane) { /* apart, or a compiler makes the above a branch and cannot widen it */
+        const bool known = samples->known[0][lane] != 0;
+        known_lanes |= hc_lane_bit(known, lane);
+        samples->distance[0][lane] = known ? samples->distance[0][lane] : unknown;
+        samples->weight[0][lane] = known ? samples->weight[0][lane] : 0.0F;
+        HC_UNROLL
+        for (int axis = 0; axis < 3; axis++) {
+            samples->gradient[axis][lane] = known ? samples->gradient[axis][lane] : 0.0F;
         }
     }
     return known_lanes;
