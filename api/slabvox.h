@@ -283,7 +283,7 @@ typedef struct svx_api {
 
 #define SVX_CHANGES_TABLE "changes"
 
-/* At least this many of the latest removals are remembered. */
+/* A consumer gets `reset` only if more blocks than this were erased since its revision. */
 #define SVX_REMOVAL_HISTORY 65536
 
 typedef uint64_t svx_revision;
@@ -294,7 +294,7 @@ typedef struct svx_changes {
     uint32_t struct_size;
     uint32_t reset;        /* 1: removals were forgotten, so drop all; every block is in `added` */
     svx_revision revision; /* the state that these changes lead to */
-    svx_array removed;     /* apply these first: a block that came back is in `added` too */
+    svx_array removed; /* were active before. Apply first: one that came back is also in `added` */
     svx_array added;
     svx_array changed; /* were active before, and have been observed again */
 } svx_changes;
@@ -467,9 +467,9 @@ typedef struct svx_sample_desc {
     svx_array points;    /* input, F32X3, metres */
     svx_array known;     /* U8: 1 or 0 */
     svx_array distance;  /* F32: metres, within plus or minus the truncation distance */
-    svx_array gradient;  /* F32X3: of the distance, in metres a metre; not normalised */
+    svx_array gradient;  /* F32X3: the derivative of `distance`, not normalised */
     svx_array weight;    /* F32 */
-    svx_array color;     /* RGB8; zero where no colour was seen */
+    svx_array color;     /* RGB8, from those of the eight that have colour; else zero */
 } svx_sample_desc;
 
 typedef struct svx_voxel_box {

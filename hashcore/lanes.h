@@ -22,9 +22,9 @@
 
 #define HC_ALL_LANES ((1U << HC_LANES) - 1)
 
-/* Shares out the 128 items of a group: this thread takes HC_LANES of them from each `first`. */
-#define HC_FOR_PACKETS(first)                                                                      \
-    HC_ITEM_LOOP for (int first = hc_thread() * HC_LANES; (first) < HC_CUDA_GROUP_THREADS;         \
+/* Shares out `count` items of a group: this thread takes HC_LANES of them from each `first`. */
+#define HC_FOR_PACKETS(first, count)                                                               \
+    HC_ITEM_LOOP for (int first = hc_thread() * HC_LANES; (first) < (int)(count);                  \
                       (first) += HC_GROUP_THREADS * HC_LANES)
 
 HC_FN uint32_t hc_lane_bit(bool flag, int lane)

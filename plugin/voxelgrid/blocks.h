@@ -154,13 +154,14 @@ HC_FN uint32_t vg_color_sum(uint64_t color, int channel)
 /* 0 to 255; 0 if no colour was seen. */
 HC_FN float vg_color_mean(uint64_t color, int channel)
 {
-    return (float)vg_color_sum(color, channel) / (float)HC_MAX(vg_color_count(color), 1U);
+    return (float)(int32_t)vg_color_sum(color, channel) /
+           (float)HC_MAX((int32_t)vg_color_count(color), 1);
 }
 
 /* In units of which the truncation is VG_TRUNCATION_UNITS; 0 if never observed. */
 HC_FN float vg_distance_mean(int32_t tsdf, int32_t weight)
 {
-    return (float)tsdf / (float)HC_MAX(weight, 1);
+    return (float)tsdf / hc_max((float)weight, 1.0F);
 }
 
 HC_FN float vg_in_metres(const vg_blocks *blocks, float units)

@@ -28,11 +28,6 @@ HC_FN int vg_corner_voxel(int first, int corner)
     return vg_voxel_at(point);
 }
 
-HC_FN float vg_mix(float from, float to, float share)
-{
-    return from + share * (to - from);
-}
-
 HC_FN float vg_interpolate(const float values[8], const float place[3])
 {
     float along_x[4];
@@ -42,11 +37,6 @@ HC_FN float vg_interpolate(const float values[8], const float place[3])
     }
     return vg_mix(vg_mix(along_x[0], along_x[1], place[1]),
                   vg_mix(along_x[2], along_x[3], place[1]), place[2]);
-}
-
-HC_FN float vg_squared_length(const float vector[3])
-{
-    return vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2];
 }
 
 /* The slope of vg_interpolate along each axis, for each voxel. */

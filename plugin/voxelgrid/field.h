@@ -45,29 +45,59 @@ HC_FN hc_key vg_neighbour_key(hc_key key, int neighbour)
     return moved;
 }
 
-/* Where a voxel is stored. One in a missing block gets a harmless address and a weight that it
- * cannot reach, so that loads need no branch and several can be in flight. */
+HC_FN float vg_mix(float from, float to, float share)
+{
+    return from + share * (to - from);
+}
+
+HC_FN float vg_squared_length(const float vector[3])
+{
+    return vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2];
+}
+
+/* Where a voxel is stored. One in a missing block gets a harmless address and no weight, so that
+ * loads need no branch and several can be in flight. */
 typedef struct vg_address {
     uint32_t row;
     int voxel;
-    uint32_t min_weight;
+    int32_t weight_mask;
 } vg_address;
 
-HC_FN vg_address vg_locate(const vg_field *field, vg_point point)
+HC_FN vg_address vg_locate_in(const vg_field *field, int neighbour, int voxel)
 {
-    const uint32_t row = field->rows[vg_neighbour_at(point)];
-    vg_address address = {row == HC_NONE ? field->rows[VG_OWN_BLOCK] : row, vg_voxel_at(point),
-                          row == HC_NONE ? VG_MAX_WEIGHT + 1 : field->min_weight};
+    const uint32_t row = field->rows[neighbour];
+    vg_address address = {row == HC_NONE ? field->rows[VG_OWN_BLOCK] : row, voxel,
+                          row == HC_NONE ? 0 : -1};
     return address;
 }
 
+HC_FN vg_address vg_locate(const vg_field *field, vg_point point)
+{
+    return vg_locate_in(field, vg_neighbour_at(point), vg_voxel_at(point));
+}
+
+HC_FN const int32_t *vg_sums_at(const vg_field *field, vg_address at)
+{
+    return &field->blocks->tsdf[at.row].voxels[at.voxel];
+}
+
+HC_FN const uint16_t *vg_weights_at(const vg_field *field, vg_address at)
+{
+    return &field->blocks->weight[at.row].voxels[at.voxel];
+}
+
 /* The mean distance in VG_TRUNCATION_UNITS, or VG_UNSEEN. */
+HC_FN float vg_seen_distance(const vg_field *field, int32_t sum, int32_t weight)
+{
+    const float mean = vg_distance_mean(sum, weight);
+    return weight >= (int32_t)field->min_weight ? mean : VG_UNSEEN;
+}
+
 HC_FN float vg_sample(const vg_field *field, vg_point point)
 {
     const vg_address at = vg_locate(field, point);
-    const uint16_t weight = field->blocks->weight[at.row].voxels[at.voxel];
-    const float mean = vg_distance_mean(field->blocks->tsdf[at.row].voxels[at.voxel], weight);
-    return weight >= at.min_weight ? mean : VG_UNSEEN;
+    return vg_seen_distance(field, *vg_sums_at(field, at),
+                            *vg_weights_at(field, at) & at.weight_mask);
 }
 
 /* Whether the sign change between `point` and the next voxel along `axis` is no surface, but the

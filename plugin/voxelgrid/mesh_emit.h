@@ -4,6 +4,7 @@
 #define VOXELGRID_MESH_EMIT_H
 
 #include "plugin/voxelgrid/mesh_classify.h"
+#include "plugin/voxelgrid/mesh_vertices.h"
 
 enum { VG_MAX_CELL_TRIANGLES = 5 };
 
@@ -20,10 +21,9 @@ typedef struct vg_emit_args {
     const vg_surface *surfaces;
     const hc_pair *order; /* sorted */
     uint64_t *starts;     /* by rank: the first vertex, and in the high half the first triangle */
-    float *positions, *normals;
-    uint8_t *colors; /* NULL for none, like the next two */
-    uint32_t *triangles;
-    vg_piece *pieces; /* by rank. With these, each block has its own vertices */
+    vg_vertex_arrays vertices;
+    uint32_t *triangles; /* NULL for none, like the next */
+    vg_piece *pieces;    /* by rank. With these, each block has its own vertices */
 } vg_emit_args;
 
 /* Fills `starts` with each block's counts, ready to be summed. */
@@ -75,80 +75,6 @@ HC_FN void vg_list_elements(vg_emitter *emitter)
                 emitter->triangles[triangle++] = (uint16_t)(line << 6 | x << 3 | i);
             }
         }
-    }
-}
-
-/* The field's slope at a voxel whose distance is `here`. A side that is unseen, or lies across a
- * depth edge, is left out if the other is better. */
-HC_FN float vg_slope(const vg_field *field, vg_point point, int axis, float here)
-{
-    const float back = here - vg_sample(field, vg_step(point, axis, -1));
-    const float ahead = vg_sample(field, vg_step(point, axis, 1)) - here;
-    const float gentler = fabsf(back) < fabsf(ahead) ? back : ahead;
-    if (HC_MAX(fabsf(back), fabsf(ahead)) < (float)VG_TRUNCATION_UNITS) {
-        return 0.5F * (back + ahead);
-    }
-    return fabsf(gentler) < 0.5F * VG_UNSEEN ? gentler : 0.0F;
-}
-
-HC_FN void vg_write_color(const vg_field *field, vg_point from, vg_point to, float share,
-                          uint8_t *rgb)
-{
-    const vg_address a = vg_locate(field, from);
-    const vg_address b = vg_locate(field, to);
-    uint64_t first = field->blocks->color[a.row].voxels[a.voxel];
-    uint64_t second = field->blocks->color[b.row].voxels[b.voxel];
-    /* An end without colour must not darken the other. */
-    first = first ? first : second;
-    second = second ? second : first;
-    for (int channel = 0; channel < 3; channel++) {
-        const float start = vg_color_mean(first, channel);
-        const float mixed = start + share * (vg_color_mean(second, channel) - start);
-        rgb[channel] = (uint8_t)(first ? vg_round(mixed) : (uint32_t)VG_NO_COLOR_GREY);
-    }
-}
-
-/* A vertex's coordinate, `share` of the way from voxel `index` to the next. It keeps clear of both,
- * by more than float can blur there, so that no triangle collapses. */
-HC_FN float vg_place_on_edge(int index, float share)
-{
-    const float margin = HC_MAX(1.0F / 512, fabsf((float)index) * (1.0F / (1 << 22)));
-    return (float)index + HC_MIN(HC_MAX(share, margin), 1.0F - margin);
-}
-
-HC_FN void vg_write_vertex(const vg_emit_args *args, const vg_field *field, hc_key key, int code,
-                           uint64_t vertex)
-{
-    const int axis = (code & 31) / VG_SPAN;
-    const vg_point from = {(code & 31) % VG_SPAN, (code >> 5) % VG_SPAN, (code >> 5) / VG_SPAN};
-    const vg_point to = vg_step(from, axis, 1);
-    const float first = vg_sample(field, from);
-    const float second = vg_sample(field, to);
-    const float share = first / (first - second);
-
-    float slopes[3];
-    float squared = 0.0F;
-    HC_UNROLL
-    for (int i = 0; i < 3; i++) {
-        const float start = vg_slope(field, from, i, first);
-        slopes[i] = start + share * (vg_slope(field, to, i, second) - start);
-        /* Where noise or a thin wall makes them disagree, the sign change itself decides. */
-        if (i == axis && (slopes[i] * (second - first) <= 0.0F)) {
-            slopes[i] = second - first;
-        }
-        squared += slopes[i] * slopes[i];
-    }
-    const float scale = 1.0F / sqrtf(squared);
-    const int voxel[3] = {key.x * VG_EDGE + from.x, key.y * VG_EDGE + from.y,
-                          key.z * VG_EDGE + from.z};
-    HC_UNROLL
-    for (int i = 0; i < 3; i++) {
-        const float place = i == axis ? vg_place_on_edge(voxel[i], share) : (float)voxel[i];
-        args->positions[3 * vertex + (uint64_t)i] = place * args->blocks.voxel_size;
-        args->normals[3 * vertex + (uint64_t)i] = slopes[i] * scale;
-    }
-    if (args->colors) {
-        vg_write_color(field, from, to, share, &args->colors[3 * vertex]);
     }
 }
 
@@ -206,8 +132,10 @@ HC_FN void vg_emit(const vg_emit_args *args, uint32_t rank)
     const uint32_t total = emitter.surface.total;
     const vg_piece piece = {key,        0, (uint32_t)start, total & 0xFFFF, (uint32_t)(start >> 32),
                             total >> 16};
-    HC_FOR_ITEMS (i, piece.vertex_count) {
-        vg_write_vertex(args, &field, key, emitter.vertices[i], piece.first_vertex + (uint64_t)i);
+    HC_FOR_PACKETS (first, piece.vertex_count) {
+        vg_write_vertices(&field, key, &emitter.vertices[first],
+                          hc_lanes_below((uint64_t)first, piece.vertex_count), &args->vertices,
+                          piece.first_vertex + (uint64_t)first);
     }
     HC_FOR_ITEMS (i, args->triangles ? piece.triangle_count : 0) {
         vg_write_triangle(&emitter, args->pieces != NULL, emitter.triangles[i],

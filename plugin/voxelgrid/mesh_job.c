@@ -74,17 +74,16 @@ bool vg_mesh_job_emit(const vg_mesh_job *job, hc_buffer arrays[VG_MESH_ARRAYS])
     for (int i = 0; done && i < VG_VANISHED; i++) {
         done = hc_allocate(device, &arrays[i], HC_DEVICE, array_bytes(job, i));
     }
-    const vg_emit_args args = {.blocks = vg_grid_blocks(job->grid),
-                               .min_weight = job->request.min_weight,
-                               .extent = HC_EXTENT(count),
-                               .surfaces = job->surfaces.data,
-                               .order = job->order.data,
-                               .starts = starts.data,
-                               .positions = arrays[VG_POSITIONS].data,
-                               .normals = arrays[VG_NORMALS].data,
-                               .colors = arrays[VG_COLORS].data,
-                               .triangles = arrays[VG_TRIANGLES].data,
-                               .pieces = arrays[VG_PIECES].data};
+    const vg_emit_args args = {
+        .blocks = vg_grid_blocks(job->grid),
+        .min_weight = job->request.min_weight,
+        .extent = HC_EXTENT(count),
+        .surfaces = job->surfaces.data,
+        .order = job->order.data,
+        .starts = starts.data,
+        .vertices = {arrays[VG_POSITIONS].data, arrays[VG_NORMALS].data, arrays[VG_COLORS].data},
+        .triangles = arrays[VG_TRIANGLES].data,
+        .pieces = arrays[VG_PIECES].data};
     done = done && HC_LAUNCH_EACH(device, vg_rank_counts, &args) &&
            hc_scan(device, starts.data, count) && HC_LAUNCH(device, vg_emit, &args, count) &&
            (totals->vanished == 0 ||

@@ -50,8 +50,8 @@ HC_FN vg_cell_box vg_box_around(uint32_t places)
 HC_FN void vg_copy_run(const vg_field *field, vg_point start, int count, int16_t *distances)
 {
     const vg_address at = vg_locate(field, start);
-    const int32_t *sums = &field->blocks->tsdf[at.row].voxels[at.voxel];
-    const uint16_t *weights = &field->blocks->weight[at.row].voxels[at.voxel];
+    const int32_t *sums = vg_sums_at(field, at);
+    const uint16_t *weights = vg_weights_at(field, at);
     HC_WIDE
     for (int i = 0; i < count; i++) {
         const float mean = vg_distance_mean(sums[i], weights[i]);

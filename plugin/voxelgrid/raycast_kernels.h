@@ -83,7 +83,7 @@ HC_FN void vg_cast_tiles(const vg_cast_args *args, uint32_t group)
     const vg_camera *camera = &frustum->camera;
     const int anchor[3] = {camera->anchor.x, camera->anchor.y, camera->anchor.z};
     const int columns = vg_tiles_across(frustum->width, 0);
-    HC_FOR_PACKETS (first) {
+    HC_FOR_PACKETS (first, HC_CUDA_GROUP_THREADS) {
         const int tile = (int)group * VG_TILES_PER_GROUP + first / (VG_TILE_SIDE * VG_TILE_SIDE);
         const int left = tile % columns * VG_TILE_SIDE;
         const int top = tile / columns * VG_TILE_SIDE;
@@ -166,7 +166,7 @@ HC_FN bool vg_clip_ray(const vg_key_range *bounds, vg_rays *rays, int lane)
 
 HC_FN void vg_cast_given(const vg_cast_args *args, uint32_t group)
 {
-    HC_FOR_PACKETS (item) {
+    HC_FOR_PACKETS (item, HC_CUDA_GROUP_THREADS) {
         const uint32_t first = group * HC_CUDA_GROUP_THREADS + (uint32_t)item;
         const uint32_t lanes = hc_lanes_below(first, args->arrays[VG_RAY_ORIGINS].count);
         uint32_t elements[HC_LANES] = HC_ZEROED;

@@ -49,6 +49,22 @@ typedef struct vg_corners {
     int32_t sums[8][HC_LANES], weights[8][HC_LANES];
 } vg_corners;
 
+HC_FN void vg_prefetch_corners(const vg_blocks *blocks, const vg_cubes *cubes, int lane,
+                               bool with_color)
+{
+    HC_UNROLL
+    for (int corner = 0; corner < 8;
+         corner += 2) { /* the next along x is mostly in the same line */
+        const uint32_t row = cubes->rows[corner][lane];
+        const int voxel = vg_corner_voxel(cubes->first[lane], corner);
+        hc_prefetch(&blocks->tsdf[row].voxels[voxel]);
+        hc_prefetch(&blocks->weight[row].voxels[voxel]);
+        if (with_color) {
+            hc_prefetch(&blocks->color[row].voxels[voxel]);
+        }
+    }
+}
+
 HC_FN void vg_load_corners(const vg_blocks *blocks, const vg_cubes *cubes, int lane,
                            vg_corners *corners)
 {
@@ -75,24 +91,31 @@ HC_FN uint32_t vg_interpolate_cubes(const vg_sample_args *args, const vg_cubes *
     const float per_voxel = vg_in_metres(blocks, 1.0F) / blocks->voxel_size;
     const float unknown = hc_float_from_bits(VG_NAN_BITS);
     uint32_t known_lanes = 0;
+    float means[8][HC_LANES];
+    HC_UNROLL
+    for (int corner = 0; corner < 8; corner++) {
+        HC_FOR_LANES (lane) {
+            means[corner][lane] =
+                vg_distance_mean(corners->sums[corner][lane], corners->weights[corner][lane]);
+        }
+    }
     HC_FOR_LANES (lane) {
         const float place[3] = {cubes->place[0][lane], cubes->place[1][lane],
                                 cubes->place[2][lane]};
         float distances[8];
         float weights[8];
         float gradient[3];
-        int least_weight = VG_MAX_WEIGHT;
+        float least_weight = VG_MAX_WEIGHT;
         HC_UNROLL
         for (int corner = 0; corner < 8; corner++) {
-            distances[corner] =
-                vg_distance_mean(corners->sums[corner][lane], corners->weights[corner][lane]);
+            distances[corner] = means[corner][lane];
             weights[corner] = (float)corners->weights[corner][lane];
-            least_weight = HC_MIN(least_weight, corners->weights[corner][lane]);
+            least_weight = hc_min(least_weight, weights[corner]);
         }
         vg_gradient(distances, place, gradient);
         samples->distance[0][lane] = vg_in_metres(blocks, vg_interpolate(distances, place));
         samples->weight[0][lane] = vg_interpolate(weights, place);
-        samples->known[0][lane] = least_weight >= (int)args->min_weight;
+        samples->known[0][lane] = least_weight >= (float)args->min_weight;
         HC_UNROLL
         for (int axis = 0; axis < 3; axis++) {
             samples->gradient[axis][lane] = gradient[axis] * per_voxel;
@@ -115,7 +138,7 @@ HC_FN void vg_sample_group(const vg_sample_args *args, uint32_t group)
 {
     const vg_blocks *blocks = &args->blocks;
     const hc_rows *arrays = args->arrays;
-    HC_FOR_PACKETS (item) {
+    HC_FOR_PACKETS (item, HC_CUDA_GROUP_THREADS) {
         const uint32_t first = group * HC_CUDA_GROUP_THREADS + (uint32_t)item;
         const uint32_t lanes = hc_lanes_below(first, arrays[VG_SAMPLE_POINTS].count);
         uint32_t elements[HC_LANES] = HC_ZEROED;
@@ -128,7 +151,11 @@ HC_FN void vg_sample_group(const vg_sample_args *args, uint32_t group)
             found |= hc_lane_bit(vg_find_cube(blocks, point, &cubes, lane), lane);
         }
         vg_corners corners = HC_ZEROED;
-        HC_FOR_LANES_IN (lane, found) { /* by itself, so that the cache misses overlap */
+        HC_FOR_LANES_IN (lane, found) { /* so that the cache misses overlap */
+            vg_prefetch_corners(blocks, &cubes, lane,
+                                arrays[VG_SAMPLE_COLOR].count > 0 && blocks->color);
+        }
+        HC_FOR_LANES_IN (lane, found) {
             vg_load_corners(blocks, &cubes, lane, &corners);
         }
         vg_samples samples;

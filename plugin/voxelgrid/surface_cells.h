@@ -31,6 +31,7 @@ typedef struct vg_apron {
     uint16_t distant[VG_APRON_LINES]; /* at least half the truncation from the surface */
     uint16_t cliffs[3][VG_APRON_LINES];
     uint16_t meshed[VG_APRON_LINES]; /* cells */
+    uint32_t corner_bits[VG_LINES];  /* from vg_read_corner_line */
     uint32_t sign_counts; /* lines with a seen voxel inside, and in the high half, outside */
 } vg_apron;
 
@@ -43,14 +44,14 @@ HC_FN int vg_line_in_apron(int line)
 HC_FN uint32_t vg_read_run(const vg_field *field, vg_point start, int count)
 {
     const vg_address at = vg_locate(field, start);
-    const int32_t *sums = &field->blocks->tsdf[at.row].voxels[at.voxel];
-    const uint16_t *weights = &field->blocks->weight[at.row].voxels[at.voxel];
+    const int32_t *sums = vg_sums_at(field, at);
+    const uint16_t *weights = vg_weights_at(field, at);
     uint32_t bits = 0;
     HC_WIDE
     for (int i = 0; i < count; i++) {
         const int32_t sum = sums[i];
         const int32_t weight = weights[i];
-        const uint32_t seen = weight >= (int32_t)at.min_weight;
+        const uint32_t seen = (weight & at.weight_mask) >= (int32_t)field->min_weight;
         const uint32_t inside = sum < 0;
         const uint32_t distant = HC_MAX(sum, -sum) >= weight * (VG_TRUNCATION_UNITS / 2 - 1);
         bits |= (seen | inside << VG_APRON | distant << 2 * VG_APRON) << i;
@@ -58,30 +59,64 @@ HC_FN uint32_t vg_read_run(const vg_field *field, vg_point start, int count)
     return bits << (start.x + 1);
 }
 
-HC_FN void vg_read_lines(const vg_field *field, vg_apron *apron, vg_signs *signs)
+/* Looks up either the blocks that hold the corners of the block's own cells, or the rest. */
+HC_FN void vg_find_neighbours(const vg_blocks *blocks, uint32_t row, bool with_corners,
+                              vg_signs *signs)
 {
-    /* The lines run through all of the block's cache lines, and its two neighbours' along x. */
-    for (int neighbour = VG_OWN_BLOCK - 1; neighbour <= VG_OWN_BLOCK + 1; neighbour++) {
-        if (field->rows[neighbour] != HC_NONE) {
-            vg_prefetch_geometry(field->blocks, field->rows[neighbour]);
+    const hc_key key = vg_key_at(blocks, row);
+    HC_FOR_ITEMS (neighbour, VG_NEIGHBOURS) {
+        if ((neighbour % 3 > 0 && neighbour / 3 % 3 > 0 && neighbour / 9 > 0) == with_corners) {
+            signs->rows[neighbour] =
+                neighbour == VG_OWN_BLOCK ? row : vg_find(blocks, vg_neighbour_key(key, neighbour));
         }
     }
+}
+
+HC_FN void vg_prefetch_neighbour(const vg_field *field, int neighbour)
+{
+    if (field->rows[neighbour] != HC_NONE) {
+        vg_prefetch_geometry(field->blocks, field->rows[neighbour]);
+    }
+}
+
+HC_FN uint32_t vg_read_corner_line(const vg_field *field, vg_point start)
+{
+    return vg_read_run(field, start, VG_EDGE) | vg_read_run(field, vg_step(start, 0, VG_EDGE), 1);
+}
+
+/* Returns whether the seen corners of the block's own cells differ in sign. For most blocks they do
+ * not, and nothing more need be read. */
+HC_FN bool vg_read_corners(const vg_field *field, vg_apron *apron)
+{
+    vg_prefetch_neighbour(field,
+                          VG_OWN_BLOCK + 1); /* the lines run through all of its cache lines */
     uint32_t counts = 0;
-    HC_FOR_ITEMS (line, VG_APRON_LINES) {
-        const vg_point start = {0, line % VG_APRON - 1, line / VG_APRON - 1};
-        const uint32_t bits = vg_read_run(field, vg_step(start, 0, -1), 1) |
-                              vg_read_run(field, start, VG_EDGE) |
-                              vg_read_run(field, vg_step(start, 0, VG_EDGE), 1);
+    HC_FOR_ITEMS (line, VG_LINES) {
+        const vg_point start = {0, line % VG_SPAN, line / VG_SPAN};
+        const uint32_t bits = vg_read_corner_line(field, start);
         const uint32_t seen = bits % (1U << VG_APRON);
-        const uint32_t inside = (bits >> VG_APRON) % (1U << VG_APRON);
-        apron->seen[line] = (uint16_t)seen;
-        apron->distant[line] = (uint16_t)(bits >> 2 * VG_APRON);
-        signs->inside[line] = (uint16_t)inside;
-        if (start.y >= 0 && start.z >= 0) { /* the corners of the block's own cells */
-            counts += (uint32_t)((seen & inside) > 1) | (uint32_t)((seen & ~inside) > 1) << 16;
-        }
+        const uint32_t inside = bits >> VG_APRON;
+        apron->corner_bits[line] = bits;
+        counts += (uint32_t)((seen & inside) != 0) | (uint32_t)((seen & ~inside) != 0) << 16;
     }
     hc_scratch_add(&apron->sign_counts, counts);
+    hc_barrier();
+    return (apron->sign_counts & 0xFFFF) != 0 && apron->sign_counts >> 16 != 0;
+}
+
+HC_FN void vg_read_apron(const vg_field *field, vg_apron *apron, vg_signs *signs)
+{
+    vg_prefetch_neighbour(field, VG_OWN_BLOCK - 1);
+    HC_FOR_ITEMS (line, VG_APRON_LINES) {
+        const vg_point start = {0, line % VG_APRON - 1, line / VG_APRON - 1};
+        const uint32_t bits =
+            vg_read_run(field, vg_step(start, 0, -1), 1) |
+            (HC_MIN(start.y, start.z) < 0 ? vg_read_corner_line(field, start)
+                                          : apron->corner_bits[start.y + VG_SPAN * start.z]);
+        apron->seen[line] = (uint16_t)(bits % (1U << VG_APRON));
+        apron->distant[line] = (uint16_t)(bits >> 2 * VG_APRON);
+        signs->inside[line] = (uint16_t)((bits >> VG_APRON) % (1U << VG_APRON));
+    }
 }
 
 /* A line's bits for the voxels one step along `axis`. */
@@ -141,20 +176,20 @@ HC_FN uint32_t vg_sound_cells(const vg_apron *apron, int line)
 HC_FN bool vg_find_meshed_cells(const vg_blocks *blocks, uint32_t row, uint32_t min_weight,
                                 bool with_borders, vg_apron *apron, vg_signs *signs)
 {
-    const hc_key key = vg_key_at(blocks, row);
     const vg_field field = {blocks, signs->rows, min_weight};
-    HC_FOR_ITEMS (neighbour, VG_NEIGHBOURS) {
-        signs->rows[neighbour] = vg_find(blocks, vg_neighbour_key(key, neighbour));
-    }
+    vg_prefetch_geometry(blocks, row);
+    vg_find_neighbours(blocks, row, true, signs);
     if (hc_is_leader()) {
         apron->sign_counts = 0;
     }
     hc_barrier();
-    vg_read_lines(&field, apron, signs);
-    hc_barrier();
-    if ((apron->sign_counts & 0xFFFF) == 0 || apron->sign_counts >> 16 == 0) {
+    if (!vg_read_corners(&field, apron)) {
         return false;
     }
+    vg_find_neighbours(blocks, row, false, signs);
+    hc_barrier();
+    vg_read_apron(&field, apron, signs);
+    hc_barrier();
     vg_find_cliffs(&field, apron, signs);
     hc_barrier();
     HC_FOR_ITEMS (line, VG_APRON_LINES) {
