@@ -13,8 +13,9 @@
  * - The plugin keeps no pointer of the host's after a call returns, unless a slot says so.
  * - A call that reads a map sees every frame submitted before it.
  * - Lengths are in metres. Cameras look along z, with x right and y down; pixel centres are at
- *   whole coordinates. Voxel (i, j, k) is sampled at (i, j, k) * voxel_size and lies in the block
- *   with key floor((i, j, k) / 8). Distance is positive in free space.
+ *   whole coordinates. Voxel (i, j, k) is sampled at origin + (i, j, k) * voxel_size and lies in
+ * the block with key floor((i, j, k) / 8). Distance is positive in free space.
+ * - A position in doubles is in the world. One in floats is counted from the map's origin.
  */
 #ifndef SLABVOX_H
 #define SLABVOX_H
@@ -33,6 +34,9 @@ extern "C" {
 
 #define SVX_MAX_BLOCK_KEY 131071 /* a map holds keys within plus or minus this on each axis */
 #define SVX_MAX_IMAGE_SIDE 8192  /* pixels */
+#define SVX_MAX_CLOUD_POINTS 67108864
+#define SVX_MAX_FRAME_BLOCKS 4194304 /* a map does not grow for a frame that touches more */
+#define SVX_MAX_OBSERVATION_WEIGHT 16
 #define SVX_MAX_BATCH_FRAMES 32
 #define SVX_MAX_THREADS 256
 #define SVX_TICKET_HISTORY 1024 /* the reports of this many latest frames are kept */
@@ -80,7 +84,8 @@ enum {
     SVX_FORMAT_ROW = 12, /* one row of the hash buffer in question: a key, or a value of any size */
     SVX_FORMAT_I32 = 13,
     SVX_FORMAT_U64 = 14,
-    SVX_FORMAT_PIECE = 15 /* an svx_piece */
+    SVX_FORMAT_PIECE = 15, /* an svx_piece */
+    SVX_FORMAT_F64X3 = 16
 };
 
 typedef struct svx_image {
@@ -125,7 +130,7 @@ enum {
 /* Keep geometry only, in 6 bytes a voxel in place of 14, and refuse frames that have colour. */
 enum { SVX_MAP_NO_COLOR = 1 };
 
-/* Only voxel_size, truncation and flags have any effect on the voxels. */
+/* Only voxel_size, truncation, origin and flags have any effect on the voxels. */
 typedef struct svx_map_desc {
     uint32_t struct_size;
     uint32_t flags;          /* SVX_MAP_* */
@@ -141,12 +146,13 @@ typedef struct svx_map_desc {
     svx_simd max_simd;     /* use no instruction set beyond this one */
     uint32_t batch_frames; /* queued frames fused together; default: chosen by image size */
     uint32_t reserved;     /* zero */
+    double origin[3];      /* metres: where voxel (0, 0, 0) lies. Put it near survey coordinates */
 } svx_map_desc;
 
-/* Each pixel of a frame is counted in exactly one of these. */
+/* Each pixel of a frame, or point of a cloud, is counted in exactly one of these. */
 typedef struct svx_pixel_counts {
     uint64_t used;
-    uint64_t invalid;  /* zero, negative, NaN, infinite, or 65535 in a U16 image */
+    uint64_t invalid;  /* zero, negative, NaN, infinite, 65535 in U16, masked, or beyond the lens */
     uint64_t too_near; /* below min_depth */
     uint64_t too_far;  /* above max_depth */
     uint64_t flying;   /* on a depth edge, floating between the near and the far surface */
@@ -159,7 +165,7 @@ typedef struct svx_map_info {
     svx_simd simd;           /* CPU maps only */
     uint32_t threads;        /* CPU threads, the caller's included */
     uint32_t flags;          /* SVX_MAP_* */
-    uint32_t geometry_exact; /* 1 until some voxel is observed more than 65,535 times */
+    uint32_t geometry_exact; /* 1 until some voxel's weight would pass 65,535 */
     uint32_t color_exact;    /* 1 until some voxel is coloured more than 1,023 times */
     double voxel_size;       /* metres */
     double truncation;       /* voxels */
@@ -173,22 +179,61 @@ typedef struct svx_map_info {
     svx_pixel_counts pixels; /* summed over the fused frames */
     char device_name[128];
     char device_note[256]; /* why SVX_DEVICE_AUTO took the CPU; else empty */
+    double origin[3];
 } svx_map_info;
 
 /* ---- Frames ---- */
 
 typedef uint64_t svx_ticket; /* numbers a map's accepted frames from 1 */
 
+typedef uint32_t svx_lens_model;
+enum {
+    SVX_LENS_PINHOLE = 0,
+    SVX_LENS_RADTAN = 1, /* k1, k2, p1, p2, k3 and, for the rational model, k4, k5, k6 */
+    SVX_LENS_FISHEYE = 2 /* equidistant: k1, k2, k3, k4 */
+};
+
+/* Distortion, with OpenCV's coefficients in OpenCV's order. Pixels are left out where the model
+ * folds back on itself, or looks more than 82 degrees off the axis. */
+typedef struct svx_lens {
+    svx_lens_model model;
+    uint32_t reserved;      /* zero */
+    double coefficients[8]; /* zero beyond the model's */
+} svx_lens;
+
+/* A camera of the colour image's own. What it cannot see gets no colour. */
+typedef struct svx_color_camera {
+    double fx, fy, cx, cy; /* pixels. All zero: the image is pixel for pixel with depth */
+    svx_lens lens;
+    double pose[16]; /* colour camera to depth camera, row-major, rigid; default: the identity */
+} svx_color_camera;
+
+/* What one observation weighs, from 1 to 16. Colour is never weighted. */
+typedef uint32_t svx_weighting;
+enum {
+    SVX_WEIGHTING_UNIFORM = 0,  /* 1 */
+    SVX_WEIGHTING_DISTANCE = 1, /* 16 * (full_weight_depth / depth)^2 */
+    SVX_WEIGHTING_ANGLE = 2     /* 16 * the cosine between the ray and the surface's normal */
+};
+
 typedef struct svx_frame {
     uint32_t struct_size;
     uint32_t reserved;     /* zero */
     svx_image depth;       /* U16 or F32: distance along z, not along the ray */
-    svx_image color;       /* optional: RGB8, BGR8, RGBA8 or BGRA8, pixel for pixel with depth */
-    double fx, fy, cx, cy; /* pinhole intrinsics, pixels; required */
+    svx_image color;       /* optional: RGB8, BGR8, RGBA8, BGRA8, or U8 for grey */
+    double fx, fy, cx, cy; /* of depth, pixels; required. fy may be negative */
     double pose[16];       /* camera-to-world, row-major, rigid; required */
     double depth_scale;    /* depth units per metre; default 1000 for U16, 1 for F32 */
     double min_depth;      /* metres; default 0.1 */
     double max_depth;      /* metres; default 5 */
+    svx_lens lens;         /* of depth */
+    svx_color_camera color_camera;
+    svx_image mask;   /* optional, U8, of depth's size: a pixel with 0 counts as having no depth */
+    svx_image weight; /* likewise, and any other value is the pixel's weight, at most 16; or, under
+                         a weighting other than uniform, that many sixteenths of it */
+    double full_weight_depth; /* metres; default 1 */
+    svx_weighting weighting;
+    uint32_t reserved_2; /* zero */
 } svx_frame;
 
 typedef struct svx_frame_report {
@@ -215,7 +260,7 @@ typedef struct svx_voxel_arrays {
     uint32_t struct_size;
     uint32_t reserved;  /* zero */
     svx_array distance; /* F32: metres, within plus or minus the truncation distance */
-    svx_array weight;   /* U16: number of observations */
+    svx_array weight;   /* U16: the sum of the observations' weights */
     svx_array color;    /* RGB8; zero where no colour was seen */
 } svx_voxel_arrays;
 
@@ -255,7 +300,7 @@ typedef struct svx_api {
     svx_status (*get_digest)(svx_map *map, uint64_t *digest, svx_error *error);
 
     /* The active blocks that meet `box`, or all if it is NULL. The block with key k covers
-     * [k, k + 1) * 8 * voxel_size on each axis. A list is complete on return. */
+     * origin + [k, k + 1) * 8 * voxel_size on each axis. A list is complete on return. */
     svx_status (*count_blocks)(svx_map *map, const svx_box *box, uint64_t *count, svx_error *error);
     svx_status (*list_blocks)(svx_map *map, const svx_box *box, svx_memory memory,
                               const svx_block_list **list, svx_error *error);
@@ -274,6 +319,54 @@ typedef struct svx_api {
     svx_status (*read_blocks)(svx_map *map, const svx_array *keys, const svx_voxel_arrays *voxels,
                               svx_error *error);
 } svx_api;
+
+/* ---- The sensor table ---- */
+
+#define SVX_SENSOR_TABLE "sensor"
+
+/* Points in any order, as a LiDAR gives them. Each is fused along its ray from the sensor, within
+ * the truncation distance of the point. The cloud is one observation of each voxel that a ray
+ * passes within a voxel of, however many do. */
+typedef struct svx_cloud {
+    uint32_t struct_size;
+    svx_weighting weighting; /* uniform or by distance: points have no normals */
+    svx_array points; /* F32X3, metres, in the sensor's frame. (0, 0, 0) and NaN are invalid */
+    svx_array color;  /* optional, for each point: RGB8, BGR8, RGBA8, BGRA8, or U8 for grey */
+    double pose[16];  /* sensor-to-world, row-major, rigid; required */
+    double min_range; /* metres; default 0.1 */
+    double max_range; /* metres; default 100 */
+    double full_weight_range; /* metres; default 10 */
+} svx_cloud;
+
+/* A ray is cast at the map for each of up to 4,096 usable pixels or points, spread evenly. Two
+ * ranges agree if they differ by no more than the truncation distance plus 2% of the measured one.
+ */
+typedef struct svx_agreement {
+    uint32_t struct_size;
+    uint32_t samples; /* rays; those in none of the next three met no surface */
+    uint32_t agreeing;
+    uint32_t nearer;  /* measured before the map's surface, as a new object would be */
+    uint32_t farther; /* measured behind it, which a still scene does not allow */
+    uint32_t reserved;
+    double median_difference; /* metres, absolute, of the rays that met surface; 0 if none did */
+    double median_range;      /* metres, as measured, of all samples; 0 if there are none */
+} svx_agreement;
+
+typedef struct svx_sensor_api {
+    uint32_t struct_size;
+    uint16_t major, minor;
+
+    /* As integrate. A cloud counts as a frame in tickets, reports and svx_map_info. */
+    svx_status (*integrate_cloud)(svx_map *map, const svx_cloud *cloud, svx_ticket *ticket,
+                                  svx_error *error);
+
+    /* How well a frame or a cloud agrees with the map as it is; neither is fused. `min_weight` is
+     * as in svx_cast_desc. */
+    svx_status (*compare_frame)(svx_map *map, const svx_frame *frame, uint32_t min_weight,
+                                svx_agreement *agreement, svx_error *error);
+    svx_status (*compare_cloud)(svx_map *map, const svx_cloud *cloud, uint32_t min_weight,
+                                svx_agreement *agreement, svx_error *error);
+} svx_sensor_api;
 
 /* ---- The changes table ----
  *
@@ -319,7 +412,7 @@ typedef struct svx_changes_api {
 
 typedef struct svx_mesh_desc {
     uint32_t struct_size;
-    uint32_t min_weight; /* use only voxels observed this often, up to 65535; default 1 */
+    uint32_t min_weight; /* use only voxels with this weight, up to 65535; default 1 */
     svx_memory memory;   /* where the mesh goes */
     uint32_t reserved;   /* zero */
 } svx_mesh_desc;
@@ -329,10 +422,11 @@ typedef struct svx_mesh_desc {
 typedef struct svx_mesh {
     uint32_t struct_size;
     uint32_t reserved;
-    svx_array positions; /* F32X3, metres; neighbouring triangles share their vertices */
+    svx_array positions; /* F32X3, metres from `origin`; neighbouring triangles share vertices */
     svx_array normals;   /* F32X3, unit length, towards free space */
     svx_array colors;    /* RGB8, grey where no colour was seen; empty under SVX_MAP_NO_COLOR */
     svx_array triangles; /* U32X3, counter-clockwise seen from free space */
+    double origin[3];    /* the map's */
 } svx_mesh;
 
 /* The part of the mesh that lies in one block, with vertices of its own. */
@@ -363,6 +457,7 @@ typedef struct svx_pieces {
     svx_array vanished; /* I32X3, ascending: ids to drop first. Ignore one that you do not hold */
     svx_array pieces;   /* PIECE, by ascending id, none empty; each replaces any with its id */
     svx_array positions, normals, colors, triangles;
+    double origin[3];
 } svx_pieces;
 
 /* Gets one part of a stream, which is valid until it returns, and the share of the map that is now
@@ -412,7 +507,7 @@ typedef struct svx_camera {
     uint32_t struct_size;
     uint32_t reserved;      /* zero */
     uint32_t width, height; /* pixels, 1 to SVX_MAX_IMAGE_SIDE */
-    double fx, fy, cx, cy;  /* pinhole intrinsics, pixels; required */
+    double fx, fy, cx, cy;  /* pinhole intrinsics, pixels; required. fy may be negative */
     double pose[16];        /* camera-to-world, row-major, rigid; required */
     double min_depth;       /* metres; default 0 */
     double max_depth;       /* metres; default: no limit */
@@ -422,7 +517,7 @@ typedef struct svx_camera {
 typedef struct svx_rays {
     uint32_t struct_size;
     uint32_t reserved;    /* zero */
-    svx_array origins;    /* F32X3, metres; its count is the number of rays */
+    svx_array origins;    /* F32X3 or F64X3, metres; its count is the number of rays */
     svx_array directions; /* F32X3, of any length */
     double max_distance;  /* metres; default: no limit */
 } svx_rays;
@@ -433,7 +528,7 @@ typedef struct svx_cast_desc {
     uint32_t struct_size;
     uint32_t min_weight; /* as in svx_mesh_desc. Changing it costs a pass over the whole map */
     svx_array depth;     /* F32, metres: along a camera's z, or along a ray */
-    svx_array position;  /* F32X3, metres, in the world */
+    svx_array position;  /* F32X3 or F64X3, metres */
     svx_array normal;    /* F32X3, unit length, in the world, towards free space */
     svx_array color;     /* RGB8, grey where no colour was seen */
 } svx_cast_desc;
@@ -464,7 +559,7 @@ typedef struct svx_view_api {
 typedef struct svx_sample_desc {
     uint32_t struct_size;
     uint32_t min_weight; /* up to 65535; default 1 */
-    svx_array points;    /* input, F32X3, metres */
+    svx_array points;    /* input, F32X3 or F64X3, metres */
     svx_array known;     /* U8: 1 or 0 */
     svx_array distance;  /* F32: metres, within plus or minus the truncation distance */
     svx_array gradient;  /* F32X3: the derivative of `distance`, not normalised */
@@ -486,10 +581,11 @@ typedef struct svx_raw_view {
     double metres_per_unit; /* a voxel's distance is tsdf / weight * metres_per_unit */
     svx_array active;       /* U32, padded: 1, or 0 for a row that means nothing */
     svx_array keys;         /* I32X3 */
-    svx_array tsdf;         /* I32: the sum of the observed distances */
+    svx_array tsdf;         /* I32: the weighted sum of the observed distances */
     svx_array weight;       /* U16 */
     svx_array color; /* U64: from the low end, 18-bit sums of red, green and blue, and their 10-bit
                         count; empty under SVX_MAP_NO_COLOR */
+    double origin[3];
 } svx_raw_view;
 
 typedef struct svx_field_api {

@@ -17,6 +17,7 @@ typedef struct svx_plugin {
     const svx_view_api *view;
     const svx_field_api *field;
     const svx_edit_api *edit;
+    const svx_sensor_api *sensor;
 } svx_plugin;
 
 /* Destroy the plugin's maps and release their results first. Takes a plugin that failed to load. */
@@ -56,6 +57,7 @@ static inline const char *svx_load_tables(const char *path, svx_plugin *plugin)
         plugin->view = (const svx_view_api *)svx_table(plugin, SVX_VIEW_TABLE);
         plugin->field = (const svx_field_api *)svx_table(plugin, SVX_FIELD_TABLE);
         plugin->edit = (const svx_edit_api *)svx_table(plugin, SVX_EDIT_TABLE);
+        plugin->sensor = (const svx_sensor_api *)svx_table(plugin, SVX_SENSOR_TABLE);
     }
     return plugin->mesh ? NULL : "it does not offer the ABI version that this program needs";
 }
