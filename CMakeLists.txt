@@ -29,6 +29,7 @@ target_link_libraries(slabvox_api INTERFACE ${CMAKE_DL_LIBS})
 add_subdirectory(hashcore)
 add_subdirectory(plugin)
 add_subdirectory(host)
+add_subdirectory(host/viewer)
 add_subdirectory(data)
 add_subdirectory(bench)
 

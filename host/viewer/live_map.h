@@ -1,0 +1,53 @@
+/* A map that is fused frame by frame, and that reports what has changed since it last did. One
+ * thread at a time may use it. */
+#ifndef HOST_VIEWER_LIVE_MAP_H
+#define HOST_VIEWER_LIVE_MAP_H
+
+#include "host/scan/frame_stream.h"
+#include "host/viewer/mesh_layout.h"
+#include "host/viewer/pick.h"
+
+enum { MESH_PAGE_SLOTS = 1 << 18 }; /* 5 MB */
+
+/* Owns all that it points to, and nothing of the plugin's, so its reader never calls the plugin. */
+typedef struct map_update {
+    svx_map_info info;
+    mesh_patch mesh;
+    GArray *added_blocks;   /* of int32_t[3]: since the previous update */
+    GArray *latest_blocks;  /* of int32_t[3]: those that the latest frame observed */
+    uint32_t image_size[2]; /* of the latest frame, pixels */
+    pick picked;
+    double fuse_seconds; /* of the latest frame */
+    double mesh_seconds; /* of this update */
+} map_update;
+
+void map_update_free(map_update *update);
+
+typedef struct live_map {
+    const fusion *job;
+    svx_map *map;
+    frame_stream *stream;
+    size_t frames; /* fused so far */
+    uint32_t image_size[2];
+    double fuse_seconds;
+    gint64 latest_frame_time; /* when it was done, in monotonic microseconds */
+    pick picked;
+    mesh_layout layout;
+    svx_revision reported;      /* that of the previous update */
+    svx_revision before_latest; /* that before the latest frame */
+} live_map;
+
+/* `live` starts zeroed, and is closed whether or not this succeeds. */
+bool live_map_open(live_map *live, const fusion *job, GError **error);
+void live_map_close(live_map *live);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(live_map, live_map_close)
+
+bool live_map_is_complete(const live_map *live);
+
+/* Not to be called once the map is complete, nor after it has failed. */
+bool live_map_fuse_next(live_map *live, GError **error);
+
+/* Updates must be applied in order, and none left out. */
+map_update *live_map_report(live_map *live, GError **error);
+
+#endif

@@ -1,0 +1,80 @@
+#include "host/cli/diagnosis.h"
+#include "host/cli/program.h"
+#include "host/cli/summary.h"
+#include "host/viewer/controls.h"
+
+static bool watch(live_map *live, const viewer_options *options, GError **error)
+{
+    const char *screenshot = options->screenshot_path;
+    viewer window;
+    controls input;
+    bool shown = viewer_open(&window, live, options, error);
+    if (shown) {
+        controls_attach(&input, &window);
+        shown = viewer_run(&window, screenshot != NULL, error) &&
+                (!screenshot || window.failure || viewer_save_picture(&window, screenshot, error));
+    }
+    return viewer_close(&window, shown ? error : NULL) && shown;
+}
+
+static bool check_surface(const live_map *live, const fusion_result *result, GError **error)
+{
+    if (result->triangles == 0 && !live_map_is_complete(live)) {
+        return HOST_FAIL(error, "the window was closed before any surface was fused");
+    }
+    return diagnose(live->job, live->map, result, error);
+}
+
+/* As `slabvox fuse` does, with the frames fused so far. */
+static bool conclude(live_map *live, const map_files *files, fusion_result *result, GError **error)
+{
+    const fusion *job = live->job;
+    const svx_mesh *mesh = NULL;
+    bool concluded = pick_read(job, live->map, &live->picked, error) &&
+                     fusion_result_measure(job, live->map, result, &mesh, error) &&
+                     check_surface(live, result, error) &&
+                     map_files_write(files, job, live->map, mesh, error);
+    job->plugin.mesh->release(mesh);
+    return concluded;
+}
+
+static void print_result(const live_map *live, const viewer_options *options,
+                         const fusion_result *result, double seconds)
+{
+    if (options->fusing.common.json) {
+        g_autoptr(JsonObject) object = summary_to_json(live->job, result, seconds);
+        if (live->picked.hit) {
+            json_object_set_object_member(object, "picked", pick_to_json(&live->picked));
+        }
+        print_json(object);
+        return;
+    }
+    summary_print(live->job, result, seconds);
+    map_files_print(&options->files);
+    if (options->screenshot_path) {
+        printf("Wrote   %s\n", options->screenshot_path);
+    }
+}
+
+static bool view_command(int argc, char **argv, GError **error)
+{
+    gint64 start = g_get_monotonic_time();
+    g_auto(viewer_options) options = {0};
+    g_auto(fusion) job = {0};
+    g_auto(live_map) live = {0};
+    fusion_result result;
+    if (!viewer_options_parse(&options, argc, argv, error) ||
+        !fusion_open(&job, &options.fusing, error) || !live_map_open(&live, &job, error) ||
+        !watch(&live, &options, error) || !conclude(&live, &options.files, &result, error)) {
+        return false;
+    }
+    /* The time for which the window stayed open afterwards is no part of the work. */
+    print_result(&live, &options, &result,
+                 (double)(live.latest_frame_time - start) / G_USEC_PER_SEC);
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    return program_main_single("slabvox-view", view_command, argc, argv);
+}
