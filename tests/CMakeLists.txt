@@ -38,3 +38,6 @@ slabvox_add_suite(data NO_BACKEND SOURCES support/test_data.c
 add_subdirectory(hashcore)
 add_subdirectory(plugin)
 add_subdirectory(host)
+if(TARGET slabvox_view)
+  add_subdirectory(viewer)
+endif()
