@@ -87,9 +87,10 @@ static void paint(const scene_shape *shape, vec3 point, uint8_t *rgb)
     }
 }
 
-/* `ray` advances by one in depth, so its t is the depth. */
-static float trace(const scene *world, vec3 eye, vec3 ray, uint8_t *rgb)
+double scene_trace(const scene *world, const double pose[16], vec3 ray, uint8_t *rgb)
 {
+    const vec3 eye = vec3_move(pose, (vec3){0});
+    ray = vec3_turn(pose, ray);
     const scene_shape *hit = NULL;
     double depth = INFINITY;
     for (size_t i = 0; i < world->count; i++) {
@@ -104,7 +105,7 @@ static float trace(const scene *world, vec3 eye, vec3 ray, uint8_t *rgb)
         return 0;
     }
     paint(hit, vec3_add(eye, vec3_scale(ray, depth)), rgb);
-    return (float)depth;
+    return depth;
 }
 
 /* ---- The camera ---- */
@@ -134,31 +135,28 @@ void scene_camera_look_at(scene_camera *camera, vec3 eye, vec3 target)
     }
 }
 
-static vec3 camera_eye(const scene_camera *camera)
+static bool camera_ray(const scene_camera *camera, double u, double v, vec3 *ray)
 {
-    return (vec3){camera->pose[3], camera->pose[7], camera->pose[11]};
-}
-
-static vec3 camera_ray(const scene_camera *camera, double u, double v)
-{
-    const double *m = camera->pose;
-    double x = (u - camera->cx) / camera->fx;
-    double y = (v - camera->cy) / camera->fy;
-    return (vec3){m[0] * x + m[1] * y + m[2], m[4] * x + m[5] * y + m[6],
-                  m[8] * x + m[9] * y + m[10]};
+    lens_point seen = {(u - camera->cx) / camera->fx, (v - camera->cy) / camera->fy};
+    return lens_find_ray(&camera->lens, seen, ray);
 }
 
 vec3 scene_camera_unproject(const scene_camera *camera, double u, double v, double depth)
 {
-    return vec3_add(camera_eye(camera), vec3_scale(camera_ray(camera, u, v), depth));
+    vec3 ray;
+    bool is_seen = camera_ray(camera, u, v, &ray);
+    return vec3_move(camera->pose, vec3_scale(ray, is_seen ? depth / ray.z : NAN));
 }
 
 void scene_render(const scene *world, const scene_camera *camera, float *depth, uint8_t *rgb)
 {
+    const scene nothing = {0};
     for (uint32_t v = 0; v < camera->height; v++) {
         for (uint32_t u = 0; u < camera->width; u++) {
             size_t at = (size_t)v * camera->width + u;
-            depth[at] = trace(world, camera_eye(camera), camera_ray(camera, u, v), rgb + 3 * at);
+            vec3 ray;
+            const scene *seen = camera_ray(camera, u, v, &ray) ? world : &nothing;
+            depth[at] = (float)(scene_trace(seen, camera->pose, ray, rgb + 3 * at) * ray.z);
         }
     }
 }

@@ -2,7 +2,7 @@
 #ifndef DATA_SCENE_H
 #define DATA_SCENE_H
 
-#include "data/vec3.h"
+#include "data/lens.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -24,15 +24,20 @@ typedef struct scene {
     size_t count;
 } scene;
 
-/* A pinhole camera in the plugin's conventions. */
+/* A camera in the plugin's conventions. */
 typedef struct scene_camera {
     uint32_t width, height; /* pixels */
     double fx, fy, cx, cy;  /* pixels */
     double pose[16];        /* camera-to-world, row-major */
+    svx_lens lens;
 } scene_camera;
 
 /* Positive in free space. Exact there; a lower bound on the depth inside shapes that overlap. */
 double scene_distance(const scene *world, vec3 point);
+
+/* Follows a ray, given in the frame of a sensor with that pose. Gives the multiple of it that
+ * reaches a surface, and the colour there; zero in both if there is none. */
+double scene_trace(const scene *world, const double pose[16], vec3 ray, uint8_t *rgb);
 
 /* At the origin, looking along z, with a Kinect's field of view: fx is 525 at 640 pixels. */
 scene_camera scene_camera_of_size(uint32_t width, uint32_t height);
@@ -43,7 +48,8 @@ void scene_camera_look_at(scene_camera *camera, vec3 eye, vec3 target);
 /* The world position of pixel (u, v) at `depth` along the camera's z. */
 vec3 scene_camera_unproject(const scene_camera *camera, double u, double v, double depth);
 
-/* Fills unpadded images of depth and RGB. A ray that hits nothing gives zero in both. */
+/* Fills unpadded images of depth and RGB. A ray that hits nothing gives zero in both, as does a
+ * pixel beyond the lens. Depth is negative where a fisheye looks backwards. */
 void scene_render(const scene *world, const scene_camera *camera, float *depth, uint8_t *rgb);
 
 /* Adds a Kinect's axial noise, Gaussian with a deviation of 1.2 mm + 1.9 mm * (z / m - 0.4)^2. */
@@ -59,7 +65,7 @@ typedef struct scene_tour {
     void (*place_camera)(scene_camera *camera, uint32_t frame, uint32_t frame_count);
 } scene_tour;
 
-/* "room" or "sphere"; NULL for any other name. */
+/* "room", "room-grazing" or "sphere"; NULL for any other name. */
 const scene_tour *scene_find_tour(const char *name);
 
 #endif

@@ -38,6 +38,20 @@ static void walk_round_room(scene_camera *camera, uint32_t frame, uint32_t frame
     scene_camera_look_at(camera, eye, (vec3){-eye.x, frame % 2 ? -0.2 : 0.65, -eye.z});
 }
 
+/* Goes round low and near the walls, looking along them. Floor and wall are mostly seen at 70 to 85
+ * degrees from their normals. */
+static void creep_along_walls(scene_camera *camera, uint32_t frame, uint32_t frame_count)
+{
+    const vec3 corners[] = {
+        {-1.65, 0.3, -0.55}, {1.3, 0.3, -0.45}, {1.3, 0.3, 1.33}, {-1.1, 0.3, 1.33}};
+    double lap = 4.0 * frame / frame_count;
+    vec3 from = corners[(int)lap];
+    vec3 along = vec3_sub(corners[((int)lap + 1) % 4], from);
+    vec3 eye = vec3_add(from, vec3_scale(along, fmod(lap, 1)));
+    vec3 ahead = vec3_scale(vec3_unit(along), fmod(lap, 1) < 0.5 ? 1 : -1);
+    scene_camera_look_at(camera, eye, vec3_add(eye, vec3_add(ahead, (vec3){0, 0.1, 0})));
+}
+
 static const scene_shape sphere[] = {{SHAPE_SPHERE, {206, 62, 54}, .radius = 0.25}};
 
 /* Looks at the origin from 1 m, along a spiral that spreads the views evenly. */
@@ -52,6 +66,7 @@ static void orbit_sphere(scene_camera *camera, uint32_t frame, uint32_t frame_co
 
 static const scene_tour tours[] = {
     {"room", {room, G_N_ELEMENTS(room)}, walk_round_room},
+    {"room-grazing", {room, G_N_ELEMENTS(room)}, creep_along_walls},
     {"sphere", {sphere, G_N_ELEMENTS(sphere)}, orbit_sphere},
 };
 

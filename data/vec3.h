@@ -43,6 +43,19 @@ static inline vec3 vec3_unit(vec3 a)
     return vec3_scale(a, 1 / vec3_length(a));
 }
 
+/* A direction, or a point, from a sensor's frame into the world. `pose` is row-major. */
+static inline vec3 vec3_turn(const double pose[16], vec3 a)
+{
+    return (vec3){pose[0] * a.x + pose[1] * a.y + pose[2] * a.z,
+                  pose[4] * a.x + pose[5] * a.y + pose[6] * a.z,
+                  pose[8] * a.x + pose[9] * a.y + pose[10] * a.z};
+}
+
+static inline vec3 vec3_move(const double pose[16], vec3 a)
+{
+    return vec3_add(vec3_turn(pose, a), (vec3){pose[3], pose[7], pose[11]});
+}
+
 /* x, y or z for 0, 1 or 2. */
 static inline double vec3_at(vec3 a, int axis)
 {

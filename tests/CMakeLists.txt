@@ -34,6 +34,8 @@ endfunction()
 
 slabvox_add_suite(data NO_BACKEND SOURCES support/test_data.c
                   LIBRARIES slabvox_scene PkgConfig::PNG DEPENDS slabvox-generate)
+slabvox_add_suite(data_sensors NO_BACKEND SOURCES support/test_data_sensors.c
+                  LIBRARIES slabvox_scene)
 
 add_subdirectory(hashcore)
 add_subdirectory(plugin)
