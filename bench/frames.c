@@ -26,14 +26,14 @@ bool frames_load(loaded_frames *frames, const scan *source, GError **error)
     frames->items = g_try_new0(loaded_frame, source->frames->len);
     bool fits = frames->items != NULL;
     while (fits && frames->count < source->frames->len) {
-        svx_frame frame;
-        if (!frame_stream_next(stream, &frame, error)) {
+        observation seen;
+        if (!frame_stream_next(stream, &seen, error)) {
             return false;
         }
         loaded_frame *item = &frames->items[frames->count++];
-        item->on_host = frame;
-        bool depth_fits = copy_on_host(&frame.depth, &item->on_host.depth);
-        fits = copy_on_host(&frame.color, &item->on_host.color) && depth_fits;
+        item->on_host = seen.frame;
+        bool depth_fits = copy_on_host(&seen.frame.depth, &item->on_host.depth);
+        fits = copy_on_host(&seen.frame.color, &item->on_host.color) && depth_fits;
         item->resident = item->on_host;
     }
     return fits ||

@@ -143,18 +143,18 @@ static void add_pixels(const svx_frame *frame, size_t max_count, GHashTable *see
 
 static bool collect_keys(const char *folder, size_t max_count, key_set *keys, GError **error)
 {
-    g_autoptr(scan) source = scan_open(folder, SLICE_ALL, error);
+    g_autoptr(scan) source = scan_open(folder, SLICE_ALL, NULL, error);
     g_autoptr(frame_stream) stream = source ? frame_stream_start(source, 0, error) : NULL;
     if (!stream) {
         return false;
     }
     g_autoptr(GHashTable) seen = g_hash_table_new(hash_packed_voxel, NULL);
     for (size_t i = 0; i < source->frames->len && keys->count < max_count; i++) {
-        svx_frame frame;
-        if (!frame_stream_next(stream, &frame, error)) {
+        observation next;
+        if (!frame_stream_next(stream, &next, error)) {
             return false;
         }
-        add_pixels(&frame, max_count, seen, keys);
+        add_pixels(&next.frame, max_count, seen, keys);
     }
     return keys->count > 0 || HOST_FAIL(error, "%s: no pixel has a usable depth", folder);
 }

@@ -4,13 +4,7 @@ pkg_check_modules(JSON_GLIB REQUIRED IMPORTED_TARGET GLOBAL json-glib-1.0)
 pkg_check_modules(PNG REQUIRED IMPORTED_TARGET GLOBAL libpng)
 pkg_check_modules(TURBOJPEG REQUIRED IMPORTED_TARGET GLOBAL libturbojpeg>=2.1)
 
-# Scan folders and point clouds in, frames and points out.
-add_library(slabvox_scan STATIC
-  scan/error.c scan/file.c scan/frame_stream.c scan/image.c scan/image_jpeg.c scan/image_png.c
-  scan/layout_3dmatch.c scan/matrix_text.c scan/ply_header.c scan/ply_points.c scan/ply_record.c
-  scan/scan.c scan/slice.c)
-target_link_libraries(slabvox_scan PUBLIC slabvox_api PkgConfig::GLIB m
-                      PRIVATE PkgConfig::PNG PkgConfig::TURBOJPEG Threads::Threads)
+add_subdirectory(scan)
 
 # Result files, written whole or not at all.
 add_library(slabvox_output STATIC

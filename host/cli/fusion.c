@@ -3,7 +3,7 @@
 bool fusion_open(fusion *job, const fusion_options *options, GError **error)
 {
     job->options = options;
-    job->source = scan_open(options->scan_path, options->frames, error);
+    job->source = scan_open(options->scan_path, options->frames, NULL, error);
     if (!job->source) {
         return false;
     }

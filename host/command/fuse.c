@@ -15,9 +15,9 @@ static bool fuse_frames(const fusion *job, svx_map **map, GError **error)
     }
     g_auto(progress) bar = progress_start(job->source->frames->len);
     for (size_t i = 0; i < job->source->frames->len; i++) {
-        svx_frame frame;
-        if (!frame_stream_next(stream, &frame, error) ||
-            !fusion_integrate(job, *map, i, &frame, NULL, error)) {
+        observation seen;
+        if (!frame_stream_next(stream, &seen, error) ||
+            !fusion_integrate(job, *map, i, &seen.frame, NULL, error)) {
             return false;
         }
         /* Stops soon after a refusal, yet looks far enough back to leave batches full. */

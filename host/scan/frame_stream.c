@@ -112,7 +112,7 @@ static bool check_size(frame_stream *stream, size_t index, const image *depth, G
     return true;
 }
 
-bool frame_stream_next(frame_stream *stream, svx_frame *frame, GError **error)
+bool frame_stream_next(frame_stream *stream, observation *seen, GError **error)
 {
     pthread_mutex_lock(&stream->lock);
     size_t index = stream->handed++;
@@ -129,7 +129,7 @@ bool frame_stream_next(frame_stream *stream, svx_frame *frame, GError **error)
         g_propagate_error(error, g_steal_pointer(&next->error));
         return false;
     }
-    *frame = scan_describe_frame(stream->source, index, &next->images);
+    *seen = scan_describe_frame(stream->source, index, &next->images);
     return check_size(stream, index, &next->images.depth, error);
 }
 

@@ -12,7 +12,7 @@ frame_stream *frame_stream_start(const scan *source, unsigned threads, GError **
 
 /* Call once for each frame, and not again after a failure. The frame's images are valid until the
  * next call. */
-bool frame_stream_next(frame_stream *stream, svx_frame *frame, GError **error);
+bool frame_stream_next(frame_stream *stream, observation *seen, GError **error);
 
 /* May be called before the last frame. */
 void frame_stream_stop(frame_stream *stream);

@@ -1,5 +1,6 @@
 /* The 7-Scenes and 3DMatch layout: numbered files, in the folder itself or in seq-NN folders. */
 #include "host/scan/layout.h"
+#include "host/scan/matrix_text.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -138,7 +139,7 @@ static bool list_frames(const char *folder, scan *result, GError **error)
 
 static bool read_pose(scan_frame *frame, GError **error)
 {
-    return matrix_text_read_pose(frame->pose_path, frame->pose, error);
+    return matrix_text_read_pose(frame->pose_path, frame->stored_pose, error);
 }
 
 const scan_layout layout_3dmatch = {

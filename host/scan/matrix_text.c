@@ -147,7 +147,8 @@ bool matrix_text_read_intrinsics(const char *path, intrinsics *camera, GError **
         return fail_shape(path, &m, "a 3x3 camera matrix", error);
     }
     size_t side = m.count == 9 ? 3 : 4;
-    *camera = (intrinsics){m.values[0], m.values[side + 1], m.values[2], m.values[side + 2]};
+    *camera = (intrinsics){
+        .fx = m.values[0], .fy = m.values[side + 1], .cx = m.values[2], .cy = m.values[side + 2]};
     const double pinhole[3][3] = {
         {camera->fx, 0, camera->cx}, {0, camera->fy, camera->cy}, {0, 0, 1}};
     for (size_t row = 0; row < 3; row++) {

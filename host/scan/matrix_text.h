@@ -4,10 +4,7 @@
 #define HOST_SCAN_MATRIX_TEXT_H
 
 #include "host/scan/error.h"
-
-typedef struct intrinsics {
-    double fx, fy, cx, cy; /* pixels */
-} intrinsics;
+#include "host/scan/intrinsics.h"
 
 /* Reads a whole string as one finite decimal number. */
 bool number_parse(const char *text, double *value);

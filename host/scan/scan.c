@@ -66,20 +66,53 @@ static bool read_folder(scan *result, const char *folder, slice selection, GErro
     return HOST_FAIL(error, "%s: no frames found. A scan folder holds:%s", folder, expected->str);
 }
 
-scan *scan_open(const char *folder, slice selection, GError **error)
+void scan_pose_under(const scan *source, const scan_frame *frame, pose_convention convention,
+                     double pose[16])
 {
-    scan *result = g_new0(scan, 1);
-    result->frames = g_ptr_array_new_with_free_func(free_frame);
+    convention.opengl_axes |= source->stored_in_opengl_axes;
+    pose_convert(frame->stored_pose, convention, pose);
+    pose_multiply(pose, source->sensor_to_posed, pose);
+}
+
+const char *skip_cause_text(skip_cause cause)
+{
+    static const char *const texts[SKIP_CAUSES] = {[SKIP_ABSENT] = "listed but absent",
+                                                   [SKIP_TRACKING_LOST] = "with tracking lost",
+                                                   [SKIP_NO_POSE] = "without a pose"};
+    return texts[cause];
+}
+
+scan *scan_open(const char *folder, slice selection, const scan_overrides *overrides,
+                GError **error)
+{
+    const scan_overrides given = overrides ? *overrides : (scan_overrides){0};
+    g_autoptr(scan) result = g_new(scan, 1);
+    *result = (scan){.frames = g_ptr_array_new_with_free_func(free_frame),
+                     .assumptions = g_ptr_array_new_with_free_func(g_free),
+                     .layout = "7-Scenes/3DMatch",
+                     .voxel_size = 0.01,
+                     .max_range = 5};
+    pose_copy(pose_identity, result->sensor_to_posed);
     if (!read_folder(result, folder, selection, error)) {
-        scan_free(result);
         return NULL;
     }
-    return result;
+    if (given.depth_scale > 0) {
+        result->depth_scale = given.depth_scale;
+    }
+    for (guint i = 0; i < result->frames->len; i++) {
+        scan_frame *frame = result->frames->pdata[i];
+        scan_pose_under(result, frame, given.convention, frame->pose);
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        result->first_position[axis] = scan_frame_at(result, 0)->pose[4 * axis + 3];
+    }
+    return g_steal_pointer(&result);
 }
 
 void scan_free(scan *source)
 {
     g_ptr_array_unref(source->frames);
+    g_ptr_array_unref(source->assumptions);
     g_free(source);
 }
 
@@ -102,7 +135,7 @@ void frame_images_clear(frame_images *images)
     image_clear(&images->color);
 }
 
-svx_frame scan_describe_frame(const scan *source, size_t index, const frame_images *images)
+observation scan_describe_frame(const scan *source, size_t index, const frame_images *images)
 {
     const scan_frame *frame = scan_frame_at(source, index);
     svx_frame result = {
@@ -118,5 +151,5 @@ svx_frame scan_describe_frame(const scan *source, size_t index, const frame_imag
         result.color = image_view(&images->color);
     }
     memcpy(result.pose, frame->pose, sizeof result.pose);
-    return result;
+    return (observation){.frame = result};
 }

@@ -30,23 +30,23 @@ bool live_map_is_complete(const live_map *live)
 bool live_map_fuse_next(live_map *live, GError **error)
 {
     const fusion *job = live->job;
-    svx_frame frame;
+    observation seen;
     svx_revision before = 0;
     svx_error cause;
-    if (!frame_stream_next(live->stream, &frame, error) ||
+    if (!frame_stream_next(live->stream, &seen, error) ||
         !plugin_ok(job->plugin.changes->get_revision(live->map, &before, &cause), &cause, error)) {
         return false;
     }
     gint64 start = g_get_monotonic_time();
-    if (!fusion_integrate(job, live->map, live->frames, &frame, NULL, error) ||
+    if (!fusion_integrate(job, live->map, live->frames, &seen.frame, NULL, error) ||
         !fusion_wait(job, live->map, live->frames, error)) {
         return false;
     }
     live->fuse_seconds = seconds_since(start);
     live->latest_frame_time = g_get_monotonic_time();
     live->frames++;
-    live->image_size[0] = frame.depth.width;
-    live->image_size[1] = frame.depth.height;
+    live->image_size[0] = seen.frame.depth.width;
+    live->image_size[1] = seen.frame.depth.height;
     live->before_latest = before;
     return true;
 }

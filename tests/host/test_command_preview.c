@@ -134,7 +134,7 @@ static const char *copy_tilted(const char *from, const char *folder)
 {
     static const double turn[3][3] = {{0.8, 0.6, 0}, {0.48, -0.64, 0.6}, {0.36, -0.48, -0.8}};
     copy_file(path_in(from, "camera-intrinsics.txt"), path_in(folder, "camera-intrinsics.txt"));
-    g_autoptr(scan) source = scan_open(from, SLICE_ALL, NULL);
+    g_autoptr(scan) source = scan_open(from, SLICE_ALL, NULL, NULL);
     for (size_t i = 0; i < source->frames->len; i++) {
         const scan_frame *frame = scan_frame_at(source, i);
         g_autoptr(GString) pose = g_string_new(NULL);

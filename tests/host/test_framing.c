@@ -81,15 +81,15 @@ static void without_turning_up_is_the_top_of_the_images(void **state G_GNUC_UNUS
 
 static void the_samples_have_y_up(void **state G_GNUC_UNUSED)
 {
-    g_autoptr(scan) room = scan_open(suite_data_path("room"), SLICE_ALL, NULL);
-    g_autoptr(scan) sphere = scan_open(suite_data_path("sphere"), SLICE_ALL, NULL);
+    g_autoptr(scan) room = scan_open(suite_data_path("room"), SLICE_ALL, NULL, NULL);
+    g_autoptr(scan) sphere = scan_open(suite_data_path("sphere"), SLICE_ALL, NULL, NULL);
     assert_between(degrees_off(room, (vec3){0, 1, 0}), 0, 0.1);
     assert_between(degrees_off(sphere, (vec3){0, 1, 0}), 0, 0.1);
 }
 
 static void the_kitchen_stands_on_its_floor(void **state G_GNUC_UNUSED)
 {
-    g_autoptr(scan) kitchen = scan_open(suite_scan_path("kitchen"), SLICE_ALL, NULL);
+    g_autoptr(scan) kitchen = scan_open(suite_scan_path("kitchen"), SLICE_ALL, NULL, NULL);
     assert_between(degrees_off(kitchen, (vec3){0, -0.89, -0.45}), 0, 3);
 }
 

@@ -76,7 +76,7 @@ static void refuses_what_is_no_small_text_file(void **state)
 
 static void reads_intrinsics_in_three_shapes(void **state)
 {
-    static const intrinsics expected = {525, 526, 319.5, 239.5};
+    static const intrinsics expected = {.fx = 525, .fy = 526, .cx = 319.5, .cy = 239.5};
     static const char *const texts[] = {
         "525 0 319.5\n0 526 239.5\n0 0 1\n",
         "525,0,319.5,0,526,239.5,0,0,1",
