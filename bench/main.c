@@ -1,5 +1,6 @@
 #include "bench/fuse.h"
 #include "bench/hash.h"
+#include "bench/sensors.h"
 #include "bench/view.h"
 #include "host/cli/program.h"
 
@@ -8,6 +9,7 @@ int main(int argc, char **argv)
     static const subcommand subcommands[] = {
         {"fuse", BENCH_FUSE_PURPOSE, bench_fuse},
         {"view", BENCH_VIEW_PURPOSE, bench_view},
+        {"sensors", BENCH_SENSORS_PURPOSE, bench_sensors},
         {"hash", BENCH_HASH_PURPOSE, bench_hash},
         {0},
     };

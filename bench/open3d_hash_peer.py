@@ -13,12 +13,14 @@ import numpy as np
 from peer import (
     Figures,
     elapsed_ms,
+    load,
     make_parser,
     median_after_warm_up,
-    o3d,
     print_ratios,
     run_slabvox,
 )
+
+o3d = load("open3d")
 
 AXIS_BITS = 20
 COPIES_OF_A_KEY = 100

@@ -20,12 +20,14 @@ import numpy as np
 from peer import (
     Figures,
     elapsed_ms,
+    load,
     make_parser,
     median_after_warm_up,
-    o3d,
     print_ratios,
     run_slabvox,
 )
+
+o3d = load("open3d")
 
 DEPTH_SCALE = 1000.0  # units per metre
 MIN_DEPTH = 0.1  # metres

@@ -1,4 +1,4 @@
-"""What the comparisons with Open3D share: their options, timing, and running Slabvox."""
+"""What the comparisons with other libraries share: their options, timing, and running Slabvox."""
 
 import argparse
 import importlib
@@ -10,15 +10,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-# Imported by name, because Open3D's type stubs reject calls that its own manual shows.
-o3d = importlib.import_module("open3d")
-
 Figures = dict[str, float]
 
 
-def make_parser(description: str | None) -> argparse.ArgumentParser:
+def load(package: str) -> Any:
+    """Imports by name: peers have no type stubs, or ones that reject what their manuals show."""
+    return importlib.import_module(package)
+
+
+def make_parser(description: str | None, timed: bool = True) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--repeats", type=int, default=3, help="timed runs (default 3)")
+    if timed:
+        parser.add_argument("--repeats", type=int, default=3, help="timed runs (default 3)")
     parser.add_argument("--build", type=Path, default=Path(__file__).parent.parent / "build")
     return parser
 
@@ -32,6 +35,11 @@ def elapsed_ms(work: Callable[[], object]) -> float:
 def median_after_warm_up(measure: Callable[[], float], repeats: int) -> float:
     measure()
     return statistics.median(measure() for _ in range(repeats))
+
+
+def nearest_distances(points: Any, others: Any) -> Any:
+    """From each of `points` to the nearest of `others`."""
+    return load("scipy.spatial").cKDTree(others).query(points)[0]
 
 
 def run_slabvox(build: Path, program: str, *arguments: str) -> Any:

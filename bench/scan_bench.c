@@ -1,6 +1,6 @@
 #include "bench/scan_bench.h"
 
-#include <string.h>
+#include "bench/choices.h"
 
 enum { SOME_FRAMES_COUNT = 20 };
 
@@ -108,17 +108,6 @@ static bool measure(const scan_bench *setup, const bench_case *which, double *ms
 
 /* ---- All cases ---- */
 
-static bool is_chosen(const bench_case *which, const char *only)
-{
-    g_auto(GStrv) parts = g_strsplit(only ? only : "", ",", 0);
-    for (char **part = parts; *part; part++) {
-        if (strstr(which->key, *part)) {
-            return true;
-        }
-    }
-    return !only;
-}
-
 static void print_heading(const fusion_result *result)
 {
     const svx_map_info *info = &result->info;
@@ -141,7 +130,7 @@ static void print_figures(const bench_case *which, double ms, double amount)
     (void)fflush(stdout); /* a case may take many seconds */
 }
 
-static bool run_cases(const scan_bench *setup, const bench_case *cases, const char *only,
+static bool run_cases(const scan_bench *setup, const bench_case *cases, const choices *chosen,
                       GError **error)
 {
     bool json = setup->job.options->common.json;
@@ -152,7 +141,7 @@ static bool run_cases(const scan_bench *setup, const bench_case *cases, const ch
     }
     for (const bench_case *which = cases; which->key; which++) {
         bool repeats_another = (which->flags & VIA_HOST) && setup->own.memory == SVX_MEMORY_HOST;
-        if (repeats_another || !is_chosen(which, only)) {
+        if (repeats_another || !choices_include(chosen, which->key)) {
             continue;
         }
         double ms = 0;
@@ -205,56 +194,31 @@ static bool open_devices(scan_bench *setup, GError **error)
            (info->device == SVX_DEVICE_CPU || frames_upload(&setup->frames, &setup->own, error));
 }
 
-static bool parse_simd(const char *text, svx_simd *simd, GError **error)
-{
-    static const char *const names[] = {[SVX_SIMD_BEST] = "best",
-                                        [SVX_SIMD_BASELINE] = "baseline",
-                                        [SVX_SIMD_AVX2] = "avx2",
-                                        [SVX_SIMD_AVX512] = "avx512"};
-    for (*simd = 0; *simd < G_N_ELEMENTS(names); ++*simd) {
-        if (g_str_equal(text ? text : "best", names[*simd])) {
-            return true;
-        }
-    }
-    return USAGE_FAIL(error, "--max-simd takes best, baseline, avx2 or avx512, not '%s'", text);
-}
-
-static bool check_only(const char *only, const bench_case *cases, GError **error)
+static bool check_only(const choices *chosen, const bench_case *cases, GError **error)
 {
     for (const bench_case *which = cases; which->key; which++) {
-        if (is_chosen(which, only)) {
+        if (choices_include(chosen, which->key)) {
             return true;
         }
     }
-    return USAGE_FAIL(error, "--only: no case has '%s' in its name", only);
+    return choices_fail_as_empty(chosen, error);
 }
 
 bool scan_bench_run(const benchmark *self, int argc, char **argv, GError **error)
 {
-    g_autofree char *repeats = NULL;
-    g_autofree char *only = NULL;
-    g_autofree char *batch = NULL;
-    g_autofree char *simd = NULL;
-    const GOptionEntry entries[] = {
-        {"repeats", 0, 0, OPTION_TEXT, &repeats, "Timed runs of each case (default 5)", "N"},
-        {"only", 0, 0, OPTION_TEXT, &only, "Only cases whose name holds one of these", "TEXT,..."},
-        {"batch-frames", 0, 0, OPTION_TEXT, &batch, "Queued frames fused together", "N"},
-        {"max-simd", 0, 0, OPTION_TEXT, &simd, "baseline, avx2, avx512 or best (default)", "SET"},
-        {0},
-    };
+    g_auto(choices) chosen;
+    choices_init(&chosen);
     g_auto(fusion_options) options = fusion_options_default();
     options.max_depth = 4;
     options.min_weight = 4;
-    scan_bench setup = {.repeats = 5};
-    bool timed = fusion_options_parse(&options, self->purpose, entries, argc, argv, error) &&
-                 option_parse_count("--repeats", repeats, MAX_REPEATS, &setup.repeats, error) &&
-                 option_parse_count("--batch-frames", batch, SVX_MAX_BATCH_FRAMES,
-                                    &options.map.batch_frames, error) &&
-                 parse_simd(simd, &options.map.max_simd, error) &&
-                 check_only(only, self->cases, error) && fusion_open(&setup.job, &options, error) &&
+    scan_bench setup = {0};
+    bool timed = fusion_options_parse(&options, self->purpose, chosen.entries, argc, argv, error) &&
+                 choices_read(&chosen, &setup.repeats, &options.map, error) &&
+                 check_only(&chosen, self->cases, error) &&
+                 fusion_open(&setup.job, &options, error) &&
                  (!self->needs_live_tables || plugin_check_live_tables(&setup.job.plugin, error)) &&
                  fuse_whole_scan(&setup, error) && open_devices(&setup, error) &&
-                 run_cases(&setup, self->cases, only, error);
+                 run_cases(&setup, self->cases, &chosen, error);
     if (setup.map) {
         setup.job.plugin.api->destroy_map(setup.map);
     }

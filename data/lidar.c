@@ -35,6 +35,25 @@ void scene_lidar_scan(const scene *world, const scene_lidar *lidar, float *point
     }
 }
 
+static void swap_bytes(uint8_t *a, uint8_t *b, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        uint8_t kept = a[i];
+        a[i] = b[i];
+        b[i] = kept;
+    }
+}
+
+void scene_lidar_shuffle(float *points, uint8_t *rgb, size_t count, uint32_t seed)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    for (size_t i = 1; i < count; i++) {
+        size_t other = (size_t)g_rand_int_range(random, 0, (gint32)i + 1);
+        swap_bytes((uint8_t *)(points + 3 * i), (uint8_t *)(points + 3 * other), 3 * sizeof(float));
+        swap_bytes(rgb + 3 * i, rgb + 3 * other, 3);
+    }
+}
+
 static const scene_shape street[] = {
     /* The road and two pavements. */
     {SHAPE_PLANE, {96, 96, 100}, {0, 0.013, 0}, .normal = {0, 1, 0}, .tile = 3},

@@ -18,6 +18,9 @@ void scene_lidar_place(scene_lidar *lidar, vec3 eye, double heading);
  * column. A missing return is zero in both. */
 void scene_lidar_scan(const scene *world, const scene_lidar *lidar, float *points, uint8_t *rgb);
 
+/* Puts such a scan in a seeded, random order. */
+void scene_lidar_shuffle(float *points, uint8_t *rgb, size_t count, uint32_t seed);
+
 /* 160 m of a street along x, with houses, cars, poles and trees. y is up. */
 const scene *scene_street(void);
 
