@@ -7,13 +7,21 @@
 
 #include <stdio.h>
 
-/* An svx_mesh as binary PLY: positions, normals, colours if it has them, and triangles. */
+/* Whether the mesh's positions are counted from somewhere other than the world's zero. */
+static inline bool mesh_is_offset(const svx_mesh *mesh)
+{
+    return mesh->origin[0] != 0 || mesh->origin[1] != 0 || mesh->origin[2] != 0;
+}
+
+/* An svx_mesh as binary PLY: positions in the world, as doubles if it is offset, normals, colours
+ * if it has them, and triangles. */
 bool write_mesh_ply(FILE *file, const void *content);
 
 /* The same without a face element. */
 bool write_vertices_ply(FILE *file, const void *content);
 
-/* An svx_mesh as binary glTF 2.0, if the check finds that the format can hold it. */
+/* An svx_mesh as binary glTF 2.0, if the check finds that the format can hold it. An offset becomes
+ * the translation of its node. */
 bool glb_check_mesh(const svx_mesh *mesh, const char *path, GError **error);
 bool write_mesh_glb(FILE *file, const void *content);
 
@@ -26,7 +34,12 @@ typedef struct point_source {
 /* A point_source as binary PLY: positions as floats or doubles, and colours, if any, as bytes. */
 bool write_points_ply(FILE *file, const void *content);
 
-/* An svx_block_list as CSV: the line "x,y,z", then one key a line. */
+typedef struct world_blocks {
+    const svx_block_list *list;
+    int64_t origin_key[3]; /* the map's origin, in blocks from the world's zero */
+} world_blocks;
+
+/* world_blocks as CSV: the line "x,y,z", then one key a line, counted from the world's zero. */
 bool write_blocks_csv(FILE *file, const void *content);
 
 /* An svx_image in RGB8 as PNG. */

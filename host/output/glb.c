@@ -99,6 +99,16 @@ static void add_bounds(JsonObject *accessor, const svx_array *positions)
     json_object_set_array_member(accessor, "max", max);
 }
 
+/* Positions can only be floats, but the numbers of the JSON are as exact as their text. */
+static void add_translation(JsonObject *node, const double origin[3])
+{
+    JsonArray *translation = json_array_new();
+    for (int axis = 0; axis < 3; axis++) {
+        json_array_add_double_element(translation, origin[axis]);
+    }
+    json_object_set_array_member(node, "translation", translation);
+}
+
 static char *describe(const svx_mesh *mesh)
 {
     g_autoptr(JsonNode) root = json_from_string(scene_json, NULL);
@@ -111,6 +121,9 @@ static char *describe(const svx_mesh *mesh)
     }
     json_object_set_int_member(element_of(gltf, "buffers", 0), "byteLength", (gint64)offset);
     add_bounds(element_of(gltf, "accessors", POSITIONS), &mesh->positions);
+    if (mesh_is_offset(mesh)) {
+        add_translation(element_of(gltf, "nodes", 0), mesh->origin);
+    }
     if (mesh->colors.count) {
         JsonObject *primitive = element_of(element_of(gltf, "meshes", 0), "primitives", 0);
         json_object_set_int_member(json_object_get_object_member(primitive, "attributes"),

@@ -15,10 +15,23 @@ static uint8_t *pack_element(uint8_t *to, const svx_array *array, uint64_t index
     return to + bytes;
 }
 
+static uint8_t *pack_position(uint8_t *to, const svx_mesh *mesh, uint64_t index)
+{
+    if (!mesh_is_offset(mesh)) {
+        return pack_element(to, &mesh->positions, index, TRIPLE_BYTES);
+    }
+    const float *from_origin = (const float *)mesh->positions.data + 3 * index;
+    double in_world[3];
+    for (size_t axis = 0; axis < 3; axis++) {
+        in_world[axis] = mesh->origin[axis] + from_origin[axis];
+    }
+    return mempcpy(to, in_world, sizeof in_world);
+}
+
 static uint8_t *pack_vertex(uint8_t *record, const void *content, uint64_t index)
 {
     const svx_mesh *mesh = content;
-    record = pack_element(record, &mesh->positions, index, TRIPLE_BYTES);
+    record = pack_position(record, mesh, index);
     record = pack_element(record, &mesh->normals, index, TRIPLE_BYTES);
     return mesh->colors.count ? pack_element(record, &mesh->colors, index, COLOR_BYTES) : record;
 }
@@ -60,7 +73,7 @@ static bool write_header(FILE *file, const char *comment, uint64_t vertices,
 /* All of the header that describes the vertices. */
 static bool write_vertex_header(FILE *file, const char *comment, const svx_mesh *mesh)
 {
-    return write_header(file, comment, mesh->positions.count, "float") &&
+    return write_header(file, comment, mesh->positions.count, mesh_is_offset(mesh) ? "double" : "float") &&
            fprintf(file, "property float nx\nproperty float ny\nproperty float nz\n%s",
                    mesh->colors.count ? COLOR_PROPERTIES : "") >= 0;
 }

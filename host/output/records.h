@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum { MAX_RECORD_BYTES = 32 };
+enum { MAX_RECORD_BYTES = 40 };
 
 /* Packs one record and returns its end. */
 typedef uint8_t *pack_record(uint8_t *record, const void *content, uint64_t index);
