@@ -30,7 +30,7 @@ static bool submit_frame(const trial *run, svx_map *map, size_t index, GError **
     if (run->flags & DEPTH_ONLY) {
         frame.color = (svx_image){0};
     }
-    return fusion_integrate(job, map, index, &frame, NULL, error) &&
+    return fusion_integrate(job, map, index, &(observation){.frame = frame}, NULL, error) &&
            (!(run->flags & WAIT_AFTER_EACH) || fusion_wait(job, map, index, error));
 }
 

@@ -54,8 +54,8 @@ static bool fuse_live_frame(trial *run, GError **error)
             return false;
         }
     }
-    const svx_frame *frame = &run->setup->frames.items[run->frame].resident;
-    return fusion_integrate(job, run->map, run->frame, frame, NULL, error) &&
+    const observation seen = {.frame = run->setup->frames.items[run->frame].resident};
+    return fusion_integrate(job, run->map, run->frame, &seen, NULL, error) &&
            fusion_wait(job, run->map, run->frame, error);
 }
 
@@ -173,7 +173,8 @@ static bool fuse_whole_scan(scan_bench *setup, GError **error)
         return false;
     }
     for (size_t i = 0; i < setup->frames.count; i++) {
-        if (!fusion_integrate(job, setup->map, i, &setup->frames.items[i].on_host, NULL, error)) {
+        const observation seen = {.frame = setup->frames.items[i].on_host};
+        if (!fusion_integrate(job, setup->map, i, &seen, NULL, error)) {
             return false;
         }
     }

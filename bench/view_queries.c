@@ -85,8 +85,8 @@ static svx_camera frame_camera(const trial *run)
     svx_camera camera = {.struct_size = sizeof camera,
                          .width = 640,
                          .height = 480,
-                         .min_depth = MIN_DEPTH,
-                         .max_depth = run->setup->job.options->max_depth};
+                         .min_depth = run->setup->job.options->min_depth,
+                         .max_depth = run->setup->job.max_depth};
     if (run->flags & (THUMBNAIL | FULL_HD)) {
         camera.width = run->flags & THUMBNAIL ? 80 : 1920;
         camera.height = run->flags & THUMBNAIL ? 60 : 1080;
@@ -131,9 +131,8 @@ static bool find_overview(trial *run, uint32_t width, uint32_t height, GError **
     if (!points) {
         return false;
     }
-    const framing view =
-        framing_of_points(run->setup->job.source, &points->positions,
-                          run->setup->result.info.voxel_size, (double)width / height);
+    const framing view = framing_of_points(run->setup->job.source, &points->positions,
+                                           &run->setup->job.map_desc, (double)width / height);
     ((casting *)run->state)->overview = framing_camera(&view, width, height);
     run->plugin->mesh->release(points);
     return true;

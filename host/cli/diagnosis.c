@@ -19,7 +19,7 @@ static char *range_warning(const fusion *job, svx_map *map)
             warning =
                 g_strdup_printf("%s: %s. Check --depth-scale (now %g) and --max-depth (now %g)",
                                 scan_frame_at(job->source, i)->depth_path, report.warning,
-                                job->source->depth_scale, job->options->max_depth);
+                                job->source->depth_scale, job->max_depth);
         }
     }
     return 2 * warned > with_depth ? g_steal_pointer(&warning) : NULL;

@@ -22,21 +22,32 @@ static vec3s vector_of(const float *xyz)
     return (vec3s){{xyz[0], xyz[1], xyz[2]}};
 }
 
-static vec3s pose_column(const scan *source, size_t frame, int column)
+static vec3s pose_column(const scan_frame *frame, int column)
 {
-    const double *pose = scan_frame_at(source, frame)->pose + column;
+    const double *pose = frame->pose + column;
     return (vec3s){{(float)pose[0], (float)pose[4], (float)pose[8]}};
 }
 
+/* RIGHT, DOWN or FORWARD, as one who holds the sensor would say. A LiDAR has x forward, y left and
+ * z up, and a camera with a negative fy has y up. */
+static vec3s sensor_axis(const scan *source, size_t index, int axis)
+{
+    const scan_frame *frame = scan_frame_at(source, index);
+    bool is_lidar = source->kind == SCAN_POINT_CLOUDS;
+    vec3s column = pose_column(frame, is_lidar ? (axis + 1) % 3 : axis);
+    return axis != FORWARD && (is_lidar || frame->camera.fy < 0) ? glms_vec3_negate(column)
+                                                                 : column;
+}
+
 /* Where the cameras' axes cancel out, the one halfway through the scan decides. */
-static vec3s prevailing_axis(const scan *source, int column)
+static vec3s prevailing_axis(const scan *source, int axis)
 {
     vec3s sum = GLMS_VEC3_ZERO_INIT;
     for (size_t i = 0; i < source->frames->len; i++) {
-        sum = glms_vec3_add(sum, pose_column(source, i, column));
+        sum = glms_vec3_add(sum, sensor_axis(source, i, axis));
     }
     bool cancels = glms_vec3_norm(sum) < 0.2F * (float)source->frames->len;
-    return cancels ? pose_column(source, source->frames->len / 2, column) : sum;
+    return cancels ? sensor_axis(source, source->frames->len / 2, axis) : sum;
 }
 
 /* Poses may be anything until the plugin has checked them. */
@@ -48,11 +59,11 @@ static vec3s unit_or(vec3s vector, vec3s fallback)
 /* Cameras pitch freely but hardly roll, so up is the direction in which their x axes spread least.
  * Two steps of inverse iteration approach it from the top of the images, and stay there if the
  * axes spread no more than roll explains, as for one frame or a straight walk. */
-static vec3s scan_up(const scan *source)
+static vec3s up_of_cameras(const scan *source)
 {
     mat3s spread = glms_mat3_scale(glms_mat3_identity(), ROLL_VARIANCE);
     for (size_t i = 0; i < source->frames->len; i++) {
-        vec3s right = pose_column(source, i, RIGHT);
+        vec3s right = sensor_axis(source, i, RIGHT);
         for (int axis = 0; axis < 3; axis++) {
             spread.col[axis] = glms_vec3_muladds(
                 right, right.raw[axis] / (float)source->frames->len, spread.col[axis]);
@@ -61,6 +72,15 @@ static vec3s scan_up(const scan *source)
     mat3s inverse = glms_mat3_inv(spread);
     vec3s top = glms_vec3_negate(prevailing_axis(source, DOWN));
     return unit_or(glms_mat3_mulv(inverse, glms_mat3_mulv(inverse, top)), GLMS_YUP);
+}
+
+static vec3s scan_up(const scan *source)
+{
+    vec3s stated = {{(float)source->up[0], (float)source->up[1], (float)source->up[2]}};
+    if (source->kind == SCAN_POINT_CLOUDS) {
+        return unit_or(stated, unit_or(glms_vec3_negate(prevailing_axis(source, DOWN)), GLMS_ZUP));
+    }
+    return unit_or(stated, up_of_cameras(source));
 }
 
 void framing_up(const scan *source, float up[3])
@@ -154,8 +174,8 @@ static vec3s nearest_eye(const vec3s *points, size_t count, float radius, vec3s 
 }
 
 /* Overwrites the points. */
-static framing frame_balls(const scan *source, vec3s *points, size_t count, float radius,
-                           double aspect)
+static framing frame_balls(const scan *source, const double origin[3], vec3s *points, size_t count,
+                           float radius, double aspect)
 {
     vec3s up = scan_up(source);
     mat3s axes = level_axes(view_direction(source, up), up);
@@ -167,7 +187,7 @@ static framing frame_balls(const scan *source, vec3s *points, size_t count, floa
     bound_inliers(points, count, radius, kept);
     vec3s eye = nearest_eye(points, count, radius, kept, aspect);
     vec3s target = {{eye.x, eye.y, glms_aabb_center(kept).z}};
-    framing view;
+    framing view = {.origin = {origin[0], origin[1], origin[2]}};
     glm_mat3_mulv(axes.raw, eye.raw, view.eye);
     glm_mat3_mulv(axes.raw, target.raw, view.target);
     glm_vec3_copy(up.raw, view.up);
@@ -175,12 +195,16 @@ static framing frame_balls(const scan *source, vec3s *points, size_t count, floa
 }
 
 /* `edge` is that of the cube that an element stands for, in metres. */
-static framing frame_array(const scan *source, const svx_array *array, float edge, double aspect)
+static framing frame_array(const scan *source, const double origin[3], const svx_array *array,
+                           float edge, double aspect)
 {
     if (array->count == 0) {
-        vec3s ahead =
-            glms_vec3_muladds(pose_column(source, 0, FORWARD), 2, pose_column(source, 0, POSITION));
-        return frame_balls(source, &ahead, 1, 1, aspect);
+        vec3s ahead = glms_vec3_scale(sensor_axis(source, 0, FORWARD), 2);
+        for (int axis = 0; axis < 3; axis++) {
+            ahead.raw[axis] +=
+                (float)(scan_frame_at(source, 0)->pose[4 * axis + POSITION] - origin[axis]);
+        }
+        return frame_balls(source, origin, &ahead, 1, 1, aspect);
     }
     size_t count = MIN(array->count, MAX_SAMPLES);
     g_autofree vec3s *points = g_new(vec3s, count);
@@ -193,19 +217,20 @@ static framing frame_array(const scan *source, const svx_array *array, float edg
                     : ((const float *)array->data)[first + axis];
         }
     }
-    return frame_balls(source, points, count, edge / 2, aspect);
+    return frame_balls(source, origin, points, count, edge / 2, aspect);
 }
 
-framing framing_of_points(const scan *source, const svx_array *points, double voxel_size,
+framing framing_of_points(const scan *source, const svx_array *points, const svx_map_desc *map,
                           double aspect)
 {
-    return frame_array(source, points, (float)voxel_size, aspect);
+    return frame_array(source, map->origin, points, (float)map->voxel_size, aspect);
 }
 
-framing framing_of_blocks(const scan *source, const svx_array *keys, double voxel_size,
+framing framing_of_blocks(const scan *source, const svx_array *keys, const svx_map_desc *map,
                           double aspect)
 {
-    return frame_array(source, keys, (float)(SVX_BLOCK_EDGE * voxel_size), aspect);
+    return frame_array(source, map->origin, keys, (float)(SVX_BLOCK_EDGE * map->voxel_size),
+                       aspect);
 }
 
 svx_camera framing_camera(const framing *view, uint32_t width, uint32_t height)
@@ -225,7 +250,7 @@ svx_camera framing_camera(const framing *view, uint32_t width, uint32_t height)
         for (int column = RIGHT; column <= FORWARD; column++) {
             camera.pose[4 * row + column] = axes.col[column].raw[row];
         }
-        camera.pose[4 * row + POSITION] = view->eye[row];
+        camera.pose[4 * row + POSITION] = view->origin[row] + view->eye[row];
     }
     return camera;
 }

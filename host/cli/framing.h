@@ -6,23 +6,25 @@
 
 #define FRAMING_FOV (G_PI / 5) /* radians, from the top of the picture to its bottom */
 
-/* A camera without roll, in the world of the scan's poses. */
+/* A camera without roll. Its floats count from the map's origin. */
 typedef struct framing {
     float eye[3];    /* metres */
     float target[3]; /* metres: in the middle of the picture, as far away as the map's middle */
     float up[3];     /* the scan's, of unit length */
+    double origin[3];
 } framing;
 
-/* Guessed from the poses alone, for a camera that was held level from side to side. */
+/* As the layout tells, or else guessed from the poses, for a LiDAR that stood upright or a camera
+ * that was held level from side to side. */
 void framing_up(const scan *source, float up[3]);
 
 /* A three-quarter view from above, on the side from which the scan was taken, that `points` (F32X3)
  * or the blocks with `keys` (I32X3) just fit into. A few that lie far from the rest are left out.
  * The arrays are unpadded and in host memory; if empty, the view is of what lies ahead of the first
  * camera. `aspect` is the picture's width over its height. */
-framing framing_of_points(const scan *source, const svx_array *points, double voxel_size,
+framing framing_of_points(const scan *source, const svx_array *points, const svx_map_desc *map,
                           double aspect);
-framing framing_of_blocks(const scan *source, const svx_array *keys, double voxel_size,
+framing framing_of_blocks(const scan *source, const svx_array *keys, const svx_map_desc *map,
                           double aspect);
 
 svx_camera framing_camera(const framing *view, uint32_t width, uint32_t height);

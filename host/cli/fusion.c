@@ -1,20 +1,59 @@
 #include "host/cli/fusion.h"
 
+#include "host/cli/observation.h"
+#include "host/cli/origin.h"
+
+/* Takes from the sensor what the options leave open. */
+static void complete_settings(fusion *job)
+{
+    scan *source = job->source;
+    job->map_desc = job->options->map;
+    job->max_depth = job->options->max_depth;
+    if (job->map_desc.voxel_size == 0) {
+        job->map_desc.voxel_size = source->voxel_size;
+        g_ptr_array_add(
+            source->assumptions,
+            g_strdup_printf("Voxels of %g m suit the sensor (--voxel).", source->voxel_size));
+    }
+    if (job->max_depth == 0) {
+        job->max_depth = source->max_range;
+        g_ptr_array_add(
+            source->assumptions,
+            g_strdup_printf("The sensor is good up to %g m (--max-depth).", source->max_range));
+    }
+    if (!source->has_color) {
+        job->map_desc.flags |= SVX_MAP_NO_COLOR;
+    }
+    origin_choose(source, &job->map_desc);
+}
+
+static bool check_settings(const fusion *job, GError **error)
+{
+    const fusion_options *options = job->options;
+    if (options->min_depth >= job->max_depth) {
+        return USAGE_FAIL(error, "--min-depth (%g) must be less than --max-depth (%g)",
+                          options->min_depth, job->max_depth);
+    }
+    if (job->source->kind == SCAN_POINT_CLOUDS && options->weighting == SVX_WEIGHTING_ANGLE) {
+        return USAGE_FAIL(error,
+                          "--weighting angle needs depth images, but %s holds point clouds, which "
+                          "have no normals; use uniform or distance",
+                          options->scan_path);
+    }
+    return origin_check_reach(job, error);
+}
+
 bool fusion_open(fusion *job, const fusion_options *options, GError **error)
 {
     job->options = options;
-    job->source = scan_open(options->scan_path, options->frames, NULL, error);
+    job->source = scan_open(options->scan_path, options->frames, &options->overrides, error);
     if (!job->source) {
         return false;
     }
-    if (options->depth_scale > 0) {
-        job->source->depth_scale = options->depth_scale;
-    }
-    job->map_desc = options->map;
-    if (!job->source->has_color) {
-        job->map_desc.flags |= SVX_MAP_NO_COLOR;
-    }
-    return plugin_load(&options->common, &job->plugin, error);
+    complete_settings(job);
+    return check_settings(job, error) && plugin_load(&options->common, &job->plugin, error) &&
+           (job->source->kind != SCAN_POINT_CLOUDS || job->plugin.sensor ||
+            HOST_FAIL(error, "the plugin takes no point clouds; name a newer one with --plugin"));
 }
 
 void fusion_close(fusion *job)
@@ -37,14 +76,20 @@ svx_mesh_desc fusion_mesh_desc(const fusion *job, svx_memory memory)
                            .memory = memory};
 }
 
-bool fusion_integrate(const fusion *job, svx_map *map, size_t index, const svx_frame *frame,
+const char *fusion_sample_name(const fusion *job)
+{
+    return job->source->kind == SCAN_POINT_CLOUDS ? "points" : "pixels";
+}
+
+bool fusion_integrate(const fusion *job, svx_map *map, size_t index, const observation *seen,
                       svx_ticket *ticket, GError **error)
 {
-    svx_frame ranged = *frame;
-    ranged.min_depth = MIN_DEPTH;
-    ranged.max_depth = job->options->max_depth;
+    observation ranged = *seen;
+    observation_set_range(&ranged, job->options->min_depth, job->max_depth);
+    ranged.frame.weighting = job->options->weighting;
+    ranged.cloud.weighting = job->options->weighting;
     svx_error cause;
-    if (job->plugin.api->integrate(map, &ranged, ticket, &cause) != SVX_OK) {
+    if (observation_integrate(&job->plugin, map, &ranged, ticket, &cause) != SVX_OK) {
         const scan_frame *files = scan_frame_at(job->source, index);
         return HOST_FAIL(error, "%s with %s: %s", files->depth_path, files->pose_path,
                          cause.message);

@@ -10,7 +10,8 @@ typedef struct fusion {
     const fusion_options *options;
     scan *source;
     svx_plugin plugin;
-    svx_map_desc map_desc; /* the options', without colour if the scan has none */
+    svx_map_desc map_desc; /* the options', completed from the scan */
+    double max_depth;      /* metres, likewise */
 } fusion;
 
 /* `job` starts zeroed, and is closed whether or not this succeeds. */
@@ -23,8 +24,11 @@ bool fusion_create_map(const fusion *job, const svx_map_desc *desc, svx_map **ma
 /* For the mesh or the points at the options' weight. */
 svx_mesh_desc fusion_mesh_desc(const fusion *job, svx_memory memory);
 
-/* Queues the scan's frame `index` with the options' depth range. A refusal names its files. */
-bool fusion_integrate(const fusion *job, svx_map *map, size_t index, const svx_frame *frame,
+/* "pixels" or "points". */
+const char *fusion_sample_name(const fusion *job);
+
+/* Queues the scan's frame `index` with the job's range and weighting. A refusal names its files. */
+bool fusion_integrate(const fusion *job, svx_map *map, size_t index, const observation *seen,
                       svx_ticket *ticket, GError **error);
 
 /* Wait for one frame, or for all, of a map that was given the scan's frames in order. They name a

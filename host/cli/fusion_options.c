@@ -2,7 +2,8 @@
 
 /* Values as typed. */
 typedef struct option_texts {
-    char *voxel, *truncation, *max_depth, *depth_scale, *min_weight, *frames;
+    char *voxel, *truncation, *min_depth, *max_depth, *depth_scale, *weighting, *min_weight,
+        *frames;
     char **scans;
 } option_texts;
 
@@ -10,8 +11,8 @@ fusion_options fusion_options_default(void)
 {
     return (fusion_options){
         .frames = SLICE_ALL,
-        .map = {.struct_size = sizeof(svx_map_desc), .voxel_size = 0.01, .truncation = 4},
-        .max_depth = 5,
+        .map = {.struct_size = sizeof(svx_map_desc), .truncation = 4},
+        .min_depth = 0.1,
         .min_weight = 1,
     };
 }
@@ -19,6 +20,8 @@ fusion_options fusion_options_default(void)
 void fusion_options_clear(fusion_options *options)
 {
     g_clear_pointer(&options->scan_path, g_free);
+    g_free((char *)g_steal_pointer(&options->overrides.intrinsics));
+    g_free((char *)g_steal_pointer(&options->overrides.poses));
     common_options_clear(&options->common);
 }
 
@@ -27,6 +30,26 @@ static bool parse_frames(const char *text, slice *frames, GError **error)
     g_autoptr(GError) cause = NULL;
     return !text || slice_parse(text, frames, &cause) ||
            USAGE_FAIL(error, "--frames: %s", cause->message);
+}
+
+const char *weighting_name(svx_weighting weighting)
+{
+    static const char *const names[] = {[SVX_WEIGHTING_UNIFORM] = "uniform",
+                                        [SVX_WEIGHTING_DISTANCE] = "distance",
+                                        [SVX_WEIGHTING_ANGLE] = "angle"};
+    return names[weighting];
+}
+
+static bool parse_weighting(const char *text, svx_weighting *weighting, GError **error)
+{
+    for (svx_weighting known = 0; text && known <= SVX_WEIGHTING_ANGLE; known++) {
+        if (g_str_equal(text, weighting_name(known))) {
+            *weighting = known;
+            return true;
+        }
+    }
+    return !text ||
+           USAGE_FAIL(error, "--weighting takes uniform, distance or angle, not '%s'", text);
 }
 
 /* No range includes zero, which the plugin would take for its default. */
@@ -38,12 +61,15 @@ static bool parse_texts(const option_texts *texts, fusion_options *options, GErr
     map->threads = options->common.threads;
     return option_parse_real("--voxel", texts->voxel, 0.0001, 100, &map->voxel_size, error) &&
            option_parse_real("--truncation", texts->truncation, 1, 32, &map->truncation, error) &&
-           option_parse_real("--max-depth", texts->max_depth, MIN_DEPTH + 0.001, 100000,
-                             &options->max_depth, error) &&
-           option_parse_real("--depth-scale", texts->depth_scale, 0.001, 1e9, &options->depth_scale,
+           option_parse_real("--min-depth", texts->min_depth, 0.001, 100000, &options->min_depth,
                              error) &&
+           option_parse_real("--max-depth", texts->max_depth, 0.001, 100000, &options->max_depth,
+                             error) &&
+           option_parse_real("--depth-scale", texts->depth_scale, 0.001, 1e9,
+                             &options->overrides.depth_scale, error) &&
            option_parse_count("--min-weight", texts->min_weight, UINT16_MAX, &options->min_weight,
                               error) &&
+           parse_weighting(texts->weighting, &options->weighting, error) &&
            parse_frames(texts->frames, &options->frames, error) &&
            option_parse_input(texts->scans, "the folder of a scan", &options->scan_path, error);
 }
@@ -51,29 +77,47 @@ static bool parse_texts(const option_texts *texts, fusion_options *options, GErr
 bool fusion_options_parse(fusion_options *options, const char *purpose, const GOptionEntry *extra,
                           int argc, char **argv, GError **error)
 {
-    g_autofree char *max_depth_help = g_strdup_printf("Use depth from %g m up to this (default %g)",
-                                                      MIN_DEPTH, options->max_depth);
+    g_autofree char *max_depth_help =
+        options->max_depth > 0
+            ? g_strdup_printf("Use depth up to this (default %g)", options->max_depth)
+            : g_strdup("Use depth up to this (default: to suit the sensor)");
     g_autofree char *min_weight_help =
-        g_strdup_printf("Mesh only voxels seen this often (default %u)", options->min_weight);
+        g_strdup_printf("Mesh only voxels with this weight (default %u)", options->min_weight);
     option_texts texts = {0};
+    scan_overrides *overrides = &options->overrides;
+    gboolean inverted = FALSE;
+    gboolean opengl_axes = FALSE;
     const GOptionEntry entries[] = {
-        {"voxel", 0, 0, OPTION_TEXT, &texts.voxel, "Voxel size in metres (default 0.01)", "M"},
+        {"voxel", 0, 0, OPTION_TEXT, &texts.voxel,
+         "Voxel size in metres (default: to suit the sensor)", "M"},
         {"truncation", 0, 0, OPTION_TEXT, &texts.truncation, "Truncation distance (default 4)",
          "VOXELS"},
+        {"min-depth", 0, 0, OPTION_TEXT, &texts.min_depth, "Use depth from this (default 0.1)",
+         "M"},
         {"max-depth", 0, 0, OPTION_TEXT, &texts.max_depth, max_depth_help, "M"},
-        {"depth-scale", 0, 0, OPTION_TEXT, &texts.depth_scale,
-         "Depth units in a metre (default 1000)", "UNITS_PER_M"},
+        {"weighting", 0, 0, OPTION_TEXT, &texts.weighting,
+         "What an observation weighs (default uniform)", "uniform|distance|angle"},
         {"min-weight", 0, 0, OPTION_TEXT, &texts.min_weight, min_weight_help, "N"},
         {"frames", 0, 0, OPTION_TEXT, &texts.frames, "A Python slice of the sorted frames",
          "START:STOP:STEP"},
+        {"intrinsics", 0, 0, OPTION_TEXT, &overrides->intrinsics,
+         "The depth camera, in place of the scan's", "FX,FY,CX,CY|FILE"},
+        {"poses", 0, 0, OPTION_TEXT, &overrides->poses, "The poses, in place of the scan's",
+         "FILE|FOLDER"},
+        {"depth-scale", 0, 0, OPTION_TEXT, &texts.depth_scale,
+         "Depth units in a metre (default: the layout's)", "UNITS_PER_M"},
+        {"invert-poses", 0, 0, G_OPTION_ARG_NONE, &inverted, "The poses are world-to-camera", NULL},
+        {"opengl-axes", 0, 0, G_OPTION_ARG_NONE, &opengl_axes,
+         "The poses' camera has y up and looks along -z", NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &texts.scans, NULL, "SCAN"},
         {0},
     };
     bool parsed =
         options_parse(&options->common, purpose, OPTION_LISTS(entries, extra), argc, argv, error) &&
         parse_texts(&texts, options, error);
-    char *owned[] = {texts.voxel,       texts.truncation, texts.max_depth,
-                     texts.depth_scale, texts.min_weight, texts.frames};
+    overrides->convention = (pose_convention){.inverted = inverted, .opengl_axes = opengl_axes};
+    char *owned[] = {texts.voxel,       texts.truncation, texts.min_depth,  texts.max_depth,
+                     texts.depth_scale, texts.weighting,  texts.min_weight, texts.frames};
     for (size_t i = 0; i < G_N_ELEMENTS(owned); i++) {
         g_free(owned[i]);
     }

@@ -3,17 +3,17 @@
 #define HOST_CLI_FUSION_OPTIONS_H
 
 #include "host/cli/options.h"
-#include "host/scan/slice.h"
-
-#define MIN_DEPTH 0.1 /* metres */
+#include "host/scan/scan.h"
 
 typedef struct fusion_options {
     common_options common;
     char *scan_path;
     slice frames;
-    svx_map_desc map;
-    double max_depth;   /* metres */
-    double depth_scale; /* depth units per metre; 0: the scan layout's */
+    scan_overrides overrides; /* its texts belong to the options */
+    svx_map_desc map;         /* a voxel_size of 0: the sensor's */
+    double min_depth;         /* metres; for a point cloud, along the ray */
+    double max_depth;         /* likewise; 0: the sensor's */
+    svx_weighting weighting;
     uint32_t min_weight;
 } fusion_options;
 
@@ -22,6 +22,9 @@ fusion_options fusion_options_default(void);
 /* What `options` holds on entry are the defaults. `extra` lists the subcommand's own options. */
 bool fusion_options_parse(fusion_options *options, const char *purpose, const GOptionEntry *extra,
                           int argc, char **argv, GError **error);
+
+/* The value of --weighting. */
+const char *weighting_name(svx_weighting weighting);
 
 void fusion_options_clear(fusion_options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fusion_options, fusion_options_clear)

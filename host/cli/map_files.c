@@ -1,5 +1,6 @@
 #include "host/cli/map_files.h"
 
+#include "host/cli/origin.h"
 #include "host/cli/preview.h"
 #include "host/output/formats.h"
 #include "host/output/output.h"
@@ -94,10 +95,13 @@ bool map_files_write(const map_files *files, const fusion *job, svx_map *map, co
     contents made = {.preview = {.width = files->preview_width, .height = files->preview_height}};
     bool gathered = gather(files, job, map, mesh, &made, error);
     const svx_image preview = image_view(&made.preview);
+    const svx_map_desc *desc = &job->map_desc;
+    const world_blocks blocks = {made.blocks,
+                                 {origin_key(desc, 0), origin_key(desc, 1), origin_key(desc, 2)}};
     const output outputs[MAP_FILE_COUNT] = {
         {files->paths[MESH_FILE], wants_glb(files) ? write_mesh_glb : write_mesh_ply, mesh},
         {files->paths[POINTS_FILE], write_vertices_ply, made.points},
-        {files->paths[BLOCKS_FILE], write_blocks_csv, made.blocks},
+        {files->paths[BLOCKS_FILE], write_blocks_csv, &blocks},
         {files->paths[PREVIEW_FILE], write_image_png, &preview},
     };
     bool written = gathered && outputs_write(outputs, MAP_FILE_COUNT, error);

@@ -159,7 +159,7 @@ static void set_stage(canvas *self, const framing *view)
 bool preview_render(const fusion *job, svx_map *map, const svx_array *vertices, image *picture,
                     GError **error)
 {
-    const framing view = framing_of_points(job->source, vertices, job->map_desc.voxel_size,
+    const framing view = framing_of_points(job->source, vertices, &job->map_desc,
                                            (double)picture->width / picture->height);
     canvas self = {.camera = framing_camera(&view, picture->width, picture->height),
                    .srgb = srgb_table_make()};

@@ -26,6 +26,15 @@ void device_report_add(device_report used, JsonObject *object)
     json_object_set_int_member(object, "threads", used.threads);
 }
 
+JsonArray *triple_to_json(const double xyz[3])
+{
+    JsonArray *array = json_array_new();
+    for (int axis = 0; axis < 3; axis++) {
+        json_array_add_double_element(array, xyz[axis]);
+    }
+    return array;
+}
+
 void print_json(JsonObject *object)
 {
     g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), object);

@@ -22,6 +22,8 @@ typedef struct device_report {
 void device_report_print(device_report used);
 void device_report_add(device_report used, JsonObject *object);
 
+JsonArray *triple_to_json(const double xyz[3]);
+
 void print_json(JsonObject *object);
 
 double seconds_since(gint64 monotonic_time);

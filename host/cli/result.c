@@ -51,6 +51,14 @@ static JsonObject *pixels_to_json(const svx_pixel_counts *pixels)
     return object;
 }
 
+static JsonObject *bounds_to_json(const svx_box *bounds)
+{
+    JsonObject *object = json_object_new();
+    json_object_set_array_member(object, "min", triple_to_json(bounds->min));
+    json_object_set_array_member(object, "max", triple_to_json(bounds->max));
+    return object;
+}
+
 JsonObject *fusion_result_to_json(const fusion *job, const fusion_result *result)
 {
     const svx_map_info *info = &result->info;
@@ -67,7 +75,11 @@ JsonObject *fusion_result_to_json(const fusion *job, const fusion_result *result
     device_report_add(DEVICE_REPORT(info), object);
     json_object_set_double_member(object, "voxel", info->voxel_size);
     json_object_set_double_member(object, "truncation", info->truncation);
-    json_object_set_double_member(object, "max_depth", job->options->max_depth);
+    json_object_set_array_member(object, "origin", triple_to_json(job->map_desc.origin));
+    json_object_set_object_member(object, "bounds", bounds_to_json(&info->bounds));
+    json_object_set_double_member(object, "min_depth", job->options->min_depth);
+    json_object_set_double_member(object, "max_depth", job->max_depth);
+    json_object_set_string_member(object, "weighting", weighting_name(job->options->weighting));
     json_object_set_double_member(object, "depth_scale", job->source->depth_scale);
     json_object_set_int_member(object, "min_weight", job->options->min_weight);
     json_object_set_boolean_member(object, "color", job->source->has_color);

@@ -17,7 +17,7 @@ static bool fuse_frames(const fusion *job, svx_map **map, GError **error)
     for (size_t i = 0; i < job->source->frames->len; i++) {
         observation seen;
         if (!frame_stream_next(stream, &seen, error) ||
-            !fusion_integrate(job, *map, i, &seen.frame, NULL, error)) {
+            !fusion_integrate(job, *map, i, &seen, NULL, error)) {
             return false;
         }
         /* Stops soon after a refusal, yet looks far enough back to leave batches full. */

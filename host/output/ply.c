@@ -73,7 +73,8 @@ static bool write_header(FILE *file, const char *comment, uint64_t vertices,
 /* All of the header that describes the vertices. */
 static bool write_vertex_header(FILE *file, const char *comment, const svx_mesh *mesh)
 {
-    return write_header(file, comment, mesh->positions.count, mesh_is_offset(mesh) ? "double" : "float") &&
+    return write_header(file, comment, mesh->positions.count,
+                        mesh_is_offset(mesh) ? "double" : "float") &&
            fprintf(file, "property float nx\nproperty float ny\nproperty float nz\n%s",
                    mesh->colors.count ? COLOR_PROPERTIES : "") >= 0;
 }

@@ -38,7 +38,7 @@ bool live_map_fuse_next(live_map *live, GError **error)
         return false;
     }
     gint64 start = g_get_monotonic_time();
-    if (!fusion_integrate(job, live->map, live->frames, &seen.frame, NULL, error) ||
+    if (!fusion_integrate(job, live->map, live->frames, &seen, NULL, error) ||
         !fusion_wait(job, live->map, live->frames, error)) {
         return false;
     }

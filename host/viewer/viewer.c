@@ -24,7 +24,7 @@ static framing find_framing(const viewer *self)
         keys.data = self->map->mesh.outline->data;
         keys.count = self->map->mesh.outline->len;
     }
-    return framing_of_blocks(self->job->source, &keys, self->job->map_desc.voxel_size,
+    return framing_of_blocks(self->job->source, &keys, &self->job->map_desc,
                              window_aspect(self->size));
 }
 

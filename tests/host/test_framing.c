@@ -8,6 +8,8 @@
 
 enum { MAX_FRAMES = 20, SIDE = 10, GRID_POINTS = SIDE * SIDE * SIDE };
 
+static const svx_map_desc map = {.voxel_size = 0.01};
+
 typedef struct walk {
     scan source;
     scan_frame frames[MAX_FRAMES];
@@ -126,8 +128,8 @@ static void the_view_is_tight_level_and_ignores_outliers(void **state G_GNUC_UNU
     walk path;
     const scan *source = take_walk(&path, 20, 90 * DEGREE, 30 * DEGREE, 0);
     for (uint32_t width = 200; width <= 3200; width *= 4) {
-        const framing views[] = {framing_of_points(source, &points, 0.01, width / 800.0),
-                                 framing_of_blocks(source, &blocks, 0.01, width / 800.0)};
+        const framing views[] = {framing_of_points(source, &points, &map, width / 800.0),
+                                 framing_of_blocks(source, &blocks, &map, width / 800.0)};
         for (size_t i = 0; i < G_N_ELEMENTS(views); i++) {
             svx_camera camera = framing_camera(&views[i], width, 800);
             assert_between(filled_share(&camera, centres, GRID_POINTS), 0.85, 0.98);
@@ -147,7 +149,7 @@ static void the_view_is_tight_level_and_ignores_outliers(void **state G_GNUC_UNU
 static void an_empty_map_is_framed_ahead_of_the_first_camera(void **state G_GNUC_UNUSED)
 {
     walk path;
-    framing view = framing_of_blocks(take_walk(&path, 1, 0, 0, 0), &(svx_array){0}, 0.01, 1);
+    framing view = framing_of_blocks(take_walk(&path, 1, 0, 0, 0), &(svx_array){0}, &map, 1);
     assert_near(vec3_length(vec3_sub(vector_of(view.target), tilted((vec3){0, 1.5, -2}))), 0, 1e-4);
     assert_between(vec3_length(vec3_sub(vector_of(view.target), vector_of(view.eye))), 2, 5);
     g_ptr_array_unref(path.source.frames);

@@ -1,0 +1,88 @@
+#include "host/cli/origin.h"
+
+#include <math.h>
+
+/* Within both of these of zero, a float is off by at most 0.03 mm and 1/500 of a voxel. */
+#define NEAR_METRES 1000.0
+#define NEAR_VOXELS 65536.0
+
+#define MAX_ORIGIN 1e9 /* metres: beyond any place on Earth, and where doubles resolve 0.1 um */
+
+#define STEP_BLOCKS 125.0 /* 1,000 voxels, which makes the origin a round number */
+
+void origin_choose(const scan *source, svx_map_desc *map)
+{
+    const double *first = source->first_position;
+    double farthest = fmax(fabs(first[0]), fmax(fabs(first[1]), fabs(first[2])));
+    if (isfinite(farthest) && farthest > fmin(NEAR_METRES, NEAR_VOXELS * map->voxel_size)) {
+        double step = STEP_BLOCKS * SVX_BLOCK_EDGE * map->voxel_size;
+        for (int axis = 0; axis < 3; axis++) {
+            map->origin[axis] = round(first[axis] / step) * step + 0.0; /* never minus zero */
+        }
+    }
+}
+
+int64_t origin_key(const svx_map_desc *map, int axis)
+{
+    return llround(map->origin[axis] / (SVX_BLOCK_EDGE * map->voxel_size));
+}
+
+/* The most that a selected frame lies from `center` along an axis, and which frame that is. */
+static double greatest_offset(const scan *source, pose_convention convention,
+                              const double center[3], const scan_frame **outermost)
+{
+    double greatest = -1;
+    for (size_t i = 0; i < source->frames->len; i++) {
+        double pose[16];
+        scan_pose_under(source, scan_frame_at(source, i), convention, pose);
+        for (int axis = 0; axis < 3; axis++) {
+            double offset = fabs(pose[4 * axis + 3] - center[axis]);
+            if (offset > greatest) {
+                greatest = offset;
+                *outermost = scan_frame_at(source, i);
+            }
+        }
+    }
+    return greatest;
+}
+
+/* Far from zero, a small turn swings the position in a world-to-camera pose a long way. */
+static bool fits_if_inverted(const fusion *job, double reach)
+{
+    pose_convention other = job->options->overrides.convention;
+    other.inverted = !other.inverted;
+    const scan_frame *frame = scan_frame_at(job->source, 0);
+    double first[16];
+    scan_pose_under(job->source, frame, other, first);
+    return job->source->frames->len > 1 &&
+           greatest_offset(job->source, other, (double[]){first[3], first[7], first[11]}, &frame) <
+               reach;
+}
+
+bool origin_check_reach(const fusion *job, GError **error)
+{
+    const svx_map_desc *map = &job->map_desc;
+    const pose_convention given = job->options->overrides.convention;
+    for (int axis = 0; axis < 3; axis++) {
+        if (fabs(map->origin[axis]) > MAX_ORIGIN) {
+            return HOST_FAIL(error, "%s: its first pose is %g m from zero, and the limit is %g m",
+                             job->options->scan_path, fabs(map->origin[axis]), MAX_ORIGIN);
+        }
+    }
+    double reach = SVX_MAX_BLOCK_KEY * SVX_BLOCK_EDGE * map->voxel_size;
+    const scan_frame *outermost = NULL;
+    double offset = greatest_offset(job->source, given, map->origin, &outermost);
+    if (offset < reach) {
+        return true;
+    }
+    const char *advice = "Use a larger --voxel, and check that the poses are in metres";
+    if (fits_if_inverted(job, reach)) {
+        advice = given.inverted ? "They are close together without --invert-poses"
+                                : "They are close together with --invert-poses";
+    }
+    return HOST_FAIL(error,
+                     "%s: the poses are too far apart for one map: %s lies %.0f m from the map's "
+                     "origin, and voxels of %g m reach %.0f m. %s",
+                     outermost->pose_path, outermost->depth_path, offset, map->voxel_size, reach,
+                     advice);
+}
