@@ -1,6 +1,6 @@
 #include "host/cli/options.h"
 
-#include "host/scan/matrix_text.h"
+#include "host/scan/table.h"
 
 #include <string.h>
 

@@ -29,6 +29,12 @@ bool file_read(const char *path, size_t max_bytes, char **contents, size_t *size
     return check_file(path, max_bytes, error) && g_file_get_contents(path, contents, size, error);
 }
 
+bool file_name_ends_with(const char *path, const char *ending)
+{
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    return g_str_has_suffix(lower, ending);
+}
+
 GMappedFile *file_map(const char *path, GError **error)
 {
     return check_file(path, SIZE_MAX, error) ? g_mapped_file_new(path, FALSE, error) : NULL;

@@ -9,6 +9,9 @@
  * which is freed with g_free. */
 bool file_read(const char *path, size_t max_bytes, char **contents, size_t *size, GError **error);
 
+/* In any case. `ending` is in lower case. */
+bool file_name_ends_with(const char *path, const char *ending);
+
 /* Maps a regular file that is not empty, for reading. */
 GMappedFile *file_map(const char *path, GError **error);
 

@@ -62,7 +62,7 @@ static bool start_decoding(frame_stream *stream, size_t threads, GError **error)
     }
     first->ready = true;
     stream->claimed = 1;
-    size_t frame_bytes = image_bytes(&first->images.depth) + image_bytes(&first->images.color);
+    size_t frame_bytes = MAX(frame_images_bytes(&first->images), 1);
     stream->slot_count = CLAMP(MAX_QUEUE_BYTES / frame_bytes, 2, threads * SLOTS_PER_THREAD);
 
     int failure = 0;
@@ -90,18 +90,13 @@ frame_stream *frame_stream_start(const scan *source, unsigned threads, GError **
     return stream;
 }
 
-static bool same_intrinsics(const intrinsics *a, const intrinsics *b)
-{
-    return a->fx == b->fx && a->fy == b->fy && a->cx == b->cx && a->cy == b->cy;
-}
-
 /* Intrinsics hold for one image size, so a resized frame would be fused in the wrong place. */
 static bool check_size(frame_stream *stream, size_t index, const image *depth, GError **error)
 {
     if (index > 0 && (depth->width != stream->last_width || depth->height != stream->last_height)) {
         const scan_frame *frame = scan_frame_at(stream->source, index);
         const scan_frame *last = scan_frame_at(stream->source, index - 1);
-        if (same_intrinsics(&frame->camera, &last->camera)) {
+        if (intrinsics_equal(&frame->camera, &last->camera)) {
             return HOST_FAIL(error, "%s: %ux%u pixels, but %s has %ux%u and the same intrinsics",
                              frame->depth_path, depth->width, depth->height, last->depth_path,
                              stream->last_width, stream->last_height);

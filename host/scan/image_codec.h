@@ -9,6 +9,7 @@ typedef struct image_job {
     size_t file_size;     /* bytes */
     const image *size_of; /* an image whose size the result must have, or NULL */
     image *result;        /* its format says what is wanted */
+    bool only_size;
 } image_job;
 
 /* Checks the size that a header announces, and only then makes room for the pixels. */

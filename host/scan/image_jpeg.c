@@ -23,6 +23,9 @@ static bool decode(tjhandle decoder, const image_job *job, GError **error)
     if (!image_job_allocate(job, (uint32_t)width, (uint32_t)height, error)) {
         return false;
     }
+    if (job->only_size) {
+        return true;
+    }
     /* To libjpeg a cut file is only worth a warning, and the rest of the picture is grey. */
     int flags = TJFLAG_STOPONWARNING | TJFLAG_LIMITSCANS;
     if (tjDecompress2(decoder, job->file, job->file_size, job->result->pixels, width, 0, height,

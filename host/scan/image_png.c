@@ -70,6 +70,9 @@ static bool read_pixels(png_structp png, png_infop info, const image_job *job, G
                             error)) {
         return false;
     }
+    if (job->only_size) {
+        return true;
+    }
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
     size_t row_bytes = png_get_rowbytes(png, info);

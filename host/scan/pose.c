@@ -30,6 +30,17 @@ bool pose_is_finite(const double pose[16])
     return true;
 }
 
+bool pose_is_lost(const double pose[16])
+{
+    for (int i = 0; i < 9; i++) {
+        const double value = pose[i / 3 * 4 + i % 3];
+        if (isfinite(value) && value != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void pose_multiply(const double left[16], const double right[16], double result[16])
 {
     double product[16] = {0};
@@ -120,7 +131,7 @@ void pose_interpolate(const double from[16], const double to[16], double fractio
     unit_quaternion(from, a);
     unit_quaternion(to, b);
     const double cosine = a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
-    const double angle = acos(fmin(fabs(cosine), 1)) + 1e-9; /* at zero, both weights would be */
+    const double angle = acos(fmin(fabs(cosine), 1)) + 1e-9; /* never quite zero */
     const double weight_a = sin((1 - fraction) * angle);
     const double weight_b = copysign(sin(fraction * angle), cosine); /* the short way round */
     double quaternion[4];

@@ -1,78 +1,105 @@
 #include "host/scan/scan.h"
 
+#include "host/scan/calibration.h"
+#include "host/scan/camera_fit.h"
 #include "host/scan/layout.h"
+#include "host/scan/posing.h"
 
 #include <string.h>
 
-static const scan_layout *const layouts[] = {&layout_3dmatch};
+/* ---- The layout's word, or the user's ---- */
 
-static void free_frame(void *data)
+static void take_defaults(scan_draft *draft)
 {
-    scan_frame *frame = data;
-    if (frame) {
-        g_free(frame->depth_path);
-        g_free(frame->color_path);
-        g_free(frame->pose_path);
-        g_free(frame);
+    const scan_layout *layout = draft->layout;
+    scan *result = draft->result;
+    result->layout = layout->name;
+    result->kind = layout->kind;
+    result->voxel_size = layout->sensor.voxel_size;
+    result->max_range = layout->sensor.max_range;
+    result->min_confidence = layout->min_confidence;
+    result->stored_in_opengl_axes = layout->opengl_axes;
+    if (!draft->given.poses && !draft->given.convention.inverted) {
+        memcpy(result->up, layout->up, sizeof result->up);
     }
 }
 
-scan_frame *scan_add_frame(scan *result)
+static bool settle_depth_scale(scan_draft *draft, GError **error)
 {
-    scan_frame *frame = g_new0(scan_frame, 1);
-    g_ptr_array_add(result->frames, frame);
-    return frame;
-}
-
-static bool select_frames(scan *result, const char *folder, slice selection, GError **error)
-{
-    g_autoptr(GPtrArray) all = result->frames;
-    result->frames = g_ptr_array_new_with_free_func(free_frame);
-    size_t count = slice_count(selection, all->len);
-    for (size_t i = 0; i < count; i++) {
-        size_t index = slice_index(selection, all->len, i);
-        g_ptr_array_add(result->frames, g_steal_pointer(&all->pdata[index]));
+    scan *result = draft->result;
+    if (result->kind == SCAN_POINT_CLOUDS) {
+        result->depth_scale = 1;
+        draft_assume(draft, "Points are in metres, in the sensor's own frame.");
+        return (draft->given.depth_scale == 0 && !draft->given.intrinsics) ||
+               HOST_FAIL(error,
+                         "%s: --depth-scale and --intrinsics are for depth images, but "
+                         "these frames are point clouds",
+                         draft->folder);
     }
-    return count > 0 ||
-           HOST_FAIL(error, "%s: --frames selects none of its %u frames", folder, all->len);
-}
-
-static bool complete_frames(scan *result, const scan_layout *layout, GError **error)
-{
-    result->depth_scale = layout->depth_scale;
-    for (guint i = 0; i < result->frames->len; i++) {
-        scan_frame *frame = result->frames->pdata[i];
-        if (!layout->complete_frame(frame, error)) {
-            return false;
-        }
-        result->has_color = result->has_color || frame->color_path;
+    if (draft->given.depth_scale > 0) {
+        result->depth_scale = draft->given.depth_scale;
+    } else if (result->depth_scale == 0) {
+        char text[G_ASCII_DTOSTR_BUF_SIZE];
+        result->depth_scale = draft->layout->depth_scale;
+        draft_assume(draft, "Depth has %s units per metre.",
+                     g_ascii_formatd(text, sizeof text, "%g", result->depth_scale));
     }
     return true;
 }
 
-static bool read_folder(scan *result, const char *folder, slice selection, GError **error)
+static bool read_cameras(scan_draft *draft, GError **error)
 {
-    g_autoptr(GString) expected = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
-        if (!layouts[i]->list_frames(folder, result, error)) {
-            return false;
-        }
-        if (result->frames->len > 0) {
-            return select_frames(result, folder, selection, error) &&
-                   complete_frames(result, layouts[i], error);
-        }
-        g_string_append_printf(expected, "\n  %s", layouts[i]->expected_files);
+    if (!draft->given.intrinsics) {
+        return !draft->layout->read_cameras || draft->layout->read_cameras(draft, error);
     }
-    return HOST_FAIL(error, "%s: no frames found. A scan folder holds:%s", folder, expected->str);
+    intrinsics camera;
+    if (!calibration_parse(draft->given.intrinsics, &camera, error)) {
+        g_prefix_error(error, "--intrinsics: ");
+        return false;
+    }
+    if (draft_at(draft, 0)->frame.camera.lens.model != SVX_LENS_PINHOLE &&
+        camera.lens.model == SVX_LENS_PINHOLE) {
+        draft_assume(draft, "The lens has no distortion, as --intrinsics gives none.");
+    }
+    draft_set_camera(draft, &camera);
+    return true;
 }
 
-void scan_pose_under(const scan *source, const scan_frame *frame, pose_convention convention,
-                     double pose[16])
+static bool read_poses(scan_draft *draft, GError **error)
 {
-    convention.opengl_axes |= source->stored_in_opengl_axes;
-    pose_convert(frame->stored_pose, convention, pose);
-    pose_multiply(pose, source->sensor_to_posed, pose);
+    const scan_overrides *given = &draft->given;
+    if (given->poses ? !draft_read_trajectory(draft, given->poses, error)
+                     : draft->layout->read_poses && !draft->layout->read_poses(draft, error)) {
+        return false;
+    }
+    const bool inverted = given->convention.inverted;
+    if (draft->result->kind == SCAN_POINT_CLOUDS) {
+        draft_assume(draft, "Poses are %s.", inverted ? "world-to-sensor" : "sensor-to-world");
+    } else {
+        draft_assume(draft, "Poses are %s, in %s.",
+                     inverted ? "world-to-camera" : "camera-to-world",
+                     given->convention.opengl_axes || draft->result->stored_in_opengl_axes
+                         ? "OpenGL axes (y up, z backward)"
+                         : "OpenCV axes (y down, z forward)");
+    }
+    return true;
 }
+
+/* Where both are missing, the user learns of both at once. */
+static bool read_cameras_and_poses(scan_draft *draft, GError **error)
+{
+    g_autoptr(GError) of_cameras = NULL;
+    g_autoptr(GError) of_poses = NULL;
+    read_cameras(draft, &of_cameras);
+    read_poses(draft, &of_poses);
+    if (of_cameras && of_poses) {
+        return HOST_FAIL(error, "%s\n%s", of_cameras->message, of_poses->message);
+    }
+    const GError *failure = of_cameras ? of_cameras : of_poses;
+    return !failure || HOST_FAIL(error, "%s", failure->message);
+}
+
+/* ---- Choosing frames ---- */
 
 const char *skip_cause_text(skip_cause cause)
 {
@@ -82,31 +109,110 @@ const char *skip_cause_text(skip_cause cause)
     return texts[cause];
 }
 
+/* SKIP_CAUSES for a frame that is kept. A damaged one is, to be reported if it is selected. */
+static skip_cause cause_to_skip(const draft_frame *entry)
+{
+    if (!entry->frame.depth_path) {
+        return SKIP_ABSENT;
+    }
+    if (entry->damage) {
+        return SKIP_CAUSES;
+    }
+    if (!entry->has_pose) {
+        return SKIP_NO_POSE;
+    }
+    return pose_is_lost(entry->frame.stored_pose) ? SKIP_TRACKING_LOST : SKIP_CAUSES;
+}
+
+/* The indices of the frames that are kept, each of which gets its pose. */
+static GArray *pose_usable_frames(scan_draft *draft)
+{
+    scan *result = draft->result;
+    GArray *usable = g_array_new(FALSE, FALSE, sizeof(guint));
+    bool is_first = true;
+    for (guint i = 0; i < draft->frames->len; i++) {
+        draft_frame *entry = draft_at(draft, i);
+        const skip_cause cause = cause_to_skip(entry);
+        if (cause != SKIP_CAUSES) {
+            result->skipped[cause]++;
+            continue;
+        }
+        g_array_append_val(usable, i);
+        scan_pose_under(result, &entry->frame, draft->given.convention, entry->frame.pose);
+        if (is_first && !entry->damage && pose_is_finite(entry->frame.pose)) {
+            is_first = false;
+            for (int axis = 0; axis < 3; axis++) {
+                result->first_position[axis] = entry->frame.pose[4 * axis + 3];
+            }
+        }
+    }
+    return usable;
+}
+
+static bool fail_none_usable(const scan_draft *draft, GError **error)
+{
+    g_autoptr(GString) causes = g_string_new(NULL);
+    for (skip_cause cause = 0; cause < SKIP_CAUSES; cause++) {
+        if (draft->result->skipped[cause] > 0) {
+            g_string_append_printf(causes, "%s%zu %s", causes->len ? ", " : "",
+                                   draft->result->skipped[cause], skip_cause_text(cause));
+        }
+    }
+    return HOST_FAIL(error, "%s: none of its frames (%s) is usable: %s%s", draft->folder,
+                     draft->layout->name, causes->str,
+                     draft->result->skipped[SKIP_NO_POSE] ? ". Give --poses" : "");
+}
+
+static bool select_frames(scan_draft *draft, slice selection, GError **error)
+{
+    g_autoptr(GArray) usable = pose_usable_frames(draft);
+    if (usable->len == 0) {
+        return fail_none_usable(draft, error);
+    }
+    const size_t count = slice_count(selection, usable->len);
+    for (size_t i = 0; i < count; i++) {
+        const guint index = g_array_index(usable, guint, slice_index(selection, usable->len, i));
+        if (draft_at(draft, index)->damage) {
+            return HOST_FAIL(error, "%s", draft_at(draft, index)->damage->message);
+        }
+        g_ptr_array_add(draft->result->frames, g_steal_pointer(&draft->frames->pdata[index]));
+    }
+    return count > 0 || HOST_FAIL(error, "%s: --frames selects none of its %u frames",
+                                  draft->folder, usable->len);
+}
+
+static void note_color_and_masks(scan_draft *draft)
+{
+    scan *result = draft->result;
+    for (guint i = 0; i < result->frames->len; i++) {
+        const scan_frame *frame = scan_frame_at(result, i);
+        result->has_color =
+            result->has_color || frame->color_path ||
+            (result->kind == SCAN_POINT_CLOUDS && cloud_file_has_color(frame->depth_path));
+        if (frame->mask_path && result->min_confidence == ARKIT_HIGH_CONFIDENCE) {
+            draft_assume(draft, "Only depth of the highest confidence, 2, is used.");
+        }
+    }
+}
+
+/* ---- The scan ---- */
+
 scan *scan_open(const char *folder, slice selection, const scan_overrides *overrides,
                 GError **error)
 {
-    const scan_overrides given = overrides ? *overrides : (scan_overrides){0};
-    g_autoptr(scan) result = g_new(scan, 1);
-    *result = (scan){.frames = g_ptr_array_new_with_free_func(free_frame),
-                     .assumptions = g_ptr_array_new_with_free_func(g_free),
-                     .layout = "7-Scenes/3DMatch",
-                     .voxel_size = 0.01,
-                     .max_range = 5};
-    pose_copy(pose_identity, result->sensor_to_posed);
-    if (!read_folder(result, folder, selection, error)) {
+    g_auto(scan_draft) draft = {0};
+    draft_start(&draft, folder, overrides);
+    if (!recognise_layout(&draft, error)) {
         return NULL;
     }
-    if (given.depth_scale > 0) {
-        result->depth_scale = given.depth_scale;
+    take_defaults(&draft);
+    if (!settle_depth_scale(&draft, error) || !read_cameras_and_poses(&draft, error) ||
+        !select_frames(&draft, selection, error) ||
+        (draft.result->kind == SCAN_DEPTH_IMAGES && !draft_fit_cameras(&draft, error))) {
+        return NULL;
     }
-    for (guint i = 0; i < result->frames->len; i++) {
-        scan_frame *frame = result->frames->pdata[i];
-        scan_pose_under(result, frame, given.convention, frame->pose);
-    }
-    for (int axis = 0; axis < 3; axis++) {
-        result->first_position[axis] = scan_frame_at(result, 0)->pose[4 * axis + 3];
-    }
-    return g_steal_pointer(&result);
+    note_color_and_masks(&draft);
+    return g_steal_pointer(&draft.result);
 }
 
 void scan_free(scan *source)
@@ -121,35 +227,10 @@ const scan_frame *scan_frame_at(const scan *source, size_t index)
     return source->frames->pdata[index];
 }
 
-bool scan_read_images(const scan *source, size_t index, frame_images *images, GError **error)
+void scan_pose_under(const scan *source, const scan_frame *frame, pose_convention convention,
+                     double pose[16])
 {
-    const scan_frame *frame = scan_frame_at(source, index);
-    return image_read_depth(frame->depth_path, &images->depth, error) &&
-           (!frame->color_path ||
-            image_read_color(frame->color_path, &images->depth, &images->color, error));
-}
-
-void frame_images_clear(frame_images *images)
-{
-    image_clear(&images->depth);
-    image_clear(&images->color);
-}
-
-observation scan_describe_frame(const scan *source, size_t index, const frame_images *images)
-{
-    const scan_frame *frame = scan_frame_at(source, index);
-    svx_frame result = {
-        .struct_size = sizeof result,
-        .depth = image_view(&images->depth),
-        .fx = frame->camera.fx,
-        .fy = frame->camera.fy,
-        .cx = frame->camera.cx,
-        .cy = frame->camera.cy,
-        .depth_scale = source->depth_scale,
-    };
-    if (frame->color_path) {
-        result.color = image_view(&images->color);
-    }
-    memcpy(result.pose, frame->pose, sizeof result.pose);
-    return (observation){.frame = result};
+    convention.opengl_axes |= source->stored_in_opengl_axes;
+    pose_convert(frame->stored_pose, convention, pose);
+    pose_multiply(pose, source->sensor_to_posed, pose);
 }

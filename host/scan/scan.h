@@ -24,7 +24,7 @@ typedef struct scan_frame {
     char *depth_path; /* the depth image, or the point cloud */
     char *color_path; /* NULL if the frame has no colour image */
     char *mask_path;  /* NULL if it has neither a mask nor a confidence image */
-    char *pose_path;  /* the file that the pose came from */
+    char *pose_path;  /* the file that the pose came from; for a trajectory, with ":LINE" */
     intrinsics camera;
     intrinsics color_camera; /* all zero if colour is pixel for pixel with depth */
     double pose[16];         /* sensor-to-world in the plugin's axes, row-major, metres */
@@ -77,6 +77,7 @@ typedef struct frame_images {
 
 /* Safe to call from several threads, each with its own `images`. */
 bool scan_read_images(const scan *source, size_t index, frame_images *images, GError **error);
+size_t frame_images_bytes(const frame_images *images);
 void frame_images_clear(frame_images *images);
 
 /* A frame as the plugin takes it. Ranges and weighting are left at the plugin's defaults. */

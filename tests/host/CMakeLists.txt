@@ -2,7 +2,7 @@ add_library(slabvox_host_test_support STATIC command.c files.c mesh_ply.c)
 target_link_libraries(slabvox_host_test_support PUBLIC slabvox_test_support PkgConfig::JSON_GLIB
                       PRIVATE PkgConfig::PNG PkgConfig::TURBOJPEG)
 
-foreach(name framing images matrix_text output ply slice)
+foreach(name framing output)
   slabvox_add_suite(host_${name} NO_BACKEND SOURCES test_${name}.c
                     LIBRARIES slabvox_cli slabvox_host_test_support)
 endforeach()

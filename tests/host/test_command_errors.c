@@ -59,12 +59,9 @@ static void missing_parts_of_a_scan_are_named(void **state)
     assert_fails_cleanly(*state, NULL, WORDS(scan, "No such file"));
     write_text(path_in(scan, "notes.txt"), "not a scan");
     assert_fails_cleanly(*state, NULL, WORDS(scan, "no frames found", "depth.png"));
-    for (const char *const *name =
-             WORDS("camera-intrinsics.txt", "frame-1.pose.txt", "frame-1.depth.png");
-         *name; name++) {
-        assert_int_equal(unlink(path_in(copy_sphere(scan, 2), *name)), 0);
-        assert_fails_cleanly(*state, NULL, WORDS(path_in(scan, *name)));
-    }
+    assert_int_equal(unlink(path_in(copy_sphere(scan, 2), "camera-intrinsics.txt")), 0);
+    assert_fails_cleanly(*state, NULL, WORDS(scan, "camera-intrinsics.txt", "--intrinsics"));
+    copy_sphere(scan, 2);
     assert_fails_cleanly(*state, "--frames=2:", WORDS("none of its 2 frames"));
 }
 

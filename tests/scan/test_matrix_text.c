@@ -21,6 +21,10 @@ static void reads_a_pose_however_it_was_saved(void **state)
         "0;-1;0;1.5\n1;0;0;-0.25\n0;0;1;300\n0;0;0;1\n",
         "# 4 rows, caf\xE9\n\n0 -1 0 1.5 # x\n1 0 0 -0.25\n \n0 0 1 300\n0 0 0 1\n\n",
         "0 -1 0 1.5\n1 0 0 -0.25\n0 0 1 300\n",
+        "0,0 -1,0 0,0 1,5\n1 0 0 -0,25 # x, y\n0 0 1 3,0e2\n",
+        "Pose;;;\n0;-1;0;1,5\n1;0;0;-0,25\n0;0;1;300\n",
+        "\"0\",\"-1\",\"0\",\"1,5\"\n1,0,0,\"-0,25\"\n0,0,1,300\n",
+        "0 -1 0 1.5 1 0 0 -0.25 0 0 1 300\n",
         "0 -1 0 1.5 1 0 0 -0.25 0 0 1 300 0 0 0 1\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
@@ -45,13 +49,13 @@ static void names_the_line_of_a_bad_pose(void **state)
         {"", "p: the file is empty"},
         {"# nothing\n", "p: the file holds no numbers"},
         {"1 0 0 0\r\n\r\n0 1 0 0m\r\n", "p:3: '0m' is not a finite number"},
-        {"1 0 0 nan\n", "p:1: 'nan'"},
-        {"-inf -inf -inf -inf\n", "p:1: '-inf'"},
-        {"1 0 0 1e999\n", "p:1: '1e999'"},
+        {"1 0 0 0\n0 1 0 nan\n0 0 1 0\n", "p:2: 'nan'"},
+        {"1 0 0 1e999\n0 1 0 0\n0 0 1 0\n", "p:1: 'inf'"},
         {"1 0 0 0x10\n", "p:1: '0x10'"},
-        {"1 0 0 0\n0 1 0 0,5\n", "p:2: commas are mixed"},
-        {"1,0 0,0\n0,0 1,0\n1,0 0,0\n0,0 1,0\n", "p:1: commas are mixed"},
-        {"1;0;0;0,5\n", "decimal commas"},
+        {"1 0 0 0.5\n0 1 0 1,500\n", "p:2: '1,500' is ambiguous, as line 2 has a decimal comma"},
+        {"1;0;0;1.234,5\n", "p:1: '1.234,5' is not a finite number"},
+        {"1,0,0,0,5\n0,1,0,0\n", "p:2: 4 numbers, but line 1 has 5"},
+        {"1m 0m 0m 0m\n", "p:1: '1m' is not a finite number"},
         {"1,0,,0,0\n", "p:1: a number is missing"},
         {"1 0 0 0\n0 1 0\n", "p:2: 3 numbers, but line 1 has 4"},
         {"1 0 0 0\n0 1 0 0\n", "p:2: expected a 4x4 pose, found 2x4"},
@@ -66,20 +70,23 @@ static void refuses_what_is_no_small_text_file(void **state)
 {
     const char *path = path_in(*state, "p");
     assert_pose_refused(path, "No such file");
-    assert_true(g_file_set_contents(path, "\xFF\xFE\x31\0 \0", 6, NULL));
-    assert_pose_refused(path, "UTF-16");
+    assert_true(g_file_set_contents(path, "1\0 \0", 4, NULL));
+    assert_pose_refused(path, "save it as UTF-8");
+    assert_true(g_file_set_contents(path, "\xFF\xFE\x31", 3, NULL));
+    assert_pose_refused(path, "save it as UTF-8");
     assert_int_equal(truncate(path, 2 << 20), 0);
     assert_pose_refused(path, "too large");
     assert_int_equal(mkfifo(path_in(*state, "fifo"), S_IRWXU), 0);
     assert_pose_refused(path_in(*state, "fifo"), "not a regular file");
 }
 
-static void reads_intrinsics_in_three_shapes(void **state)
+static void reads_intrinsics_in_every_shape(void **state)
 {
     static const intrinsics expected = {.fx = 525, .fy = 526, .cx = 319.5, .cy = 239.5};
     static const char *const texts[] = {
         "525 0 319.5\n0 526 239.5\n0 0 1\n",
         "525,0,319.5,0,526,239.5,0,0,1",
+        "fx fy cx cy\n525 526 319.5 239.5",
         "525 0 319.5 0\n0 526 239.5 0\n0 0 1 0\n0 0 0 1\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
@@ -96,7 +103,7 @@ static void refuses_intrinsics_that_are_no_pinhole(void **state)
         {"525 0 0\n0 525 0\n319.5 239.5 1\n", "k:3: 319.5 does not fit"},
         {"525 2 319.5\n0 525 239.5\n0 0 1\n", "k:1: 2 does not fit"},
         {"525 0 319.5\n0 0 239.5\n0 0 1\n", "k:2: the focal length is zero"},
-        {"525 525 319.5 239.5\n", "k:1: expected a 3x3 camera matrix, found 1x4"},
+        {"525 319.5 239.5\n", "k:1: expected a 3x3 camera matrix, found 1x3"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         intrinsics camera;
@@ -113,7 +120,7 @@ int main(int argc, char **argv)
         SCRATCH_TEST(reads_a_pose_however_it_was_saved),
         SCRATCH_TEST(names_the_line_of_a_bad_pose),
         SCRATCH_TEST(refuses_what_is_no_small_text_file),
-        SCRATCH_TEST(reads_intrinsics_in_three_shapes),
+        SCRATCH_TEST(reads_intrinsics_in_every_shape),
         SCRATCH_TEST(refuses_intrinsics_that_are_no_pinhole),
     };
     return SUITE_RUN(argc, argv, tests, NULL, NULL);
