@@ -151,8 +151,9 @@ bool hc_copy_rows(hc_device *device, const hc_rows *to, const hc_rows *from);
 /* The same without waiting, for device and pinned memory. */
 bool hc_queue_copy(hc_device *device, const hc_rows *to, const hc_rows *from);
 
-/* Makes each of `parts` readable by the next launch, replacing those that it has to move. Host
- * memory is no longer needed once that launch returns. Neither waits nor allocates, once warm. */
+/* Makes each of `parts` readable by launches up to the next call, replacing those that it has to
+ * move. Host memory is no longer needed once they return. Neither waits nor allocates, once warm.
+ */
 bool hc_stage(hc_device *device, hc_rows *parts, int count);
 
 static inline bool hc_kernels_reach(const hc_device *device, hc_space space)

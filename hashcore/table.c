@@ -6,8 +6,7 @@
 #include <inttypes.h>
 
 enum {
-    /* Growing by a quarter bounds the unused memory; small tables take larger steps. */
-    GROWTH_DIVISOR = 4,
+    /* Small tables grow by more than HC_GROWTH_DIVISOR says. */
     SMALL_STEP_ROWS = 2048,
     SMALL_STEP_BYTES = 16 << 20
 };
@@ -185,7 +184,7 @@ bool hc_table_reserve(hc_table *table, uint64_t capacity)
 static bool add_rows(hc_table *table, uint32_t wanted)
 {
     const uint64_t capacity = table->view.capacity;
-    uint64_t step = MAX(MAX(capacity / GROWTH_DIVISOR, small_step(table)), wanted);
+    uint64_t step = MAX(MAX(capacity / HC_GROWTH_DIVISOR, small_step(table)), wanted);
     step = CLAMP(table->desc.max_capacity - capacity, 1, step);
     /* Near the end of the device's memory, a smaller step may still fit. */
     while (!hc_table_reserve(table, capacity + step)) {

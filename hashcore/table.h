@@ -17,8 +17,9 @@ extern "C" {
 enum {
     HC_MAX_ROWS = 1 << 30, /* also the most keys in a batch */
     HC_KEYS_PER_BUCKET = 4,
-    HC_GAP_DIVISOR = 8, /* the slab pool allows for gaps of this share of the capacity */
-    HC_KEY_BUFFER = -1  /* in place of the number of a value buffer */
+    HC_GROWTH_DIVISOR = 4, /* growing by a quarter bounds the unused memory */
+    HC_GAP_DIVISOR = 8,    /* the slab pool allows for gaps of this share of the capacity */
+    HC_KEY_BUFFER = -1     /* in place of the number of a value buffer */
 };
 
 /* Zero selects the default. */

@@ -12,21 +12,13 @@ static const struct {
     const char *name;
     size_t component_bytes, components;
 } formats_known[] = {
-    [SVX_FORMAT_U8] = {"U8", 1, 1},
-    [SVX_FORMAT_U16] = {"U16", 2, 1},
-    [SVX_FORMAT_F32] = {"F32", 4, 1},
-    [SVX_FORMAT_I32X3] = {"I32X3", 4, 3},
-    [SVX_FORMAT_U32X3] = {"U32X3", 4, 3},
-    [SVX_FORMAT_F32X3] = {"F32X3", 4, 3},
-    [SVX_FORMAT_RGB8] = {"RGB8", 1, 3},
-    [SVX_FORMAT_BGR8] = {"BGR8", 1, 3},
-    [SVX_FORMAT_RGBA8] = {"RGBA8", 1, 4},
-    [SVX_FORMAT_BGRA8] = {"BGRA8", 1, 4},
-    [SVX_FORMAT_U32] = {"U32", 4, 1},
-    [SVX_FORMAT_ROW] = {"ROW", 1, 0},
-    [SVX_FORMAT_I32] = {"I32", 4, 1},
-    [SVX_FORMAT_U64] = {"U64", 8, 1},
-    [SVX_FORMAT_PIECE] = {"PIECE", 4, sizeof(svx_piece) / 4},
+    [SVX_FORMAT_U8] = {"U8", 1, 1},       [SVX_FORMAT_U16] = {"U16", 2, 1},
+    [SVX_FORMAT_F32] = {"F32", 4, 1},     [SVX_FORMAT_I32X3] = {"I32X3", 4, 3},
+    [SVX_FORMAT_U32X3] = {"U32X3", 4, 3}, [SVX_FORMAT_F32X3] = {"F32X3", 4, 3},
+    [SVX_FORMAT_RGB8] = {"RGB8", 1, 3},   [SVX_FORMAT_BGR8] = {"BGR8", 1, 3},
+    [SVX_FORMAT_RGBA8] = {"RGBA8", 1, 4}, [SVX_FORMAT_BGRA8] = {"BGRA8", 1, 4},
+    [SVX_FORMAT_U32] = {"U32", 4, 1},     [SVX_FORMAT_ROW] = {"ROW", 1, 0},
+    [SVX_FORMAT_F64X3] = {"F64X3", 8, 3}, [SVX_FORMAT_PIECE] = {"PIECE", 4, sizeof(svx_piece) / 4},
 };
 
 size_t format_bytes(svx_format format)
@@ -103,7 +95,7 @@ bool check_memory(hc_device *device, svx_memory memory, const char *name)
                    "%s is marked as device memory, but the work is done on the CPU", name);
 }
 
-static bool check_format(hc_error *error, svx_format format, uint32_t formats, const char *name)
+bool check_format(hc_error *error, svx_format format, uint32_t formats, const char *name)
 {
     if (format < G_N_ELEMENTS(formats_known) && formats & FORMAT_BIT(format)) {
         return true;
@@ -178,6 +170,11 @@ bool check_array(hc_device *device, const svx_array *array, svx_format format, u
     const element_type type = {FORMAT_BIT(format), format_bytes(format),
                                formats_known[format].component_bytes};
     return check_array_of(device, array, type, count, name, rows);
+}
+
+svx_format position_format(const svx_array *array)
+{
+    return array->format == SVX_FORMAT_F64X3 ? SVX_FORMAT_F64X3 : SVX_FORMAT_F32X3;
 }
 
 bool check_whole_array(hc_device *device, const svx_array *array, svx_format format,

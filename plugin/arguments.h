@@ -37,6 +37,7 @@ bool check_memory(hc_device *device, svx_memory memory, const char *name);
 bool check_image_size(hc_error *error, uint32_t width, uint32_t height, const char *name);
 
 /* `formats` holds the FORMAT_BIT of each that is allowed. */
+bool check_format(hc_error *error, svx_format format, uint32_t formats, const char *name);
 bool check_image(hc_device *device, const svx_image *image, uint32_t formats, const char *name,
                  hc_rows *rows);
 
@@ -66,6 +67,9 @@ typedef struct element_type {
 
 bool check_array_of(hc_device *device, const svx_array *array, element_type type, uint64_t count,
                     const char *name, hc_rows *rows);
+
+/* The format to check an array of positions against. */
+svx_format position_format(const svx_array *array);
 
 size_t format_bytes(svx_format format);
 

@@ -6,18 +6,20 @@
 
 #include <glib.h>
 
-static double block_start(const svx_map *map, int32_t key)
+static double block_start(const svx_map *map, int axis, int32_t key)
 {
-    return (double)key * VG_EDGE * map->grid.desc.voxel_size;
+    return map->grid.desc.origin[axis] + (double)key * VG_EDGE * map->grid.desc.voxel_size;
 }
 
 /* The key of the block that covers a coordinate, or one just outside the map. It agrees with
  * block_start even where dividing rounds the other way. */
-static int32_t key_at(const svx_map *map, double metres)
+static int32_t key_at(const svx_map *map, int axis, double metres)
 {
-    double blocks = floor(metres / block_start(map, 1));
+    const vg_grid_desc *grid = &map->grid.desc;
+    double blocks = floor((metres - grid->origin[axis]) / (VG_EDGE * grid->voxel_size));
     int32_t key = (int32_t)CLAMP(blocks, -VG_MAX_KEY - 2, VG_MAX_KEY + 2);
-    return key + (block_start(map, key + 1) <= metres) - (block_start(map, key) > metres);
+    return key + (block_start(map, axis, key + 1) <= metres) -
+           (block_start(map, axis, key) > metres);
 }
 
 static bool check_box(svx_map *map, const svx_box *box, vg_filter *filter)
@@ -32,8 +34,8 @@ static bool check_box(svx_map *map, const svx_box *box, vg_filter *filter)
                            "neither may be NaN",
                            min, max, 'x' + axis);
         }
-        filter->range.low[axis] = key_at(map, min);
-        filter->range.high[axis] = key_at(map, max);
+        filter->range.low[axis] = key_at(map, axis, min);
+        filter->range.high[axis] = key_at(map, axis, max);
     }
     return true;
 }
@@ -49,8 +51,8 @@ static bool survey(svx_map *map, const svx_box *box, uint64_t *count, svx_box *b
     }
     *count = found;
     for (int axis = 0; found > 0 && axis < 3; axis++) {
-        bounds->min[axis] = block_start(map, extent.low[axis]);
-        bounds->max[axis] = block_start(map, extent.high[axis] + 1);
+        bounds->min[axis] = block_start(map, axis, extent.low[axis]);
+        bounds->max[axis] = block_start(map, axis, extent.high[axis] + 1);
     }
     return true;
 }
@@ -71,6 +73,7 @@ static bool get_info(svx_map *map, svx_map_info *given)
     info.flags = map->grid.desc.has_color ? 0 : SVX_MAP_NO_COLOR;
     info.geometry_exact = !(inexact & VG_INEXACT_GEOMETRY);
     info.color_exact = !(inexact & VG_INEXACT_COLOR);
+    memcpy(info.origin, map->grid.desc.origin, sizeof info.origin);
     info.voxel_size = map->grid.desc.voxel_size;
     info.truncation = map->grid.desc.truncation;
     info.block_capacity = map->grid.table.view.capacity;

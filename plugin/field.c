@@ -13,7 +13,7 @@ static bool check_samples(hc_device *device, const svx_sample_desc *desc,
                                     {&desc->weight, SVX_FORMAT_F32, "weight"},
                                     {&desc->color, SVX_FORMAT_RGB8, "color"},
                                     {0}};
-    return check_whole_array(device, &desc->points, SVX_FORMAT_F32X3, "points",
+    return check_whole_array(device, &desc->points, position_format(&desc->points), "points",
                              &arrays[VG_SAMPLE_POINTS]) &&
            check_outputs(device, outputs, desc->points.count, &arrays[VG_SAMPLE_KNOWN]);
 }

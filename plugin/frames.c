@@ -1,74 +1,37 @@
 /* The slots that take frames in and report on them. */
 #include "plugin/arguments.h"
-#include "plugin/map.h"
+#include "plugin/inputs.h"
 #include "plugin/slots.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
-enum {
-    DEPTH_FORMATS = FORMAT_BIT(SVX_FORMAT_U16) | FORMAT_BIT(SVX_FORMAT_F32),
-    COLOR_FORMATS = FORMAT_BIT(SVX_FORMAT_RGB8) | FORMAT_BIT(SVX_FORMAT_BGR8) |
-                    FORMAT_BIT(SVX_FORMAT_RGBA8) | FORMAT_BIT(SVX_FORMAT_BGRA8),
-    /* A frame gets a warning if its range removed this many pixels for each one that it kept. */
-    SUSPICIOUS_LOSS = 100
-};
+/* A frame gets a warning if its range removed this many pixels for each one that it kept. */
+enum { SUSPICIOUS_LOSS = 100 };
 
-static bool check_color(svx_map *map, const svx_frame *frame, vg_input *input)
+/* Ends a call that has begun, and has `checked` its input. */
+static svx_status submit(svx_map *map, bool checked, const vg_input *input, svx_ticket *ticket,
+                         svx_error *error)
 {
-    const svx_image *color = &frame->color;
-    if (!color->data) {
-        return true;
+    const bool queued = checked && map_await_views(map) && vg_queue_submit(&map->queue, input);
+    if (ticket) {
+        *ticket = queued ? map->queue.submitted : 0;
     }
-    if (!map->grid.desc.has_color) {
-        return hc_fail(map_error(map), HC_BAD_ARGUMENT,
-                       "the frame has color, but the map was made with SVX_MAP_NO_COLOR");
-    }
-    if (color->width != frame->depth.width || color->height != frame->depth.height) {
-        return hc_fail(map_error(map), HC_BAD_ARGUMENT,
-                       "color is %ux%u, but must have the size of depth, %ux%u", color->width,
-                       color->height, frame->depth.width, frame->depth.height);
-    }
-    input->blue_first = color->format == SVX_FORMAT_BGR8 || color->format == SVX_FORMAT_BGRA8;
-    return check_image(map->base.device, color, COLOR_FORMATS, "color", &input->color);
-}
-
-static bool check_frame(svx_map *map, const svx_frame *frame, vg_input *input)
-{
-    hc_error *error = map_error(map);
-    if (!check_input_struct(error, frame, sizeof *frame, "frame")) {
-        return false;
-    }
-    *input = (vg_input){.view = {.width = (int)frame->depth.width,
-                                 .height = (int)frame->depth.height,
-                                 .fx = frame->fx,
-                                 .fy = frame->fy,
-                                 .cx = frame->cx,
-                                 .cy = frame->cy,
-                                 .min_depth = frame->min_depth,
-                                 .max_depth = frame->max_depth},
-                        .depth_scale = frame->depth_scale};
-    memcpy(input->view.pose, frame->pose, sizeof frame->pose);
-    const double usual_scale = frame->depth.format == SVX_FORMAT_U16 ? 1000 : 1;
-    return check_at_most(error, frame->reserved, 0, "reserved") &&
-           check_image(map->base.device, &frame->depth, DEPTH_FORMATS, "depth", &input->depth) &&
-           check_color(map, frame, input) &&
-           check_number(error, &input->depth_scale, usual_scale, 1e-9, 1e9, "depth_scale") &&
-           check_number(error, &input->view.min_depth, 0.1, 1e-9, 1e6, "min_depth") &&
-           check_number(error, &input->view.max_depth, 5, 1e-9, 1e6, "max_depth");
+    return map_end(map, queued, error);
 }
 
 svx_status slot_integrate(svx_map *map, const svx_frame *frame, svx_ticket *ticket,
                           svx_error *error)
 {
     vg_input input;
-    bool queued = map_begin(map) && check_frame(map, frame, &input) && map_await_views(map) &&
-                  vg_queue_submit(&map->queue, &input);
-    if (ticket) {
-        *ticket = queued ? map->queue.submitted : 0;
-    }
-    return map_end(map, queued, error);
+    return submit(map, map_begin(map) && check_frame(map, frame, &input), &input, ticket, error);
+}
+
+svx_status slot_integrate_cloud(svx_map *map, const svx_cloud *cloud, svx_ticket *ticket,
+                                svx_error *error)
+{
+    vg_input input;
+    return submit(map, map_begin(map) && check_cloud(map, cloud, &input), &input, ticket, error);
 }
 
 static bool check_ticket(svx_map *map, svx_ticket ticket)
@@ -96,12 +59,18 @@ static void write_report(const vg_outcome *outcome, svx_frame_report *given)
     const svx_pixel_counts *pixels = &report.pixels;
     if (pixels->too_near + pixels->too_far > SUSPICIOUS_LOSS * pixels->used) {
         const bool near = pixels->too_near > pixels->too_far;
+        char cause[80] = "they may not be in metres";
+        if (!outcome->is_cloud) {
+            (void)snprintf(cause, sizeof cause,
+                           "the depth scale of %g units per metre may be too %s",
+                           (double)outcome->depth_scale, near ? "large" : "small");
+        }
         (void)snprintf(report.warning, sizeof report.warning,
-                       "%" PRIu64 " pixels are %s than %g m and only %" PRIu64 " are in range; the "
-                       "depth scale of %g units per metre may be too %s",
-                       near ? pixels->too_near : pixels->too_far, near ? "nearer" : "farther",
+                       "%" PRIu64 " %s are %s than %g m and only %" PRIu64 " are in range; %s",
+                       near ? pixels->too_near : pixels->too_far,
+                       outcome->is_cloud ? "points" : "pixels", near ? "nearer" : "farther",
                        (double)(near ? outcome->min_depth : outcome->max_depth), pixels->used,
-                       (double)outcome->depth_scale, near ? "large" : "small");
+                       cause);
     }
     write_struct(given, &report, sizeof report);
 }

@@ -7,7 +7,10 @@
 
 static_assert(SVX_BLOCK_VOXELS == VG_VOXELS && SVX_MAX_BLOCK_KEY == VG_MAX_KEY &&
                   SVX_MAX_BATCH_FRAMES == VG_MAX_BATCH && SVX_TICKET_HISTORY == VG_HISTORY &&
-                  SVX_REMOVAL_HISTORY == VG_REMOVAL_HISTORY,
+                  SVX_REMOVAL_HISTORY == VG_REMOVAL_HISTORY &&
+                  SVX_MAX_CLOUD_POINTS == VG_MAX_CLOUD_POINTS &&
+                  SVX_MAX_FRAME_BLOCKS == VG_MAX_FRAME_BLOCKS &&
+                  SVX_MAX_OBSERVATION_WEIGHT == VG_MAX_OBSERVATION_WEIGHT,
               "the header states the grid's limits");
 
 static bool create_grid(handle *base, const void *checked)
@@ -16,6 +19,7 @@ static bool create_grid(handle *base, const void *checked)
     const svx_map_desc *desc = checked;
     const vg_grid_desc grid = {.voxel_size = desc->voxel_size,
                                .truncation = desc->truncation,
+                               .origin = VG_ORIGIN_OF(desc),
                                .has_color = !(desc->flags & SVX_MAP_NO_COLOR),
                                .initial_blocks = desc->initial_blocks,
                                .max_blocks = desc->max_blocks};
@@ -44,6 +48,11 @@ static bool check_desc(hc_error *error, const svx_map_desc *given, svx_map_desc 
         return false;
     }
     *desc = given ? *given : (svx_map_desc){0};
+    for (int axis = 0; axis < 3; axis++) {
+        if (!check_number(error, &desc->origin[axis], 0, -1e10, 1e10, "a coordinate of origin")) {
+            return false;
+        }
+    }
     return check_number(error, &desc->voxel_size, 0.01, 0.0001, 100, "voxel_size") &&
            check_number(error, &desc->truncation, 4, 1, 32, "truncation") &&
            check_at_most(error, desc->flags, SVX_MAP_NO_COLOR, "flags") &&

@@ -35,7 +35,8 @@ static bool make_mesh(svx_map *map, const svx_mesh_desc *given, vg_mesh_form for
                             .positions = result_view(made, VG_POSITIONS, SVX_FORMAT_F32X3),
                             .normals = result_view(made, VG_NORMALS, SVX_FORMAT_F32X3),
                             .colors = result_view(made, VG_COLORS, SVX_FORMAT_RGB8),
-                            .triangles = result_view(made, VG_TRIANGLES, SVX_FORMAT_U32X3)};
+                            .triangles = result_view(made, VG_TRIANGLES, SVX_FORMAT_U32X3),
+                            .origin = VG_ORIGIN_OF(&map->grid.desc)};
     *mesh = &made->mesh;
     return true;
 }
@@ -87,7 +88,8 @@ static svx_pieces *make_pieces(svx_map *map, bool filled, hc_buffer arrays[RESUL
                                 .positions = result_view(made, VG_POSITIONS, SVX_FORMAT_F32X3),
                                 .normals = result_view(made, VG_NORMALS, SVX_FORMAT_F32X3),
                                 .colors = result_view(made, VG_COLORS, SVX_FORMAT_RGB8),
-                                .triangles = result_view(made, VG_TRIANGLES, SVX_FORMAT_U32X3)};
+                                .triangles = result_view(made, VG_TRIANGLES, SVX_FORMAT_U32X3),
+                                .origin = VG_ORIGIN_OF(&map->grid.desc)};
     return &made->pieces;
 }
 

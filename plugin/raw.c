@@ -52,6 +52,7 @@ static svx_raw_view describe(const vg_grid *grid)
     return (svx_raw_view){
         .struct_size = sizeof(svx_raw_view),
         .revision = grid->revision,
+        .origin = VG_ORIGIN_OF(&grid->desc),
         .metres_per_unit = (double)blocks.truncation / VG_TRUNCATION_UNITS,
         .active = {&blocks.states->active, memory, SVX_FORMAT_U32, rows, sizeof(vg_block_state)},
         .keys = {blocks.table.keys, memory, SVX_FORMAT_I32X3, rows, sizeof(hc_key)},

@@ -13,6 +13,7 @@ extern const svx_edit_api edit_table;
 extern const svx_field_api field_table;
 extern const svx_hash_api hash_table;
 extern const svx_mesh_api mesh_table;
+extern const svx_sensor_api sensor_table;
 extern const svx_view_api view_table;
 
 /* map.c */
@@ -22,6 +23,8 @@ void slot_destroy_map(svx_map *map);
 /* frames.c */
 svx_status slot_integrate(svx_map *map, const svx_frame *frame, svx_ticket *ticket,
                           svx_error *error);
+svx_status slot_integrate_cloud(svx_map *map, const svx_cloud *cloud, svx_ticket *ticket,
+                                svx_error *error);
 svx_status slot_wait(svx_map *map, svx_ticket ticket, svx_frame_report *report, svx_error *error);
 svx_status slot_flush(svx_map *map, svx_error *error);
 

@@ -23,7 +23,7 @@ static bool check_camera(svx_map *map, const svx_camera *camera, vg_frustum *fru
            check_image_size(error, camera->width, camera->height, "the camera") &&
            check_number(error, &view.min_depth, 0, 0, INFINITY, "min_depth") &&
            check_number(error, &view.max_depth, INFINITY, 0, INFINITY, "max_depth") &&
-           vg_make_frustum(&view, map->grid.desc.voxel_size, frustum, error);
+           vg_make_frustum(&view, &map->grid.desc, frustum, error);
 }
 
 static svx_status list_blocks(svx_map *map, const svx_camera *camera, svx_memory memory,
@@ -43,7 +43,7 @@ static bool check_cast(svx_map *map, const svx_cast_desc *desc, uint64_t rays, u
         return false;
     }
     const output_array outputs[] = {{&desc->depth, SVX_FORMAT_F32, "depth"},
-                                    {&desc->position, SVX_FORMAT_F32X3, "position"},
+                                    {&desc->position, position_format(&desc->position), "position"},
                                     {&desc->normal, SVX_FORMAT_F32X3, "normal"},
                                     {&desc->color, SVX_FORMAT_RGB8, "color"},
                                     {0}};
@@ -74,7 +74,7 @@ static bool check_rays(hc_device *device, const svx_rays *rays, double *max_dist
     *max_distance = rays->max_distance;
     return check_at_most(error, rays->reserved, 0, "reserved") &&
            check_number(error, max_distance, INFINITY, 0, INFINITY, "max_distance") &&
-           check_whole_array(device, &rays->origins, SVX_FORMAT_F32X3, "origins",
+           check_whole_array(device, &rays->origins, position_format(&rays->origins), "origins",
                              &arrays[VG_RAY_ORIGINS]) &&
            check_array(device, &rays->directions, SVX_FORMAT_F32X3, rays->origins.count,
                        "directions", &arrays[VG_RAY_DIRECTIONS]);

@@ -30,9 +30,12 @@ static void pack_slices(const void *args, uint32_t first, uint32_t end)
     for (int i = 0; i < job->count; i++) {
         const hc_rows *part = &job->parts[i];
         size_t rows = part->space == HC_HOST ? part->count : 0;
-        for (size_t row = rows * first / job->slices; row < rows * end / job->slices; row++) {
+        const size_t last = rows * end / job->slices;
+        for (size_t row = rows * first / job->slices; row < last;) {
+            const size_t run = part->stride == part->bytes ? last - row : 1;
             memcpy(start + row * part->bytes, (const char *)part->data + row * part->stride,
-                   part->bytes);
+                   run * part->bytes);
+            row += run;
         }
         start += staged_bytes(part);
     }

@@ -9,8 +9,9 @@ add_custom_command(OUTPUT mesh_cases.h
 add_custom_target(mesh_cases DEPENDS mesh_cases.h)
 include_directories(${CMAKE_CURRENT_BINARY_DIR})
 
-add_library(voxelgrid STATIC camera.c changes.c erase.c grid.c mesh.c mesh_job.c outliner.c
-            query.c queue.c raycast.c removals.c sample.c selection.c)
+add_library(voxelgrid STATIC
+  agreement.c camera.c changes.c cloud.c erase.c grid.c intake.c mesh.c mesh_job.c outliner.c
+  query.c queue.c raycast.c removals.c ring.c sample.c selection.c)
 target_include_directories(voxelgrid SYSTEM PRIVATE ${CGLM_INCLUDE_DIRS})
 target_link_libraries(voxelgrid PUBLIC hashcore)
 add_dependencies(voxelgrid mesh_cases)

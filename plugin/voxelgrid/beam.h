@@ -15,27 +15,45 @@ typedef struct vg_box {
     int low[3], high[3];
 } vg_box;
 
-HC_FN int vg_floor(float value)
+/* The middle of a beam and half its extent, in what the frame's camera takes for (u, v). */
+typedef struct vg_beam_section {
+    vg_xy middle, half;
+} vg_beam_section;
+
+HC_FN vg_beam_section vg_section_of(const vg_frame *frame, bool has_lens, vg_beam beam)
 {
-    const int truncated = (int)value;
-    return truncated - (value < (float)truncated);
+    const float half = 0.5F * (float)beam.side;
+    vg_beam_section section = {{(float)beam.left + half, (float)beam.top + half}, {half, half}};
+    if (has_lens) {
+        const vg_xy *upper = vg_corner_at(frame, beam.left, beam.top);
+        const vg_xy *lower = upper + vg_corners_across(frame);
+        const float share = 1.25F * half / VG_CELL_SIDE; /* a cell's sides are not quite straight */
+        section.middle = vg_bent_ray(frame, beam.left, beam.top, beam.side);
+        section.half.x =
+            share * hc_max(fabsf(lower[1].x - upper[0].x), fabsf(lower[0].x - upper[1].x));
+        section.half.y =
+            share * hc_max(fabsf(lower[1].y - upper[0].y), fabsf(lower[0].y - upper[1].y));
+    }
+    return section;
 }
 
 /* The blocks around a beam that is lengthened by the truncation distance at both ends. */
-HC_FN vg_box vg_band_box(const vg_camera *camera, float truncation, vg_beam beam)
+HC_FN vg_box vg_band_box(const vg_frame *frame, bool has_lens, float truncation, vg_beam beam)
 {
+    const vg_camera *camera = &frame->camera;
+    const vg_beam_section section = vg_section_of(frame, has_lens, beam);
     const float near = hc_max(beam.near - truncation, 0.0F);
     const float far = beam.far + truncation;
     const float slack = 0.01F + camera->slack * far;
-    const float half = 0.5F * (float)beam.side;
     const int anchor[3] = {camera->anchor.x, camera->anchor.y, camera->anchor.z};
     vg_box box;
     HC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         const float *to_point = camera->to_point[axis];
-        const float centre = to_point[0] * ((float)beam.left + half) +
-                             to_point[1] * ((float)beam.top + half) + to_point[2];
-        const float spread = (fabsf(to_point[0]) + fabsf(to_point[1])) * half;
+        const float centre =
+            to_point[0] * section.middle.x + to_point[1] * section.middle.y + to_point[2];
+        const float spread =
+            fabsf(to_point[0]) * section.half.x + fabsf(to_point[1]) * section.half.y;
         const float least = hc_min((centre - spread) * near, (centre - spread) * far);
         const float most = hc_max((centre + spread) * near, (centre + spread) * far);
         /* Voxels are points, so only the whole numbers between the two ends count. */

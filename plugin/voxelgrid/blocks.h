@@ -14,6 +14,7 @@ enum {
 
     VG_TRUNCATION_UNITS = 32767, /* the truncation distance, as the TSDF sums count it */
     VG_MAX_WEIGHT = 65535,
+    VG_MAX_OBSERVATION_WEIGHT = 16,
 
     /* A colour word is red, green and blue sums from the low end, then their count. */
     VG_CHANNEL_BITS = 18,
@@ -43,11 +44,12 @@ typedef struct vg_color_block {
 } vg_color_block;
 
 typedef struct vg_block_state {
-    /* A bit for each frame of the current batch that touches the block, or a mark while a selection
-     * is being made. Zero at other times. */
+    /* A bit for each frame of the current batch that touches the block, a count of the current
+     * cloud's rays that do, or a mark while a selection is being made. Zero at other times. */
     alignas(32) uint32_t marks;
     uint32_t active;        /* some voxel has weight; other rows count as absent everywhere */
     uint32_t has_had_piece; /* some host was given a mesh piece of it */
+    uint32_t first_ray;     /* of the current cloud's sorted rays */
     uint64_t born, changed; /* the revisions that made it active, and that last observed it */
 } vg_block_state;
 
@@ -56,7 +58,7 @@ typedef struct vg_selection_counts {
 } vg_selection_counts;
 
 typedef struct vg_counters {
-    uint32_t work_count;
+    uint32_t work_count, sorted_rays;
     uint32_t inexact; /* VG_INEXACT_* bits */
     vg_selection_counts selected;
 } vg_counters;
@@ -76,6 +78,7 @@ typedef struct vg_blocks {
     float truncation;        /* metres */
     float units_per_metre;   /* of the TSDF sums */
     double voxels_per_metre; /* float would misplace a point far from the origin */
+    double origin[3];        /* metres */
 } vg_blocks;
 
 /* Ascends by z, then y, then x. */
@@ -167,6 +170,22 @@ HC_FN float vg_distance_mean(int32_t tsdf, int32_t weight)
 HC_FN float vg_in_metres(const vg_blocks *blocks, float units)
 {
     return units / (float)VG_TRUNCATION_UNITS * blocks->truncation;
+}
+
+HC_FN float vg_mix(float from, float to, float share)
+{
+    return from + share * (to - from);
+}
+
+HC_ANYWHERE float vg_squared_length(const float vector[3])
+{
+    return vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2];
+}
+
+HC_FN int vg_floor(float value)
+{
+    const int truncated = (int)value;
+    return truncated - (value < (float)truncated);
 }
 
 /* Rounds a value that is not negative. */

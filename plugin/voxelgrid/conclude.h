@@ -23,7 +23,7 @@ HC_FN void vg_conclude(const vg_conclude_args *args, uint32_t group)
         *tally = 0;
     }
     if (hc_is_leader()) {
-        args->counters->work_count = 0;
+        args->counters->work_count = args->counters->sorted_rays = 0;
     }
 }
 HC_KERNEL(vg_conclude, vg_conclude_args)

@@ -100,15 +100,25 @@ HC_FN void vg_interpolate_colors(const vg_blocks *blocks, const vg_cubes *cubes,
     }
 }
 
-/* Splits a position in metres into a voxel and a place in its cell. Returns false if it is not a
- * number, or lies out of a map's range. */
-HC_FN bool vg_find_cell(const vg_blocks *blocks, const float *position, int voxel[3],
-                        float place[3])
+/* An array of positions holds doubles in the world, or floats from the map's origin. */
+HC_FN bool vg_holds_doubles(const hc_rows *positions)
 {
+    return positions->bytes == 3 * sizeof(double);
+}
+
+/* Splits a position into a voxel and a place in its cell. Returns false if it is not a number, or
+ * lies out of a map's range. */
+HC_FN bool vg_find_cell(const vg_blocks *blocks, const hc_rows *positions, uint32_t element,
+                        int voxel[3], float place[3])
+{
+    const void *position = hc_piece_at(positions, element);
     bool in_range = true;
     HC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        double voxels = (double)position[axis] * blocks->voxels_per_metre;
+        const double metres = vg_holds_doubles(positions)
+                                  ? ((const double *)position)[axis] - blocks->origin[axis]
+                                  : (double)((const float *)position)[axis];
+        double voxels = metres * blocks->voxels_per_metre;
         in_range &= fabs(voxels) <= (VG_MAX_KEY + 1) * VG_EDGE;
         voxels = in_range ? voxels : 0;
         voxel[axis] = (int)voxels - (voxels < (int)voxels);

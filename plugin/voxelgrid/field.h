@@ -45,16 +45,6 @@ HC_FN hc_key vg_neighbour_key(hc_key key, int neighbour)
     return moved;
 }
 
-HC_FN float vg_mix(float from, float to, float share)
-{
-    return from + share * (to - from);
-}
-
-HC_FN float vg_squared_length(const float vector[3])
-{
-    return vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2];
-}
-
 /* Where a voxel is stored. One in a missing block gets a harmless address and no weight, so that
  * loads need no branch and several can be in flight. */
 typedef struct vg_address {

@@ -3,6 +3,7 @@
 #define VOXELGRID_FRAME_H
 
 #include "plugin/voxelgrid/blocks.h"
+#include "plugin/voxelgrid/lens.h"
 
 enum {
     VG_MAX_BATCH = 32, /* the bits of vg_block_state.marks */
@@ -22,9 +23,11 @@ enum {
 #define VG_NO_DEPTH (-1e30F) /* every voxel lies far behind such a pixel, and is left alone */
 #define VG_FAR_AWAY 1e30F
 
+enum { VG_HAS_COLOR = 1 << 24, VG_WEIGHT_SHIFT = 25 };
+
 typedef struct vg_pixel {
     alignas(8) float depth; /* metres; VG_NO_DEPTH or less for none */
-    uint32_t color;         /* bytes from the low end: red, green, blue, 1; or 0 for none */
+    uint32_t color; /* from the low end: red, green, blue, VG_HAS_COLOR, and the weight less 1 */
 } vg_pixel;
 
 /* The kinds of pixel that are counted; the rest are invalid. */
@@ -38,7 +41,7 @@ typedef struct vg_cell {
 
 /* Points are in voxels from the corner of the anchor block, which holds the camera, so that float
  * is as precise anywhere in the map. Image positions (u, v) are in pixels from the image's corner,
- * so that truncating one gives its pixel. */
+ * so that truncating one gives its pixel; with a lens, (u, v) stands for a ray's (x, y). */
 typedef struct vg_camera {
     float to_image[3][4]; /* (point, 1) to (u * depth, v * depth, depth) */
     float to_point[3][4]; /* (u * depth, v * depth, depth, 1) to point */
@@ -48,16 +51,49 @@ typedef struct vg_camera {
 
 typedef struct vg_frame {
     vg_camera camera;
+    vg_lens lens;
     int width, height;  /* pixels */
     int pitch, rows;    /* pixels, with the padding */
     vg_pixel *pixels;   /* row by row */
     vg_cell *cells;     /* row by row */
+    vg_xy *corners;     /* the rays through the cells' corners, row by row; NULL for a pinhole */
+    bool is_plain;      /* it has no lens and no weights */
     float coarse_depth; /* metres; beyond it, a cell is wider than a block */
 } vg_frame;
 
 HC_FN vg_cell *vg_cell_at(const vg_frame *frame, int left, int top)
 {
     return &frame->cells[((top >> 2) * frame->pitch + left) >> 2];
+}
+
+HC_ANYWHERE int vg_corners_across(const vg_frame *frame)
+{
+    return frame->pitch / VG_CELL_SIDE + 1;
+}
+
+HC_ANYWHERE uint32_t vg_corner_count(const vg_frame *frame)
+{
+    return (uint32_t)(vg_corners_across(frame) * (frame->rows / VG_CELL_SIDE + 1));
+}
+
+/* The upper left corner of the cell that holds a pixel. */
+HC_FN const vg_xy *vg_corner_at(const vg_frame *frame, int u, int v)
+{
+    return &frame->corners[(v >> 2) * vg_corners_across(frame) + (u >> 2)];
+}
+
+/* The ray through the middle of a square of pixels within one cell. */
+HC_FN vg_xy vg_bent_ray(const vg_frame *frame, int left, int top, int side)
+{
+    const vg_xy *upper = vg_corner_at(frame, left, top);
+    const vg_xy *lower = upper + vg_corners_across(frame);
+    const float across = (float)(2 * (left & 3) + side) / (2 * VG_CELL_SIDE);
+    const float down = (float)(2 * (top & 3) + side) / (2 * VG_CELL_SIDE);
+    const vg_xy ray = {vg_mix(vg_mix(upper[0].x, upper[1].x, across),
+                              vg_mix(lower[0].x, lower[1].x, across), down),
+                       vg_mix(vg_mix(upper[0].y, upper[1].y, across),
+                              vg_mix(lower[0].y, lower[1].y, across), down)};
+    return ray;
 }
 
 /* What is known of a frame once its batch has run: the kinds of pixel, then these. */

@@ -68,5 +68,6 @@ vg_blocks vg_grid_blocks(const vg_grid *grid)
                        .voxel_size = (float)grid->desc.voxel_size,
                        .truncation = truncation,
                        .units_per_metre = VG_TRUNCATION_UNITS / truncation,
-                       .voxels_per_metre = 1 / grid->desc.voxel_size};
+                       .voxels_per_metre = 1 / grid->desc.voxel_size,
+                       .origin = VG_ORIGIN_OF(&grid->desc)};
 }

@@ -11,10 +11,15 @@ enum { VG_ANSWER_BYTES = 64 };
 typedef struct vg_grid_desc {
     double voxel_size; /* metres */
     double truncation; /* voxels */
+    double origin[3];  /* metres */
     bool has_color;
     uint64_t initial_blocks; /* 0 for the default */
     uint64_t max_blocks;     /* 0 for what the device holds */
 } vg_grid_desc;
+
+// clang-format off
+#define VG_ORIGIN_OF(desc) {(desc)->origin[0], (desc)->origin[1], (desc)->origin[2]}
+// clang-format on
 
 typedef struct vg_grid {
     hc_device *device;

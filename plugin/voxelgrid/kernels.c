@@ -1,5 +1,7 @@
 /* Compiled once for each target. */
+#include "plugin/voxelgrid/agreement_kernels.h"
 #include "plugin/voxelgrid/changes_kernels.h"
+#include "plugin/voxelgrid/cloud_fuse.h"
 #include "plugin/voxelgrid/conclude.h"
 #include "plugin/voxelgrid/erase_kernels.h"
 #include "plugin/voxelgrid/fuse.h"
@@ -8,6 +10,8 @@
 #include "plugin/voxelgrid/prepare.h"
 #include "plugin/voxelgrid/query_kernels.h"
 #include "plugin/voxelgrid/raycast_kernels.h"
+#include "plugin/voxelgrid/recolor.h"
 #include "plugin/voxelgrid/sample_kernels.h"
+#include "plugin/voxelgrid/screen.h"
 #include "plugin/voxelgrid/selection_kernels.h"
 #include "plugin/voxelgrid/touch.h"

@@ -55,7 +55,7 @@ HC_FN void vg_copy_run(const vg_field *field, vg_point start, int count, int16_t
     HC_WIDE
     for (int i = 0; i < count; i++) {
         const float mean = vg_distance_mean(sums[i], weights[i]);
-        distances[i] = (int16_t)((int)mean - (mean < (float)(int)mean));
+        distances[i] = (int16_t)vg_floor(mean);
     }
 }
 

@@ -3,32 +3,26 @@
 #ifndef VOXELGRID_PREPARE_H
 #define VOXELGRID_PREPARE_H
 
-#include "plugin/voxelgrid/frame.h"
+#include "plugin/voxelgrid/weigh.h"
 
 enum {
-    VG_TILE_COLUMNS = HC_SLOTS(VG_TILE_WIDTH),
     VG_RIMMED_HEIGHT = VG_CELL_SIDE + 2,  /* with the neighbours of the outer pixels */
     VG_RIM_PIXELS = 2 * VG_RIMMED_HEIGHT, /* left and right of the tile */
     VG_RIM_VECTOR = 16 /* the same, rounded up so that their loop can be widened */
 };
 
-/* Like VG_NO_DEPTH, these lose to any real depth in a maximum, and as magnitudes in a minimum. */
-#define VG_MARK_TOO_NEAR (2 * VG_NO_DEPTH)
-#define VG_MARK_TOO_FAR (3 * VG_NO_DEPTH)
-
 typedef struct vg_prepare_args {
     vg_frame frame;
     vg_frame *stored_frame; /* where the later steps will look for it */
 
-    const uint8_t *depth, *color;      /* color is NULL for none */
-    size_t depth_stride, color_stride; /* bytes */
-    int depth_bytes;                   /* a pixel: 2 for uint16, 4 for float */
-    int color_bytes;                   /* a pixel: 3 or 4 */
+    vg_depth_image depth;
+    const uint8_t *color; /* NULL for none */
+    size_t color_stride;  /* bytes */
+    int color_bytes;      /* a pixel: 1, 3 or 4 */
     bool blue_first;
-    float depth_scale;          /* units a metre */
-    float min_depth, max_depth; /* metres */
-    float pixel_angle;          /* a pixel's width in metres, at a depth of one metre */
-    float truncation;           /* metres */
+    vg_weights weights; /* vg_prepare_weighted only */
+    float pixel_angle;  /* a pixel's width in metres, at a depth of one metre */
+    float truncation;   /* metres */
 } vg_prepare_args;
 
 /* This thread's share of the input; zero outside the image. */
@@ -46,11 +40,6 @@ typedef struct vg_tile {
     uint32_t counts[VG_TILE_WIDTH];
 } vg_tile;
 
-HC_FN uint32_t vg_read_depth(const uint8_t *line, int x, int bytes)
-{
-    return bytes == 2 ? ((const uint16_t *)line)[x] : ((const uint32_t *)line)[x];
-}
-
 /* The two loaders are called with a constant `bytes`, so that their loops can be widened. They do
  * nothing with the values, so that all of a thread's loads are in flight together. */
 HC_FN void vg_load_depth(const vg_prepare_args *args, int left, int top, int bytes,
@@ -61,7 +50,7 @@ HC_FN void vg_load_depth(const vg_prepare_args *args, int left, int top, int byt
     for (int row = 0; row < VG_RIMMED_HEIGHT; row++) {
         const uint32_t y = (uint32_t)(top - 1 + row);
         const int columns = y < height ? width - left : 0;
-        const uint8_t *line = args->depth + (y < height ? y : 0) * args->depth_stride;
+        const uint8_t *line = args->depth.data + (y < height ? y : 0) * args->depth.stride;
         HC_FOR_SLOTS (slot, VG_TILE_WIDTH) {
             raw->depth[row][slot] = 0;
         }
@@ -74,7 +63,7 @@ HC_FN void vg_load_depth(const vg_prepare_args *args, int left, int top, int byt
         const int x = hc_slot_item(slot) % 2 ? left + VG_TILE_WIDTH : left - 1;
         const uint32_t y = (uint32_t)(top - 1 + hc_slot_item(slot) / 2);
         if (x >= 0 && x < width && y < height) {
-            raw->rim[slot] = vg_read_depth(args->depth + y * args->depth_stride, x, bytes);
+            raw->rim[slot] = vg_read_depth(args->depth.data + y * args->depth.stride, x, bytes);
         }
     }
 }
@@ -87,19 +76,18 @@ HC_FN void vg_load_color(const vg_prepare_args *args, int left, int top, int byt
         lines[row] = args->color + (uint32_t)(left * bytes) +
                      (uint32_t)HC_MIN(top + row, args->frame.height - 1) * args->color_stride;
     }
-    const int red_shift = args->blue_first ? 16 : 0;
+    const bool blue_first = args->blue_first;
     HC_FOR_SLOTS_IN (slot, VG_TILE_WIDTH, 0, args->frame.width - left) {
         for (int row = 0; row < VG_CELL_SIDE; row++) {
             const uint8_t *pixel = lines[row] + (ptrdiff_t)hc_slot_item(slot) * bytes;
-            raw->color[row][slot] = (uint32_t)pixel[0] << red_shift | (uint32_t)pixel[1] << 8 |
-                                    (uint32_t)pixel[2] << (16 - red_shift) | 1U << 24;
+            raw->color[row][slot] = vg_read_color(pixel, bytes, blue_first);
         }
     }
 }
 
 HC_FN void vg_load_tile(const vg_prepare_args *args, int left, int top, vg_raw_tile *raw)
 {
-    if (args->depth_bytes == 2) {
+    if (args->depth.bytes == 2) {
         vg_load_depth(args, left, top, 2, raw);
     } else {
         vg_load_depth(args, left, top, 4, raw);
@@ -107,20 +95,11 @@ HC_FN void vg_load_tile(const vg_prepare_args *args, int left, int top, vg_raw_t
     memset(raw->color, 0, sizeof raw->color);
     if (args->color && args->color_bytes == 3) {
         vg_load_color(args, left, top, 3, raw);
-    } else if (args->color) {
+    } else if (args->color && args->color_bytes == 4) {
         vg_load_color(args, left, top, 4, raw);
+    } else if (args->color) {
+        vg_load_color(args, left, top, 1, raw);
     }
-}
-
-HC_FN float vg_to_metres(const vg_prepare_args *args, uint32_t raw)
-{
-    const bool is_whole = args->depth_bytes == 2;
-    const float units = is_whole ? (float)(int32_t)raw : hc_float_from_bits(raw);
-    const bool valid = (units > 0.0F) & (units < (is_whole ? (float)UINT16_MAX : INFINITY));
-    const float metres = (valid ? units : 1.0F) / args->depth_scale; /* zero divides slowly */
-    float marked = metres < args->min_depth ? VG_MARK_TOO_NEAR : metres;
-    marked = metres > args->max_depth ? VG_MARK_TOO_FAR : marked;
-    return valid ? marked : VG_NO_DEPTH;
 }
 
 HC_FN void vg_convert_tile(const vg_prepare_args *args, const vg_raw_tile *raw, vg_tile *tile)
@@ -128,12 +107,13 @@ HC_FN void vg_convert_tile(const vg_prepare_args *args, const vg_raw_tile *raw, 
     HC_UNROLL
     for (int row = 0; row < VG_RIMMED_HEIGHT; row++) {
         HC_FOR_SLOTS (slot, VG_TILE_WIDTH) {
-            tile->depth[row][hc_slot_item(slot) + 1] = vg_to_metres(args, raw->depth[row][slot]);
+            tile->depth[row][hc_slot_item(slot) + 1] =
+                vg_to_metres(&args->depth, raw->depth[row][slot]);
         }
     }
     float rim[HC_SLOTS(VG_RIM_VECTOR)];
     HC_FOR_SLOTS (slot, VG_RIM_VECTOR) {
-        rim[slot] = vg_to_metres(args, raw->rim[slot]);
+        rim[slot] = vg_to_metres(&args->depth, raw->rim[slot]);
     }
     HC_FOR_SLOTS (slot, VG_RIM_PIXELS) {
         const int item = hc_slot_item(slot);
@@ -203,7 +183,7 @@ HC_FN void vg_store_cells(const vg_tile *tile, vg_cell *cells)
     }
 }
 
-HC_FN void vg_prepare(const vg_prepare_args *args, uint32_t group)
+HC_FN void vg_prepare_tile(const vg_prepare_args *args, uint32_t group, bool weighted)
 {
     HC_SCRATCH vg_tile tile;
     const vg_frame *frame = &args->frame;
@@ -215,6 +195,12 @@ HC_FN void vg_prepare(const vg_prepare_args *args, uint32_t group)
     vg_load_tile(args, left, top, &raw);
     vg_convert_tile(args, &raw, &tile);
     hc_barrier();
+    if (weighted) {
+        HC_UNROLL
+        for (int row = 0; row < VG_CELL_SIDE; row++) {
+            vg_weigh_row(&args->weights, frame, left, top + row, &tile.depth[row], raw.color[row]);
+        }
+    }
     vg_store_pixels(args, &raw, &tile, &frame->pixels[top * frame->pitch + left]);
     hc_barrier();
     vg_store_cells(&tile, vg_cell_at(frame, left, top));
@@ -224,6 +210,17 @@ HC_FN void vg_prepare(const vg_prepare_args *args, uint32_t group)
         *args->stored_frame = *frame;
     }
 }
+
+HC_FN void vg_prepare(const vg_prepare_args *args, uint32_t group)
+{
+    vg_prepare_tile(args, group, false);
+}
 HC_KERNEL(vg_prepare, vg_prepare_args)
+
+HC_FN void vg_prepare_weighted(const vg_prepare_args *args, uint32_t group)
+{
+    vg_prepare_tile(args, group, true);
+}
+HC_KERNEL(vg_prepare_weighted, vg_prepare_args)
 
 #endif

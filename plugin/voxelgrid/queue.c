@@ -3,15 +3,12 @@
 #include "plugin/voxelgrid/conclude.h"
 #include "plugin/voxelgrid/erase.h"
 #include "plugin/voxelgrid/fuse.h"
-#include "plugin/voxelgrid/prepare.h"
 #include "plugin/voxelgrid/touch.h"
 
 #include <glib.h>
 
-/* A batch whose pixels fit in the last cache level fuses fastest. */
-#define BATCH_BYTES ((size_t)20 << 20)
-
-enum { LEADING_PIXELS = 16 }; /* before a slot's image: a cache line that ends in VG_OUTSIDE */
+/* Rows. Before a grid grows by more, the frames that wait are checked for their size. */
+enum { UNCHECKED_GROWTH = 1 << 14 };
 
 void vg_queue_init(vg_queue *queue, vg_grid *grid, uint32_t batch_size)
 {
@@ -21,50 +18,78 @@ void vg_queue_init(vg_queue *queue, vg_grid *grid, uint32_t batch_size)
 
 void vg_queue_destroy(vg_queue *queue)
 {
-    hc_buffer *ring[] = {&queue->pixels, &queue->cells, &queue->frames, &queue->tallies,
-                         &queue->receipts};
-    for (size_t i = 0; i < G_N_ELEMENTS(ring); i++) {
-        hc_release(queue->grid->device, ring[i]);
-    }
-    queue->patches_per_slot = 0;
+    vg_ring_clear(queue->grid->device, &queue->ring);
+    vg_cloud_clear(queue->grid->device, &queue->cloud);
 }
 
 /* ---- Batches ---- */
 
-/* Launches up to `most` of the frames that wait. */
-static bool launch_batch(vg_queue *queue, uint32_t most)
+static bool launch_frames(const vg_queue *queue, const vg_claims *claims, const vg_batch *batch,
+                          bool all_plain, uint64_t revision)
 {
     hc_device *device = queue->grid->device;
-    const vg_blocks blocks = vg_grid_blocks(queue->grid);
-    const vg_batch batch = {.frames = queue->frames.data,
-                            .tallies = queue->tallies.data,
-                            .slots = queue->slots,
-                            .first_slot = (uint32_t)(queue->launched % queue->slots),
-                            .size = (uint32_t)MIN(queue->submitted - queue->launched, most)};
-    vg_receipt *receipts = queue->receipts.data;
-    for (uint32_t i = 0; i < batch.size; i++) {
-        receipts[vg_batch_slot(&batch, i)] = (vg_receipt){0};
-    }
-    queue->launched += batch.size;
-
-    vg_touch_args touch = {blocks, batch, VG_PATCH_HEIGHT, queue->patches_per_slot};
-    while (2 * batch.size * touch.patches <= device->busy_groups &&
+    vg_touch_args touch = {*claims, *batch, VG_PATCH_HEIGHT, queue->ring.patches_per_slot};
+    while (2 * batch->size * touch.patches <= device->busy_groups &&
            touch.patch_height > VG_CELL_SIDE) {
         touch.patch_height /= 2;
         touch.patches *= 2;
     }
-    const vg_fuse_args fuse = {blocks, batch,
-                               queue->grid->revision - (queue->submitted - queue->launched)};
-    const vg_conclude_args conclude = {batch, receipts, blocks.counters, blocks.table.counters};
-    return HC_LAUNCH(device, vg_touch, &touch, batch.size * touch.patches) &&
-           HC_LAUNCH_COUNTED(device, vg_fuse, &fuse, &blocks.counters->work_count,
-                             blocks.table.capacity) &&
+    const uint32_t patches = batch->size * touch.patches;
+    const vg_fuse_args fuse = {claims->blocks, *batch, revision};
+    const hc_groups work = {claims->blocks.table.capacity, &claims->blocks.counters->work_count, 0};
+    return all_plain ? HC_LAUNCH(device, vg_touch_plain, &touch, patches) &&
+                           HC_LAUNCH_AS(device, vg_fuse_plain, &fuse, work)
+                     : HC_LAUNCH(device, vg_touch, &touch, patches) &&
+                           HC_LAUNCH_AS(device, vg_fuse, &fuse, work);
+}
+
+/* Launches `size` frames from number `first` on, which a cloud must be the only one of. */
+static bool launch(vg_queue *queue, const vg_claims *claims, uint64_t first, uint32_t size)
+{
+    hc_device *device = queue->grid->device;
+    const vg_ring *ring = &queue->ring;
+    const vg_batch batch = {.frames = ring->frames.data,
+                            .tallies = ring->tallies.data,
+                            .slots = ring->slots,
+                            .first_slot = (uint32_t)(first % ring->slots),
+                            .size = size};
+    vg_receipt *receipts = ring->receipts.data;
+    bool all_plain = true;
+    for (uint32_t i = 0; i < size; i++) {
+        receipts[vg_batch_slot(&batch, i)] = (vg_receipt){0};
+        all_plain &= vg_queue_outcome(queue, first + i)->is_plain;
+    }
+    const uint64_t revision = queue->grid->revision - (queue->submitted - first - size);
+    const vg_conclude_args conclude = {batch, receipts, claims->blocks.counters,
+                                       claims->blocks.table.counters};
+    return (vg_queue_outcome(queue, first)->is_cloud
+                ? vg_launch_cloud(device, &queue->cloud, claims, &batch.tallies[batch.first_slot],
+                                  revision)
+                : launch_frames(queue, claims, &batch, all_plain, revision)) &&
            HC_LAUNCH(device, vg_conclude, &conclude, 1);
 }
 
-static bool await_receipt(vg_queue *queue, vg_receipt *receipt)
+static bool goes_alone(vg_queue *queue, uint64_t frame)
 {
-    const vg_receipt *sent = (vg_receipt *)queue->receipts.data + queue->settled % queue->slots;
+    return vg_queue_outcome(queue, frame)->is_cloud || vg_queue_outcome(queue, frame)->is_huge;
+}
+
+/* Launches up to `most` of the frames that wait. */
+static bool launch_batch(vg_queue *queue, uint32_t most)
+{
+    const uint64_t first = queue->launched++;
+    const uint64_t end = goes_alone(queue, first) ? first : MIN(first + most, queue->submitted);
+    while (queue->launched < end && !goes_alone(queue, queue->launched)) {
+        queue->launched++;
+    }
+    const vg_claims claims = {.blocks = vg_grid_blocks(queue->grid)};
+    return vg_queue_outcome(queue, first)->is_huge ||
+           launch(queue, &claims, first, (uint32_t)(queue->launched - first));
+}
+
+static bool await_receipt(vg_queue *queue, uint64_t frame, vg_receipt *receipt)
+{
+    const vg_receipt *sent = (vg_receipt *)queue->ring.receipts.data + frame % queue->ring.slots;
     for (int i = 0; i < VG_FIGURES; i++) {
         if (!hc_await(queue->grid->device, &sent->figures[i], &receipt->figures[i])) {
             return false;
@@ -72,6 +97,49 @@ static bool await_receipt(vg_queue *queue, vg_receipt *receipt)
     }
     return true;
 }
+
+/* ---- Frames that touch too many blocks ---- */
+
+static uint32_t frame_block_limit(const vg_queue *queue)
+{
+    return (uint32_t)MIN(queue->grid->table.desc.max_capacity, VG_MAX_FRAME_BLOCKS);
+}
+
+/* Counts the blocks of the frames that wait in dry runs, while nothing else is under way. */
+static bool find_huge_frames(vg_queue *queue)
+{
+    vg_grid *grid = queue->grid;
+    hc_buffer roll;
+    bool done = hc_allocate(grid->device, &roll, HC_DEVICE, sizeof(vg_roll)) &&
+                hc_table_clear_shortage(&grid->table);
+    const vg_claims claims = {vg_grid_blocks(grid), roll.data, frame_block_limit(queue)};
+    for (uint64_t frame = queue->settled; done && frame < queue->submitted; frame++) {
+        vg_outcome *outcome = vg_queue_outcome(queue, frame);
+        if (outcome->may_be_huge) {
+            done = hc_zero(grid->device, roll.data, roll.bytes) &&
+                   launch(queue, &claims, frame, 1) &&
+                   await_receipt(queue, frame, &outcome->receipt) &&
+                   hc_table_clear_shortage(&grid->table);
+            outcome->is_huge = done && outcome->receipt.figures[VG_SHORTAGE];
+            outcome->may_be_huge = false;
+        }
+    }
+    hc_release(grid->device, &roll);
+    return done;
+}
+
+static void refuse_huge_frame(vg_queue *queue)
+{
+    const uint32_t limit = frame_block_limit(queue);
+    hc_fail(&queue->refusal, HC_NO_MEMORY,
+            "one frame touches more than %u blocks, which is all that %s allows", limit,
+            limit == VG_MAX_FRAME_BLOCKS ? "the limit for a frame"
+                                         : queue->grid->table.desc.limit_name);
+    queue->settled++; /* with the receipt of its dry run */
+    queue->refused++;
+}
+
+/* ---- Settling ---- */
 
 static void record(vg_queue *queue, const vg_receipt *receipt)
 {
@@ -89,19 +157,40 @@ static void record(vg_queue *queue, const vg_receipt *receipt)
     }
 }
 
+/* Finds room after a shortage. `capacity` is what the grid had when the frame was first tried.
+ * Fails with HC_NO_MEMORY if there is none. */
+static bool find_room(vg_queue *queue, uint32_t shortage, uint32_t capacity)
+{
+    hc_table *table = &queue->grid->table;
+    bool unchecked = false;
+    for (uint64_t frame = queue->settled; frame < queue->submitted; frame++) {
+        unchecked |= vg_queue_outcome(queue, frame)->may_be_huge;
+    }
+    const uint32_t next_capacity = table->view.capacity + table->view.capacity / HC_GROWTH_DIVISOR;
+    if (unchecked && next_capacity - capacity > UNCHECKED_GROWTH) {
+        return find_huge_frames(queue) && vg_free_inactive_rows(queue->grid);
+    }
+    return hc_table_relieve(table, shortage, 0);
+}
+
 /* Fuses or refuses the oldest frame that is neither yet. Where the grid cannot grow, the frame gets
  * one last try, alone and with every spare row freed, so that batches have no say in a refusal. */
 static bool settle_next(vg_queue *queue)
 {
-    hc_device *device = queue->grid->device;
+    vg_grid *grid = queue->grid;
+    const uint32_t capacity = grid->table.view.capacity;
     bool last_try = false;
     for (;;) {
         if (queue->launched == queue->settled &&
-            !launch_batch(queue, last_try ? 1 : queue->batch_size)) {
+            !launch_batch(queue, last_try ? 1 : queue->ring.batch_size)) {
             return false;
         }
+        if (vg_queue_outcome(queue, queue->settled)->is_huge) {
+            refuse_huge_frame(queue);
+            return true;
+        }
         vg_receipt receipt;
-        if (!await_receipt(queue, &receipt)) {
+        if (!await_receipt(queue, queue->settled, &receipt)) {
             return false;
         }
         const uint32_t shortage = receipt.figures[VG_SHORTAGE];
@@ -110,18 +199,18 @@ static bool settle_next(vg_queue *queue)
             return true;
         }
 
-        if (!hc_finish(device)) {
+        if (!hc_finish(grid->device)) {
             return false;
         }
         queue->launched = queue->settled;
-        if (hc_table_relieve(&queue->grid->table, shortage, 0)) {
+        if (find_room(queue, shortage, capacity)) {
             continue;
         }
-        if (device->error.status != HC_NO_MEMORY) {
+        if (grid->device->error.status != HC_NO_MEMORY) {
             return false;
         }
-        queue->refusal = device->error;
-        if (!vg_free_inactive_rows(queue->grid) || !hc_table_clear_shortage(&queue->grid->table)) {
+        queue->refusal = grid->device->error;
+        if (!vg_free_inactive_rows(grid) || !hc_table_clear_shortage(&grid->table)) {
             return false;
         }
         if (last_try) {
@@ -136,7 +225,7 @@ bool vg_queue_settle(vg_queue *queue, uint64_t count)
 {
     bool running = true;
     while (running && queue->launched < count) {
-        running = launch_batch(queue, queue->batch_size);
+        running = launch_batch(queue, queue->ring.batch_size);
     }
     while (running && queue->settled < count) {
         running = settle_next(queue);
@@ -144,106 +233,76 @@ bool vg_queue_settle(vg_queue *queue, uint64_t count)
     return running;
 }
 
-/* ---- Frames ---- */
+/* ---- Submitting ---- */
 
-static size_t slot_pixels(uint32_t patches)
+/* Makes the next slot free, and large enough for so many patches. */
+static bool claim_slot(vg_queue *queue, uint32_t patches)
 {
-    return (size_t)patches * VG_PATCH_WIDTH * VG_PATCH_HEIGHT + LEADING_PIXELS;
+    if (patches > queue->ring.patches_per_slot) {
+        return vg_queue_settle(queue, queue->submitted) &&
+               vg_ring_resize(queue->grid->device, &queue->ring, patches, queue->requested_batch);
+    }
+    return queue->submitted - queue->settled < queue->ring.slots || settle_next(queue);
 }
 
-static bool fit_ring(vg_queue *queue, const vg_frame *frame)
+/* Roughly, the blocks in a frame's frustum. */
+static double blocks_in_view(const vg_grid_desc *grid, const vg_view *view, const vg_lens *lens)
 {
-    hc_device *device = queue->grid->device;
-    const uint32_t patches =
-        (uint32_t)(frame->pitch / VG_PATCH_WIDTH * (frame->rows / VG_PATCH_HEIGHT));
-    if (patches <= queue->patches_per_slot) {
-        return true;
-    }
-    if (!vg_queue_settle(queue, queue->submitted)) {
-        return false;
-    }
-    vg_queue_destroy(queue);
+    const double depth = (view->max_depth / grid->voxel_size + grid->truncation) / VG_EDGE;
+    const double area = lens->model == VG_PINHOLE
+                            ? view->width / view->fx * view->height / fabs(view->fy)
+                            : G_PI * lens->max_squared;
+    return area * depth * depth * depth / 3;
+}
 
-    const size_t pixels = slot_pixels(patches);
-    const size_t fitting = CLAMP(BATCH_BYTES / (pixels * sizeof(vg_pixel)), 1, VG_MAX_BATCH);
-    queue->batch_size = queue->requested_batch ? queue->requested_batch : (uint32_t)fitting;
-    /* While a GPU fuses one batch, the host fills the next. */
-    queue->slots = device->target == HC_CUDA ? 2 * queue->batch_size : queue->batch_size;
-    size_t slots = queue->slots;
-    if (!hc_allocate(device, &queue->pixels, HC_DEVICE, slots * pixels * sizeof(vg_pixel)) ||
-        !hc_allocate(device, &queue->cells, HC_DEVICE,
-                     slots * patches * VG_PATCH_CELLS * sizeof(vg_cell)) ||
-        !hc_allocate(device, &queue->frames, HC_DEVICE, slots * sizeof(vg_frame)) ||
-        !hc_allocate_zeroed(device, &queue->tallies, slots * sizeof(vg_receipt)) ||
-        !hc_allocate(device, &queue->receipts, HC_PINNED, slots * sizeof(vg_receipt))) {
-        vg_queue_destroy(queue);
+static bool take_frame(vg_queue *queue, const vg_input *input, vg_outcome *outcome)
+{
+    vg_intake intake;
+    const vg_frame *frame = &intake.frame;
+    if (!vg_plan_intake(queue->grid, input, &intake) ||
+        !claim_slot(queue,
+                    (uint32_t)(frame->pitch / VG_PATCH_WIDTH * (frame->rows / VG_PATCH_HEIGHT))) ||
+        !vg_ring_fill(queue->grid, &queue->ring, queue->submitted, input, &intake)) {
         return false;
     }
-    queue->patches_per_slot = patches;
+    outcome->area = (uint32_t)(frame->width * frame->height);
+    outcome->is_plain = frame->is_plain;
+    outcome->may_be_huge =
+        blocks_in_view(&queue->grid->desc, &input->view, &frame->lens) > frame_block_limit(queue);
     return true;
 }
 
-static bool describe_frame(const vg_grid *grid, const vg_view *view, vg_frame *frame)
+static bool take_cloud(vg_queue *queue, const vg_input *input, vg_outcome *outcome)
 {
-    const double voxel_size = grid->desc.voxel_size;
-    *frame = (vg_frame){
-        .width = view->width,
-        .height = view->height,
-        .pitch = (int)hc_divide_up((uint32_t)view->width, VG_TILE_WIDTH) * VG_TILE_WIDTH,
-        .rows = (int)hc_divide_up((uint32_t)view->height, VG_PATCH_HEIGHT) * VG_PATCH_HEIGHT,
-        .coarse_depth = (float)(VG_EDGE * voxel_size * fmin(view->fx, view->fy) / VG_CELL_SIDE)};
-    return vg_make_camera(view, voxel_size, grid->desc.truncation * voxel_size, &frame->camera,
-                          &grid->device->error);
-}
-
-static bool prepare(vg_queue *queue, const vg_input *input, vg_frame frame)
-{
-    hc_device *device = queue->grid->device;
-    hc_rows images[] = {input->depth, input->color};
-    if (!hc_stage(device, images, G_N_ELEMENTS(images))) {
+    vg_grid *grid = queue->grid;
+    vg_camera sensor;
+    if (!vg_make_sensor(&input->view, &grid->desc, &sensor, &grid->device->error) ||
+        !vg_queue_settle(queue, queue->cloud_end) || !claim_slot(queue, 1) ||
+        !vg_load_cloud(grid, input, &sensor, &queue->cloud)) {
         return false;
     }
-    const size_t slot = queue->submitted % queue->slots;
-    frame.pixels = (vg_pixel *)queue->pixels.data + slot * slot_pixels(queue->patches_per_slot) +
-                   LEADING_PIXELS;
-    frame.cells = (vg_cell *)queue->cells.data + slot * queue->patches_per_slot * VG_PATCH_CELLS;
-    const vg_prepare_args args = {.frame = frame,
-                                  .stored_frame = (vg_frame *)queue->frames.data + slot,
-                                  .depth = images[0].data,
-                                  .color = images[1].data,
-                                  .depth_stride = images[0].stride,
-                                  .color_stride = images[1].stride,
-                                  .depth_bytes = (int)images[0].bytes / frame.width,
-                                  .color_bytes = (int)images[1].bytes / frame.width,
-                                  .blue_first = input->blue_first,
-                                  .depth_scale = (float)input->depth_scale,
-                                  .min_depth = (float)input->view.min_depth,
-                                  .max_depth = (float)input->view.max_depth,
-                                  .pixel_angle = (float)(1 / fmin(input->view.fx, input->view.fy)),
-                                  .truncation = vg_grid_blocks(queue->grid).truncation};
-    const uint32_t tiles = (uint32_t)(frame.pitch / VG_TILE_WIDTH * (frame.rows / VG_CELL_SIDE));
-    if (!HC_LAUNCH(device, vg_prepare, &args, tiles)) {
-        return false;
-    }
-    queue->grid->revision++;
-    *vg_queue_outcome(queue, queue->submitted++) =
-        (vg_outcome){.area = (uint32_t)(frame.width * frame.height),
-                     .depth_scale = args.depth_scale,
-                     .min_depth = args.min_depth,
-                     .max_depth = args.max_depth};
+    queue->cloud_end = queue->submitted + 1;
+    outcome->area = queue->cloud.points;
+    outcome->may_be_huge = queue->cloud.most_visits > frame_block_limit(queue);
     return true;
 }
 
 bool vg_queue_submit(vg_queue *queue, const vg_input *input)
 {
-    vg_frame frame;
-    if (!describe_frame(queue->grid, &input->view, &frame) || !fit_ring(queue, &frame)) {
+    vg_outcome outcome = {.is_cloud = input->is_cloud,
+                          .depth_scale = (float)input->depth_scale,
+                          .min_depth = (float)input->view.min_depth,
+                          .max_depth = (float)input->view.max_depth};
+    if (!(input->is_cloud ? take_cloud : take_frame)(queue, input, &outcome)) {
         return false;
     }
-    bool ring_full = queue->submitted - queue->settled == queue->slots;
-    bool running = (!ring_full || settle_next(queue)) && prepare(queue, input, frame);
-    while (running && queue->submitted - queue->launched >= queue->batch_size) {
-        running = launch_batch(queue, queue->batch_size);
+    queue->grid->revision++;
+    *vg_queue_outcome(queue, queue->submitted++) = outcome;
+    const uint32_t enough =
+        input->is_cloud ? 1 : queue->ring.batch_size; /* nothing can join a cloud */
+    bool running = true;
+    while (running && queue->submitted - queue->launched >= enough) {
+        running = launch_batch(queue, queue->ring.batch_size);
     }
     return running;
 }

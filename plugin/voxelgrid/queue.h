@@ -5,21 +5,20 @@
 #ifndef VOXELGRID_QUEUE_H
 #define VOXELGRID_QUEUE_H
 
-#include "plugin/voxelgrid/camera.h"
-#include "plugin/voxelgrid/grid.h"
+#include "plugin/voxelgrid/cloud.h"
+#include "plugin/voxelgrid/ring.h"
 
-enum { VG_HISTORY = 1024 }; /* frames whose outcome is remembered; more than the ring holds */
-
-typedef struct vg_input {
-    vg_view view;
-    hc_rows depth, color; /* color.count is 0 for none */
-    bool blue_first;
-    double depth_scale; /* units a metre */
-} vg_input;
+enum {
+    VG_HISTORY = 1024, /* frames whose outcome is remembered; more than the ring holds */
+    VG_MAX_FRAME_BLOCKS = 1 << 22
+};
 
 typedef struct vg_outcome {
     vg_receipt receipt;
-    uint32_t area;                           /* pixels */
+    bool is_cloud, is_plain;
+    bool may_be_huge; /* it has yet to be shown to touch few enough blocks */
+    bool is_huge;
+    uint32_t area;                           /* pixels or points */
     float depth_scale, min_depth, max_depth; /* as submitted, to explain the counts */
 } vg_outcome;
 
@@ -27,10 +26,9 @@ typedef struct vg_queue {
     vg_grid *grid;
     uint32_t requested_batch; /* 0 to choose by image size */
 
-    /* The ring. Frame n, counted from 0, is in slot n % slots. */
-    uint32_t batch_size, slots;
-    uint32_t patches_per_slot;
-    hc_buffer pixels, cells, frames, tallies, receipts;
+    vg_ring ring;
+    vg_cloud cloud;     /* the latest; it is a batch by itself, and uses only its slot's receipt */
+    uint64_t cloud_end; /* frames submitted up to and with it */
 
     uint64_t submitted, launched, settled; /* frames that have got this far */
     uint64_t refused;
@@ -43,7 +41,8 @@ typedef struct vg_queue {
 void vg_queue_init(vg_queue *queue, vg_grid *grid, uint32_t batch_size);
 void vg_queue_destroy(vg_queue *queue);
 
-/* Queues a frame as number queue->submitted. Waits only if the ring is full or must be enlarged. */
+/* Queues a frame as number queue->submitted. Waits only if the ring is full or must be enlarged,
+ * and with a cloud for the cloud before. */
 bool vg_queue_submit(vg_queue *queue, const vg_input *input);
 
 /* Waits until the first `count` frames are fused or refused. */

@@ -24,7 +24,7 @@ typedef struct vg_cast_args {
 HC_FN void vg_write_hits(const vg_cast_args *args, const uint32_t *elements, uint32_t lanes,
                          const vg_rays *rays, uint32_t found, const vg_hits *hits)
 {
-    vg_cubes cubes;
+    vg_cubes cubes = HC_ZEROED;
     float depth[1][HC_LANES];
     float position[3][HC_LANES];
     float normal[3][HC_LANES];
@@ -46,7 +46,20 @@ HC_FN void vg_write_hits(const vg_cast_args *args, const uint32_t *elements, uin
         }
     }
     vg_put_floats(&args->arrays[VG_HIT_DEPTH], elements, lanes, depth, 1);
-    vg_put_floats(&args->arrays[VG_HIT_POSITION], elements, lanes, position, 3);
+    const hc_rows *positions = &args->arrays[VG_HIT_POSITION];
+    vg_put_floats(positions, elements, vg_holds_doubles(positions) ? 0 : lanes, position, 3);
+    HC_FOR_LANES_IN (lane, vg_holds_doubles(positions) ? lanes : 0) {
+        double *element = (double *)hc_piece_at(positions, elements[lane]);
+        HC_UNROLL
+        for (int axis = 0; axis < 3; axis++) {
+            const double voxels = (double)rays->anchor[axis][lane] +
+                                  (double)rays->origin[axis][lane] +
+                                  (double)depth[0][lane] * (double)rays->direction[axis][lane];
+            element[axis] = hc_has_lane(found, lane)
+                                ? args->blocks.origin[axis] + voxels / args->blocks.voxels_per_metre
+                                : 0;
+        }
+    }
     vg_put_floats(&args->arrays[VG_HIT_NORMAL], elements, lanes, normal, 3);
     if (args->arrays[VG_HIT_COLOR].count > 0) {
         int rgb[3][HC_LANES];
@@ -120,12 +133,11 @@ HC_SCRATCHLESS_KERNEL(vg_cast_tiles, vg_cast_args)
 /* Returns false for a ray that can hit nothing. */
 HC_FN bool vg_read_ray(const vg_cast_args *args, uint32_t element, vg_rays *rays, int lane)
 {
-    const float *origin = (const float *)hc_piece_at(&args->arrays[VG_RAY_ORIGINS], element);
     const float *given = (const float *)hc_piece_at(&args->arrays[VG_RAY_DIRECTIONS], element);
     const float size[3] = {fabsf(given[0]), fabsf(given[1]), fabsf(given[2])};
     int voxel[3];
     float place[3];
-    if (!vg_find_cell(&args->blocks, origin, voxel, place) ||
+    if (!vg_find_cell(&args->blocks, &args->arrays[VG_RAY_ORIGINS], element, voxel, place) ||
         !(size[0] < INFINITY && size[1] < INFINITY && size[2] < INFINITY) ||
         size[0] + size[1] + size[2] == 0.0F) {
         return false;

@@ -14,11 +14,12 @@ typedef struct vg_sample_args {
 } vg_sample_args;
 
 /* Finds the cell of a point, and its blocks, each once. Returns false if one is missing. */
-HC_FN bool vg_find_cube(const vg_blocks *blocks, const float *point, vg_cubes *cubes, int lane)
+HC_FN bool vg_find_cube(const vg_blocks *blocks, const hc_rows *points, uint32_t element,
+                        vg_cubes *cubes, int lane)
 {
     int voxel[3];
     float place[3];
-    if (!vg_find_cell(blocks, point, voxel, place)) {
+    if (!vg_find_cell(blocks, points, element, voxel, place)) {
         return false;
     }
     HC_UNROLL
@@ -146,9 +147,9 @@ HC_FN void vg_sample_group(const vg_sample_args *args, uint32_t group)
         vg_cubes cubes = HC_ZEROED;
         HC_FOR_LANES_IN (lane, lanes) {
             elements[lane] = first + (uint32_t)lane;
-            const float *point =
-                (const float *)hc_piece_at(&arrays[VG_SAMPLE_POINTS], elements[lane]);
-            found |= hc_lane_bit(vg_find_cube(blocks, point, &cubes, lane), lane);
+            found |= hc_lane_bit(
+                vg_find_cube(blocks, &arrays[VG_SAMPLE_POINTS], elements[lane], &cubes, lane),
+                lane);
         }
         vg_corners corners = HC_ZEROED;
         HC_FOR_LANES_IN (lane, found) { /* so that the cache misses overlap */

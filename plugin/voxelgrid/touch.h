@@ -8,6 +8,7 @@
 
 #include "hashcore/group_map.h"
 #include "plugin/voxelgrid/beam.h"
+#include "plugin/voxelgrid/claims.h"
 
 enum {
     VG_PATCH_BOXES = 2 * VG_PATCH_CELLS, /* each cell's nearest surface, then each one's second */
@@ -21,7 +22,7 @@ enum {
 };
 
 typedef struct vg_touch_args {
-    vg_blocks blocks;
+    vg_claims claims;
     vg_batch batch;
     int patch_height; /* pixels: VG_PATCH_HEIGHT, or a part of it to keep more threads busy */
     uint32_t patches; /* groups for each frame: enough for the largest */
@@ -42,25 +43,13 @@ typedef struct vg_patch {
 } vg_patch;
 
 typedef struct vg_toucher {
-    const vg_blocks *blocks;
+    const vg_claims *claims;
     vg_frame frame;
+    bool has_lens;
     uint32_t frame_bit;
     int left, top; /* of the patch, in pixels */
     int cells;     /* in the patch */
 } vg_toucher;
-
-HC_FN bool vg_is_short(const vg_blocks *blocks)
-{
-    return hc_atomic_load(&blocks->table.counters->shortage) != 0;
-}
-
-HC_FN uint32_t vg_row_for(const vg_blocks *blocks, uint64_t packed_key)
-{
-    const hc_query query = hc_query_int3(vg_unpack_key(packed_key));
-    hc_entry *won = NULL;
-    const uint32_t row = hc_find_or_claim(&blocks->table, &query, &won);
-    return won ? hc_complete_entry(&blocks->table, &query, won, false, NULL) : row;
-}
 
 /* Sets the frame's bit in a row and, if it is the first, puts the row on the batch's work list. */
 HC_FN void vg_mark_row(const vg_blocks *blocks, vg_patch *patch, uint32_t row, uint32_t frame_bit)
@@ -73,17 +62,17 @@ HC_FN void vg_mark_row(const vg_blocks *blocks, vg_patch *patch, uint32_t row, u
         hc_scratch_add(&patch->tally.marked_blocks, 1);
     }
     if (before == 0) {
-        blocks->work[hc_atomic_add(&blocks->counters->work_count, 1)] = row;
+        vg_add_to_work(blocks, row);
     }
 }
 
 /* Sends a block that the set cannot hold to the table at once. False if the table is full. */
-HC_FN bool vg_bypass_set(const vg_blocks *blocks, vg_patch *patch, uint64_t key, uint32_t frame_bit)
+HC_FN bool vg_bypass_set(const vg_claims *claims, vg_patch *patch, uint64_t key, uint32_t frame_bit)
 {
-    if (vg_is_short(blocks)) {
+    if (vg_is_short(&claims->blocks)) {
         return false;
     }
-    vg_mark_row(blocks, patch, vg_row_for(blocks, key), frame_bit);
+    vg_mark_row(&claims->blocks, patch, vg_row_for(claims, key), frame_bit);
     return true;
 }
 
@@ -99,7 +88,7 @@ HC_FN void vg_collect(const vg_toucher *toucher, vg_patch *patch, vg_box box, in
             for (int x = box.low[0]; x <= box.high[0]; x += stride) {
                 const uint64_t key = vg_pack_key(x, y, z);
                 if (!hc_group_map_insert(&set, key) &&
-                    !vg_bypass_set(toucher->blocks, patch, key, toucher->frame_bit)) {
+                    !vg_bypass_set(toucher->claims, patch, key, toucher->frame_bit)) {
                     return;
                 }
             }
@@ -121,7 +110,8 @@ HC_FN void vg_store_box(const vg_toucher *toucher, vg_patch *patch, int index, v
     const int emptying = beam.far < 0.0F ? VG_EMPTYING : 0;
     beam.far = fabsf(beam.far) < VG_FAR_AWAY ? beam.far : 0.0F;
     beam.near = hc_min(beam.near, beam.far);
-    const vg_box box = vg_band_box(&toucher->frame.camera, toucher->blocks->truncation, beam);
+    const vg_box box =
+        vg_band_box(&toucher->frame, toucher->has_lens, toucher->claims->blocks.truncation, beam);
     HC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         patch->low[axis][index] = box.low[axis] + emptying;
@@ -138,7 +128,7 @@ HC_FN void vg_open_box(vg_patch *patch, int index)
  * left for it. */
 HC_FN float vg_divide_cell(const vg_toucher *toucher, vg_patch *patch, int cell, vg_beam beam)
 {
-    const float truncation = toucher->blocks->truncation;
+    const float truncation = toucher->claims->blocks.truncation;
     if (beam.far <= toucher->frame.coarse_depth) {
         const vg_beam rest = vg_split_beam(&toucher->frame, truncation, &beam);
         if (!vg_spans_gap(rest.near, rest.far, truncation)) {
@@ -170,7 +160,7 @@ HC_FN void vg_bound_cells(const vg_toucher *toucher, vg_patch *patch)
 
     for (int slot = 0; slot < VG_CELL_SLOTS && hc_slot_item(slot) < toucher->cells; slot++) {
         const int cell = hc_slot_item(slot);
-        if (vg_spans_gap(nears[slot], fars[slot], toucher->blocks->truncation) ||
+        if (vg_spans_gap(nears[slot], fars[slot], toucher->claims->blocks.truncation) ||
             fars[slot] > toucher->frame.coarse_depth) {
             fars[slot] = vg_divide_cell(toucher, patch, cell,
                                         vg_cell_beam(toucher, cell, nears[slot], fars[slot]));
@@ -238,7 +228,7 @@ HC_FN void vg_collect_patch(const vg_toucher *toucher, vg_patch *patch)
                 continue;
             }
             const vg_beam beam = {x, y, 1, depth, depth};
-            box = vg_band_box(&frame->camera, toucher->blocks->truncation, beam);
+            box = vg_band_box(frame, toucher->has_lens, toucher->claims->blocks.truncation, beam);
         }
         vg_collect(toucher, patch, box, item < box_items ? VG_BOX_STRIDE : 1);
     }
@@ -257,16 +247,18 @@ HC_FN void vg_add_counts(const vg_patch_tally *tally, vg_receipt *receipt)
     }
 }
 
-HC_FN void vg_touch(const vg_touch_args *args, uint32_t group)
+/* Called with a constant `all_plain`, so that plain frames pay nothing for lenses. */
+HC_FN void vg_touch_patch(const vg_touch_args *args, uint32_t group, bool all_plain)
 {
     HC_SCRATCH vg_patch patch;
     const uint32_t index = group / args->patches;
     const uint32_t place = group % args->patches;
     const uint32_t slot = vg_batch_slot(&args->batch, index);
     /* After a shortage the batch will be replayed, so the table can be spared the rest. */
-    const bool is_short = vg_is_short(&args->blocks);
-    vg_toucher toucher = {&args->blocks,
+    const bool is_short = vg_is_short(&args->claims.blocks);
+    vg_toucher toucher = {&args->claims,
                           args->batch.frames[slot],
+                          !all_plain && args->batch.frames[slot].corners,
                           1U << index,
                           0,
                           0,
@@ -291,14 +283,25 @@ HC_FN void vg_touch(const vg_touch_args *args, uint32_t group)
     vg_collect_patch(&toucher, &patch);
     hc_barrier();
     HC_FOR_ITEMS (i, hc_group_map_size(&set)) {
-        patch.rows[i] = is_short ? HC_NONE : vg_row_for(&args->blocks, hc_group_map_key(&set, i));
+        patch.rows[i] = is_short ? HC_NONE : vg_row_for(&args->claims, hc_group_map_key(&set, i));
     }
     hc_barrier(); /* brings together the threads that probing has scattered */
     HC_FOR_ITEMS (i, hc_group_map_size(&set)) {
-        vg_mark_row(&args->blocks, &patch, patch.rows[i], toucher.frame_bit);
+        vg_mark_row(&args->claims.blocks, &patch, patch.rows[i], toucher.frame_bit);
     }
     hc_barrier();
     vg_add_counts(&patch.tally, &args->batch.tallies[slot]);
+}
+
+HC_FN void vg_touch_plain(const vg_touch_args *args, uint32_t group)
+{
+    vg_touch_patch(args, group, true);
+}
+HC_KERNEL(vg_touch_plain, vg_touch_args)
+
+HC_FN void vg_touch(const vg_touch_args *args, uint32_t group)
+{
+    vg_touch_patch(args, group, false);
 }
 HC_KERNEL(vg_touch, vg_touch_args)
 

@@ -84,7 +84,7 @@ TEST(frames)
     assert_bad_frame(depth.row_stride = 16, "depth.*stride");
     assert_bad_frame(depth.row_stride = 16 * 4 + 2, "depth.*(stride|align|multiple)");
     assert_bad_frame(depth.row_stride = UINT64_MAX - 63, "depth.*stride");
-    assert_bad_frame(color.format = SVX_FORMAT_U8, "colou?r.*format");
+    assert_bad_frame(color.format = SVX_FORMAT_F32, "colou?r.*format");
     assert_bad_frame(color.format = 99, "colou?r.*format");
     assert_bad_frame(color.memory = SVX_MEMORY_DEVICE, "colou?r.*(memory|device|GPU)");
     assert_bad_frame(color.width = 8, "colou?r");

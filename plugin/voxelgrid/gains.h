@@ -1,0 +1,133 @@
+/* Adds observations to a block's sums, which never wrap. */
+#ifndef VOXELGRID_GAINS_H
+#define VOXELGRID_GAINS_H
+
+#include "plugin/voxelgrid/frame.h"
+
+enum {
+    VG_VOXEL_SLOTS = HC_SLOTS(VG_VOXELS),
+    VG_RUN_SLOTS = HC_MIN(VG_VOXEL_SLOTS, 32) /* as many as registers hold */
+};
+
+/* What some frames add to this thread's voxels. A batch's colour sums fit in 16 bits each. */
+typedef struct vg_gains {
+    int32_t tsdf[VG_VOXEL_SLOTS];
+    uint32_t weight[VG_VOXEL_SLOTS];
+    uint32_t red_blue[VG_VOXEL_SLOTS];
+    uint32_t green_count[VG_VOXEL_SLOTS];
+} vg_gains;
+
+HC_FN uint64_t vg_color_gain(const vg_gains *gains, int slot)
+{
+    const uint32_t red_blue = gains->red_blue[slot];
+    const uint32_t green_count = gains->green_count[slot];
+    return vg_pack_color(red_blue & 0xFFFF, green_count & 0xFFFF, red_blue >> 16,
+                         green_count >> 16);
+}
+
+HC_FN bool vg_weight_overflows(uint32_t weight, const vg_gains *gains, int slot)
+{
+    return weight + gains->weight[slot] > VG_MAX_WEIGHT;
+}
+
+HC_FN bool vg_color_overflows(uint64_t color, const vg_gains *gains, int slot)
+{
+    return vg_color_count(color) + (gains->green_count[slot] >> 16) > VG_MAX_COLOR_COUNT;
+}
+
+/* Adds the gains (`sign` 1) or takes them back (-1), and returns whether adding made a sum wrap. */
+HC_FN bool vg_add_gains(const vg_blocks *blocks, uint32_t row, bool with_color,
+                        const vg_gains *gains, int sign)
+{
+    int32_t *tsdf = blocks->tsdf[row].voxels;
+    uint16_t *weight = blocks->weight[row].voxels;
+    uint64_t *color = with_color ? blocks->color[row].voxels : NULL;
+    uint32_t wrapped = 0;
+    /* Each run is loaded whole before its first store, behind which a load would have to wait. */
+    for (int first = 0; first < VG_VOXEL_SLOTS; first += VG_RUN_SLOTS) {
+        int32_t old_tsdf[VG_RUN_SLOTS];
+        uint16_t old_weight[VG_RUN_SLOTS];
+        uint64_t old_color[VG_RUN_SLOTS];
+        HC_FOR_SLOTS (i, VG_RUN_SLOTS * HC_GROUP_THREADS) {
+            const int voxel = hc_slot_item(first + i);
+            old_tsdf[i] = tsdf[voxel];
+            old_weight[i] = weight[voxel];
+            old_color[i] = with_color ? color[voxel] : 0;
+        }
+        HC_FOR_SLOTS (i, VG_RUN_SLOTS * HC_GROUP_THREADS) {
+            const int slot = first + i;
+            const int voxel = hc_slot_item(slot);
+            wrapped |= vg_weight_overflows(old_weight[i], gains, slot);
+            tsdf[voxel] = (int32_t)((uint32_t)old_tsdf[i] + (uint32_t)(sign * gains->tsdf[slot]));
+            weight[voxel] = (uint16_t)(old_weight[i] + (uint32_t)sign * gains->weight[slot]);
+            if (with_color) {
+                wrapped |= vg_color_overflows(old_color[i], gains, slot);
+                color[voxel] = old_color[i] + (uint64_t)sign * vg_color_gain(gains, slot);
+            }
+        }
+    }
+    return wrapped;
+}
+
+/* A sum of `count` values as the sum of half as many, rounded up, with the same mean. */
+HC_FN int32_t vg_halve(int32_t sum, int32_t count)
+{
+    return (int32_t)(((int64_t)sum + (count % 2 ? sum / count : 0)) / 2);
+}
+
+/* Halves the voxels that are full and that the one observation in `gains` adds to. */
+HC_FN void vg_make_room(const vg_blocks *blocks, uint32_t row, bool with_color,
+                        const vg_gains *gains)
+{
+    uint32_t inexact = 0;
+    HC_FOR_SLOTS (slot, VG_VOXELS) {
+        int voxel = hc_slot_item(slot);
+        if (vg_weight_overflows(blocks->weight[row].voxels[voxel], gains, slot)) {
+            int32_t *tsdf = &blocks->tsdf[row].voxels[voxel];
+            uint16_t *weight = &blocks->weight[row].voxels[voxel];
+            *tsdf = vg_halve(*tsdf, *weight);
+            *weight = (uint16_t)((*weight + 1) / 2);
+            inexact |= VG_INEXACT_GEOMETRY;
+        }
+        if (with_color && vg_color_overflows(blocks->color[row].voxels[voxel], gains, slot)) {
+            uint64_t *color = &blocks->color[row].voxels[voxel];
+            uint32_t sums[3];
+            for (int channel = 0; channel < 3; channel++) {
+                sums[channel] =
+                    (uint32_t)vg_halve((int32_t)vg_color_sum(*color, channel), VG_MAX_COLOR_COUNT);
+            }
+            *color = vg_pack_color(sums[0], sums[1], sums[2], (VG_MAX_COLOR_COUNT + 1) / 2);
+            inexact |= VG_INEXACT_COLOR;
+        }
+    }
+    if (inexact & ~hc_atomic_load(&blocks->counters->inexact)) {
+        hc_atomic_or(&blocks->counters->inexact, inexact);
+    }
+}
+
+HC_FN void vg_add_observation(const vg_blocks *blocks, uint32_t row, bool with_color,
+                              const vg_gains *gains)
+{
+    vg_make_room(blocks, row, with_color, gains);
+    vg_add_gains(blocks, row, with_color, gains, 1);
+}
+
+/* For one thread, once the group is done with a touched block. For a block that is not yet active,
+ * `tally` is that of the frame that observed it first; else it is NULL. */
+HC_FN void vg_close_block(const vg_blocks *blocks, uint32_t row, bool observed, uint64_t revision,
+                          vg_receipt *tally)
+{
+    vg_block_state *state = &blocks->states[row];
+    state->marks = 0;
+    if (observed) {
+        state->changed = revision;
+        hc_atomic_store64(&blocks->page_revisions[row / VG_PAGE_ROWS], revision);
+    }
+    if (observed && tally) {
+        hc_atomic_add(&tally->figures[VG_BLOCKS_NEW], 1);
+        state->active = 1;
+        state->born = revision;
+    }
+}
+
+#endif

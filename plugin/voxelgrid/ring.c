@@ -1,0 +1,85 @@
+#include "plugin/voxelgrid/ring.h"
+
+#include <glib.h>
+
+/* A batch whose pixels fit in the last cache level fuses fastest. */
+#define BATCH_BYTES ((size_t)20 << 20)
+
+enum {
+    LEADING_PIXELS = 16, /* before a slot's image: a cache line that ends in VG_OUTSIDE */
+    CORNERS_PER_CELL = 2 /* at most */
+};
+
+void vg_ring_clear(hc_device *device, vg_ring *ring)
+{
+    hc_buffer *buffers[] = {&ring->pixels,  &ring->cells,    &ring->frames,
+                            &ring->tallies, &ring->receipts, &ring->corners};
+    for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++) {
+        hc_release(device, buffers[i]);
+    }
+    *ring = (vg_ring){0};
+}
+
+static size_t slot_pixels(uint32_t patches)
+{
+    return (size_t)patches * VG_PATCH_WIDTH * VG_PATCH_HEIGHT + LEADING_PIXELS;
+}
+
+bool vg_ring_resize(hc_device *device, vg_ring *ring, uint32_t patches_per_slot,
+                    uint32_t batch_size)
+{
+    vg_ring_clear(device, ring);
+    const size_t pixels = slot_pixels(patches_per_slot);
+    const size_t fitting = CLAMP(BATCH_BYTES / (pixels * sizeof(vg_pixel)), 1, VG_MAX_BATCH);
+    ring->batch_size = batch_size ? batch_size : (uint32_t)fitting;
+    /* While a GPU fuses one batch, the host fills the next. */
+    ring->slots = device->target == HC_CUDA ? 2 * ring->batch_size : ring->batch_size;
+    ring->patches_per_slot = patches_per_slot;
+    const size_t slots = ring->slots;
+    if (!hc_allocate(device, &ring->pixels, HC_DEVICE, slots * pixels * sizeof(vg_pixel)) ||
+        !hc_allocate(device, &ring->cells, HC_DEVICE,
+                     slots * patches_per_slot * VG_PATCH_CELLS * sizeof(vg_cell)) ||
+        !hc_allocate(device, &ring->frames, HC_DEVICE, slots * sizeof(vg_frame)) ||
+        !hc_allocate_zeroed(device, &ring->tallies, slots * sizeof(vg_receipt)) ||
+        !hc_allocate(device, &ring->receipts, HC_PINNED, slots * sizeof(vg_receipt))) {
+        vg_ring_clear(device, ring);
+        return false;
+    }
+    return true;
+}
+
+/* A slot's corners need not be found again for the same lens. */
+static bool lend_corners(hc_device *device, vg_ring *ring, size_t slot, vg_intake *intake)
+{
+    const size_t per_slot = (size_t)ring->patches_per_slot * VG_PATCH_CELLS * CORNERS_PER_CELL;
+    if (!ring->corners.data &&
+        !hc_allocate(device, &ring->corners, HC_DEVICE, ring->slots * per_slot * sizeof(vg_xy))) {
+        return false;
+    }
+    vg_frame *frame = &intake->frame;
+    vg_frame *before = &ring->cornered[slot];
+    frame->corners = (vg_xy *)ring->corners.data + slot * per_slot;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits give equal corners
+    const bool same_lens = memcmp(&before->lens, &frame->lens, sizeof frame->lens) == 0;
+    intake->corners_known =
+        same_lens && before->pitch == frame->pitch && before->rows == frame->rows;
+    before->pitch = 0; /* until they are found */
+    return true;
+}
+
+bool vg_ring_fill(vg_grid *grid, vg_ring *ring, uint64_t number, const vg_input *input,
+                  vg_intake *intake)
+{
+    const size_t slot = number % ring->slots;
+    vg_frame *frame = &intake->frame;
+    const bool has_lens = frame->lens.model != VG_PINHOLE;
+    frame->pixels =
+        (vg_pixel *)ring->pixels.data + slot * slot_pixels(ring->patches_per_slot) + LEADING_PIXELS;
+    frame->cells = (vg_cell *)ring->cells.data + slot * ring->patches_per_slot * VG_PATCH_CELLS;
+    const bool filled = (!has_lens || lend_corners(grid->device, ring, slot, intake)) &&
+                        vg_run_intake(grid, input, intake, (vg_frame *)ring->frames.data + slot);
+    if (filled && has_lens) {
+        ring->cornered[slot] = *frame;
+    }
+    return filled;
+}

@@ -1,0 +1,26 @@
+/* The memory in which frames wait until they are known to be fused. Frame n, counted from 0, is in
+ * slot n % slots. */
+#ifndef VOXELGRID_RING_H
+#define VOXELGRID_RING_H
+
+#include "plugin/voxelgrid/intake.h"
+
+/* Starts zeroed. */
+typedef struct vg_ring {
+    uint32_t batch_size, slots;
+    uint32_t patches_per_slot;
+    hc_buffer pixels, cells, frames, tallies, receipts;
+    hc_buffer corners;                   /* allocated for the first frame with a lens */
+    vg_frame cornered[2 * VG_MAX_BATCH]; /* the frame whose corners a slot holds */
+} vg_ring;
+
+/* Forgets all frames. `batch_size` may be 0, to choose by the number of patches. */
+bool vg_ring_resize(hc_device *device, vg_ring *ring, uint32_t patches_per_slot,
+                    uint32_t batch_size);
+void vg_ring_clear(hc_device *device, vg_ring *ring);
+
+/* Takes a frame into its slot, which is free and large enough. */
+bool vg_ring_fill(vg_grid *grid, vg_ring *ring, uint64_t number, const vg_input *input,
+                  vg_intake *intake);
+
+#endif
