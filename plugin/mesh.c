@@ -9,6 +9,9 @@
 #define DEFAULT_SCRATCH_BYTES ((uint64_t)64 << 20)
 
 static_assert((int)VG_MESH_ARRAYS <= (int)RESULT_ARRAYS, "a result holds a mesh");
+static_assert(sizeof(vg_piece) == sizeof(svx_piece) &&
+                  offsetof(vg_piece, first_triangle) == offsetof(svx_piece, first_triangle),
+              "kernels write the host's pieces");
 
 /* ---- In one piece ---- */
 

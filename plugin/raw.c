@@ -10,14 +10,15 @@
 typedef struct raw_view {
     svx_raw_view shown; /* first, so that the host's pointer is the view's */
     svx_map *map;
-    pid_t thread; /* unlike a pthread_t, not soon given to another */
+    pid_t thread;  /* unlike a pthread_t, not soon given to another */
+    pid_t process; /* a forked child has no other thread that could release it */
     struct raw_view *next;
 } raw_view;
 
 static bool caller_holds_view(const svx_map *map)
 {
     const raw_view *view = map->views.first;
-    while (view && view->thread != gettid()) {
+    while (view && view->thread != gettid() && view->process == getpid()) {
         view = view->next;
     }
     return view != NULL;
@@ -65,8 +66,7 @@ static svx_raw_view describe(const vg_grid *grid)
 static bool acquire(svx_map *map, const svx_raw_view **shown)
 {
     bool ready = check_present(map_error(map), (const void *)shown, "view");
-    /* Writers go first, or one view after another would starve them; but they wait for this thread.
-     */
+    /* Writers go first, or view after view would starve them, unless they wait for this thread. */
     while (ready && map->views.waiting_writers > 0 && !caller_holds_view(map)) {
         ready = handle_await_news(&map->base);
     }
@@ -77,7 +77,7 @@ static bool acquire(svx_map *map, const svx_raw_view **shown)
     if (!view) {
         return hc_fail(map_error(map), HC_NO_MEMORY, "out of host memory");
     }
-    *view = (raw_view){describe(&map->grid), map, gettid(), map->views.first};
+    *view = (raw_view){describe(&map->grid), map, gettid(), getpid(), map->views.first};
     map->views.first = view;
     map->base.owners++;
     *shown = &view->shown;

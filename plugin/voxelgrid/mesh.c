@@ -20,7 +20,8 @@ bool vg_extract_mesh(vg_mesher *mesher, const vg_mesh_request *request,
     /* Where last time's count and a margin are too few, the first try serves to count. */
     const uint32_t room = *entries + *entries / 4 + SPARE_ENTRIES;
     const bool done =
-        vg_removals_list(grid->device, &grid->removals, request->since, true, &job.removed) &&
+        vg_removals_list(grid->device, &grid->removals, request->since, VG_HAS_HAD_PIECE,
+                         &job.removed) &&
         vg_select_affected(grid, request->since, &job.selection) &&
         vg_mesh_job_classify(&job, room) &&
         (job.totals.entries <= room || vg_mesh_job_classify(&job, job.totals.entries)) &&

@@ -8,6 +8,12 @@
  * pieces, a vg_piece each and the keys of those that have vanished. */
 enum { VG_POSITIONS, VG_NORMALS, VG_COLORS, VG_TRIANGLES, VG_PIECES, VG_VANISHED, VG_MESH_ARRAYS };
 
+typedef struct vg_piece {
+    hc_key key;
+    uint32_t reserved;
+    uint32_t first_vertex, vertex_count, first_triangle, triangle_count;
+} vg_piece;
+
 typedef enum vg_mesh_form { VG_AS_ONE_MESH, VG_AS_POINTS, VG_AS_PIECES } vg_mesh_form;
 
 typedef struct vg_mesh_request {

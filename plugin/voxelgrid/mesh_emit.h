@@ -3,16 +3,11 @@
 #ifndef VOXELGRID_MESH_EMIT_H
 #define VOXELGRID_MESH_EMIT_H
 
+#include "plugin/voxelgrid/mesh.h"
 #include "plugin/voxelgrid/mesh_classify.h"
 #include "plugin/voxelgrid/mesh_vertices.h"
 
 enum { VG_MAX_CELL_TRIANGLES = 5 };
-
-typedef struct vg_piece {
-    hc_key key;
-    uint32_t reserved;
-    uint32_t first_vertex, vertex_count, first_triangle, triangle_count;
-} vg_piece;
 
 typedef struct vg_emit_args {
     vg_blocks blocks;

@@ -25,8 +25,8 @@ typedef struct vg_outline {
 typedef struct vg_outlines {
     vg_outline *items;
     uint32_t room;
-    /* The slab hash takes four times the instructions to tell a ray that a block is absent. This
-     * needs no more than it does: it is filled afresh and never much, with 1 + an item's index. */
+    /* Open addressing, at most a quarter full, with 1 + an item's index. The slab hash would take
+     * four times the instructions for each block that a ray passes. */
     uint32_t *directory;
     int directory_bits;
 } vg_outlines;

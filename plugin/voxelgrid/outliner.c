@@ -10,8 +10,8 @@ enum { SPARE_ITEMS = 256, DIRECTORY_PLACES_PER_ITEM = 4 /* at least */ };
 void vg_outliner_destroy(vg_outliner *outliner)
 {
     hc_device *device = outliner->grid->device;
-    hc_region_free(device, &outliner->items);
-    hc_region_free(device, &outliner->item_of_row);
+    hc_release(device, &outliner->items);
+    hc_release(device, &outliner->item_of_row);
     hc_release(device, &outliner->directory);
 }
 
@@ -26,11 +26,20 @@ vg_outlines vg_outliner_view(const vg_outliner *outliner)
                          directory_bits(outliner->room)};
 }
 
-static bool grow(vg_grid *grid, hc_region *region, size_t element_bytes, size_t count)
+/* Keeps the contents, and adds zeros. */
+static bool grow(hc_device *device, hc_buffer *buffer, size_t bytes)
 {
-    const size_t most_bytes = grid->table.desc.max_capacity * element_bytes;
-    return (region->data || hc_region_reserve(grid->device, region, most_bytes)) &&
-           hc_region_grow(grid->device, region, count * element_bytes);
+    if (bytes <= buffer->bytes) {
+        return true;
+    }
+    hc_buffer larger;
+    const bool grown = hc_allocate_zeroed(device, &larger, bytes) &&
+                       hc_copy(device, larger.data, buffer->data, buffer->bytes);
+    hc_release(device, grown ? buffer : &larger);
+    if (grown) {
+        *buffer = larger;
+    }
+    return grown;
 }
 
 /* Leaves room for the items that were given and some more, and an empty directory. */
@@ -42,8 +51,8 @@ static bool make_room(vg_outliner *outliner)
     const uint32_t room = given > outliner->room || outliner->room == 0
                               ? MIN(given + given / 4 + SPARE_ITEMS, rows)
                               : outliner->room;
-    if (!grow(grid, &outliner->item_of_row, sizeof(uint32_t), rows) ||
-        !grow(grid, &outliner->items, sizeof(vg_outline), room)) {
+    if (!grow(grid->device, &outliner->item_of_row, rows * sizeof(uint32_t)) ||
+        !grow(grid->device, &outliner->items, room * sizeof(vg_outline))) {
         return false;
     }
     outliner->room = room;

@@ -10,8 +10,7 @@
  * once it has had one. */
 typedef struct vg_outliner {
     vg_grid *grid;
-    hc_region items, item_of_row;
-    hc_buffer directory;
+    hc_buffer items, item_of_row, directory;
     uint32_t room, items_given;
 
     uint64_t revision;   /* that the outlines show */

@@ -11,7 +11,7 @@ typedef struct vg_hits {
     int voxel[HC_LANES];
     int distances[8][HC_LANES];
     float origin[3][HC_LANES]; /* the ray's, from the cell's corner */
-    float t[2][HC_LANES];      /* at which the ray enters and leaves the cell */
+    float t[2][HC_LANES]; /* the ends of the half of the ray's way through it that has the hit */
 } vg_hits;
 
 HC_FN void vg_corner_distances(const vg_hits *hits, int lane, float distances[8])
@@ -53,7 +53,28 @@ HC_FN void vg_load_cells(const vg_outlines *outlines, const vg_walks *walks, uin
     }
 }
 
-/* Returns those of `lanes` that pass from free space into the surface within their cells. */
+/* How much the distance differs within a cell. */
+HC_FN float vg_spread_in_cell(const vg_hits *hits, int lane)
+{
+    int least = hits->distances[0][lane];
+    int most = least;
+    HC_UNROLL
+    for (int corner = 1; corner < 8; corner++) {
+        least = HC_MIN(least, hits->distances[corner][lane]);
+        most = HC_MAX(most, hits->distances[corner][lane]);
+    }
+    return (float)(most - least);
+}
+
+/* Two cells round the distance on their common face differently, and a surface that lies right
+ * there must not slip between them. Nor may rounding turn its back into a front. */
+HC_FN bool vg_enters_surface(float before, float after, float blur)
+{
+    return (before >= -blur) & (after <= blur) & (before - after > 0.25F * blur);
+}
+
+/* Returns those of `lanes` that pass from free space into the surface within their cells. Looking
+ * at each half of the way also finds a ray that comes out again. */
 HC_FN uint32_t vg_test_cells(const vg_rays *rays, const vg_walks *walks, uint32_t lanes,
                              vg_hits *hits)
 {
@@ -70,18 +91,18 @@ HC_FN uint32_t vg_test_cells(const vg_rays *rays, const vg_walks *walks, uint32_
             t1 = hc_min(t1, vg_time_at(walks, axis, lane, end));
             hits->origin[axis][lane] = tested ? origin : hits->origin[axis][lane];
         }
-        hits->t[0][lane] = tested ? t0 : hits->t[0][lane];
-        hits->t[1][lane] = tested ? t1 : hits->t[1][lane];
-
         float place[3];
+        const float half = 0.5F * (t0 + t1);
         const float before = vg_distance_on_ray(rays, hits, lane, t0, place);
+        const float midway = vg_distance_on_ray(rays, hits, lane, half, place);
         const float after = vg_distance_on_ray(rays, hits, lane, t1, place);
-        /* Two cells round the distance on their common face differently, and a surface that lies
-         * right there must not slip between them. Nor may rounding turn its back into a front. */
-        const float blur = vg_blur(walks, lane) * (float)VG_TRUNCATION_UNITS;
-        found |= hc_lane_bit((before >= -blur) & (after <= blur) &
-                                 (before - after > 0.125F * blur) & (t0 < t1),
-                             lane);
+        const float blur = vg_blur(walks, lane) * vg_spread_in_cell(hits, lane);
+        const bool early = vg_enters_surface(before, midway, blur);
+        const bool late = vg_enters_surface(midway, after, blur);
+        const bool takes_first = early & !(late & (midway > 0.0F));
+        hits->t[0][lane] = tested ? (takes_first ? t0 : half) : hits->t[0][lane];
+        hits->t[1][lane] = tested ? (takes_first ? half : t1) : hits->t[1][lane];
+        found |= hc_lane_bit((early | late) & (t0 < t1), lane);
     }
     return found & lanes;
 }

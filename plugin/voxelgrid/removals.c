@@ -42,7 +42,7 @@ static int compare_keys(const void *left, const void *right)
 }
 
 bool vg_removals_list(hc_device *device, const vg_removals *removals, uint64_t since,
-                      bool pieces_only, hc_buffer *keys)
+                      vg_removal_kind kind, hc_buffer *keys)
 {
     const vg_removal *log = removals->log.data;
     size_t first = removals->count;
@@ -60,8 +60,8 @@ bool vg_removals_list(hc_device *device, const vg_removals *removals, uint64_t s
     hc_key *found = on_host.data;
     size_t count = 0;
     for (size_t i = first; i < removals->count; i++) {
-        /* Of the lives of one key, at most one takes in `since`. */
-        if (log[i].born <= since && (log[i].has_had_piece || !pieces_only)) {
+        if (kind == VG_ANY_REMOVAL ||
+            (log[i].born <= since && (kind == VG_WAS_ACTIVE || log[i].has_had_piece))) {
             found[count++] = log[i].key;
         }
     }

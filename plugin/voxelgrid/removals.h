@@ -32,10 +32,15 @@ static inline bool vg_removals_forgotten(const vg_removals *removals, uint64_t s
     return since > 0 && since < removals->horizon;
 }
 
-/* Allocates `keys` on the device and fills it, sorted, with those that were active at `since` and
- * have been erased since; with `pieces_only`, those that have had a piece. Release it even on
- * failure. */
+/* Which of the blocks that were erased after a revision. */
+typedef enum vg_removal_kind {
+    VG_ANY_REMOVAL,
+    VG_WAS_ACTIVE,   /* at that revision; this gives each key once */
+    VG_HAS_HAD_PIECE /* as well */
+} vg_removal_kind;
+
+/* Allocates `keys` on the device and fills it, sorted. Release it even on failure. */
 bool vg_removals_list(hc_device *device, const vg_removals *removals, uint64_t since,
-                      bool pieces_only, hc_buffer *keys);
+                      vg_removal_kind kind, hc_buffer *keys);
 
 #endif

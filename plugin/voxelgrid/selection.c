@@ -52,7 +52,8 @@ bool vg_select_affected(vg_grid *grid, uint64_t since, vg_selection *selection)
     hc_device *device = grid->device;
     hc_buffer removed;
     vg_select_args args;
-    bool done = vg_removals_list(device, &grid->removals, since, false, &removed) &&
+    /* A block that came and went may have shaped the pieces of a stream meanwhile. */
+    bool done = vg_removals_list(device, &grid->removals, since, VG_ANY_REMOVAL, &removed) &&
                 start(grid, since, &args);
     const hc_rows keys = hc_packed_rows(&removed, sizeof(hc_key));
     done = done && HC_LAUNCH(device, vg_select_page, &args, pages_of(grid)) &&

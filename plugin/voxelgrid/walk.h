@@ -1,8 +1,8 @@
 /* How rays get from one cell with surface to the next.
  *
  * A ray goes from block to block. In one with an outline it goes from cell to cell, but only while
- * it is within the sheet. So it visits every crossed cell in which it can meet the surface, and no
- * surface is too thin to be hit. Every step gains a cell or a block, whatever rounding does. */
+ * it is within the sheet. So it visits every crossed cell in which it can meet the surface. Every
+ * step gains a cell or a block, whatever rounding does. */
 #ifndef VOXELGRID_WALK_H
 #define VOXELGRID_WALK_H
 
@@ -48,7 +48,9 @@ HC_FN float vg_time_at(const vg_walks *walks, int axis, int lane, float plane)
 
 HC_FN int vg_cell_at_time(const vg_walks *walks, int axis, int lane, float t)
 {
-    return (int)(walks->origin[axis][lane] + t * walks->speed[axis][lane]);
+    const int cell = (int)(walks->origin[axis][lane] + t * walks->speed[axis][lane]);
+    /* The sum may round up to a plane that a ray nearly parallel to it reaches much later. */
+    return cell - (vg_time_at(walks, axis, lane, (float)cell) > t);
 }
 
 /* The ray's origin, unmirrored, from the lowest corner of the cube of that `side` and `end`. */
