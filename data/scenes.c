@@ -38,8 +38,8 @@ static void walk_round_room(scene_camera *camera, uint32_t frame, uint32_t frame
     scene_camera_look_at(camera, eye, (vec3){-eye.x, frame % 2 ? -0.2 : 0.65, -eye.z});
 }
 
-/* Goes round low and near the walls, looking along them. Floor and wall are mostly seen at 70 to 85
- * degrees from their normals. */
+/* Goes round low and near the walls, looking along them. Much of floor and walls is seen at 70 to
+ * 85 degrees from their normals. */
 static void creep_along_walls(scene_camera *camera, uint32_t frame, uint32_t frame_count)
 {
     const vec3 corners[] = {

@@ -7,7 +7,7 @@ foreach(name framing output)
                     LIBRARIES slabvox_cli slabvox_host_test_support)
 endforeach()
 
-foreach(name bench_hash bench_view command command_errors command_formats command_layouts
+foreach(name bench_hash bench_sensors bench_view command command_errors command_formats command_layouts
              command_preview downsample)
   slabvox_add_suite(${name} SOURCES test_${name}.c
                     LIBRARIES slabvox_output slabvox_host_test_support

@@ -9,13 +9,12 @@ svx_memory last_memory(void)
 
 size_t format_size(svx_format format)
 {
-    static const size_t sizes[] = {[SVX_FORMAT_U8] = 1,     [SVX_FORMAT_U16] = 2,
-                                   [SVX_FORMAT_F32] = 4,    [SVX_FORMAT_I32X3] = 12,
-                                   [SVX_FORMAT_U32X3] = 12, [SVX_FORMAT_F32X3] = 12,
-                                   [SVX_FORMAT_RGB8] = 3,   [SVX_FORMAT_BGR8] = 3,
-                                   [SVX_FORMAT_RGBA8] = 4,  [SVX_FORMAT_BGRA8] = 4,
-                                   [SVX_FORMAT_U32] = 4,    [SVX_FORMAT_I32] = 4,
-                                   [SVX_FORMAT_U64] = 8,    [SVX_FORMAT_PIECE] = sizeof(svx_piece)};
+    static const size_t sizes[] = {
+        [SVX_FORMAT_U8] = 1,     [SVX_FORMAT_U16] = 2,    [SVX_FORMAT_F32] = 4,
+        [SVX_FORMAT_I32X3] = 12, [SVX_FORMAT_U32X3] = 12, [SVX_FORMAT_F32X3] = 12,
+        [SVX_FORMAT_RGB8] = 3,   [SVX_FORMAT_BGR8] = 3,   [SVX_FORMAT_RGBA8] = 4,
+        [SVX_FORMAT_BGRA8] = 4,  [SVX_FORMAT_U32] = 4,    [SVX_FORMAT_I32] = 4,
+        [SVX_FORMAT_U64] = 8,    [SVX_FORMAT_F64X3] = 24, [SVX_FORMAT_PIECE] = sizeof(svx_piece)};
     return format < G_N_ELEMENTS(sizes) ? sizes[format] : 0;
 }
 
@@ -165,6 +164,19 @@ placement placement_number(uint32_t number)
     return (placement){.input = number & 2 ? SVX_MEMORY_DEVICE : SVX_MEMORY_HOST,
                        .output = number & 4 ? SVX_MEMORY_DEVICE : SVX_MEMORY_HOST,
                        .gaps = number & 1};
+}
+
+uint8_t *colors_as(svx_format format, const uint8_t *rgb, size_t count)
+{
+    bool blue_first = format == SVX_FORMAT_BGR8 || format == SVX_FORMAT_BGRA8;
+    size_t channels = format_size(format);
+    uint8_t *colors = g_malloc_n(count, channels);
+    for (size_t i = 0; i < count; i++, rgb += 3) {
+        const uint8_t color[4] = {rgb[blue_first ? 2 : 0], rgb[1], rgb[blue_first ? 0 : 2],
+                                  (uint8_t)i};
+        memcpy(colors + i * channels, color, channels);
+    }
+    return colors;
 }
 
 svx_image image_new(svx_image shape, const void *pixels, size_t padding)

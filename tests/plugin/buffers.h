@@ -60,6 +60,9 @@ typedef struct placement {
 uint32_t placement_count(void);
 placement placement_number(uint32_t number);
 
+/* RGB in another format, for g_free. Grey is the red channel, and alpha is anything. */
+uint8_t *colors_as(svx_format format, const uint8_t *rgb, size_t count);
+
 /* A copy of unpadded `pixels`, with `padding` bytes after each row. */
 svx_image image_new(svx_image shape, const void *pixels, size_t padding);
 

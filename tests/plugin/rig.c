@@ -3,6 +3,7 @@
 #include <slabvox_loader.h>
 
 const svx_api *api;
+const svx_sensor_api *sensor_api;
 const svx_mesh_api *mesh_api;
 const svx_changes_api *changes_api;
 const svx_view_api *view_api;
@@ -18,6 +19,7 @@ int rig_load(void **state G_GNUC_UNUSED)
 {
     assert_ok(svx_load(suite_plugin_path(), &plugin, &last_error));
     api = plugin.api;
+    sensor_api = plugin.sensor;
     mesh_api = plugin.mesh;
     changes_api = plugin.changes;
     view_api = plugin.view;
@@ -81,6 +83,48 @@ svx_frame_report report_of(svx_map *map, svx_ticket ticket)
 svx_frame_report fuse(svx_map *map, svx_frame frame)
 {
     return report_of(map, submit(map, frame));
+}
+
+svx_ticket submit_cloud(svx_map *map, svx_cloud cloud)
+{
+    svx_ticket ticket = 0;
+    assert_ok(sensor_api->integrate_cloud(map, &cloud, &ticket, &last_error));
+    return ticket;
+}
+
+svx_frame_report fuse_cloud(svx_map *map, svx_cloud cloud)
+{
+    return report_of(map, submit_cloud(map, cloud));
+}
+
+void assert_pixels(svx_pixel_counts counts, svx_pixel_counts expected)
+{
+    assert_int_equal(counts.used, expected.used);
+    assert_int_equal(counts.invalid, expected.invalid);
+    assert_int_equal(counts.too_near, expected.too_near);
+    assert_int_equal(counts.too_far, expected.too_far);
+    assert_int_equal(counts.flying, expected.flying);
+}
+
+void assert_reports_equal(svx_frame_report report, svx_frame_report expected)
+{
+    assert_pixels(report.pixels, expected.pixels);
+    assert_int_equal(report.blocks_touched, expected.blocks_touched);
+    assert_int_equal(report.blocks_new, expected.blocks_new);
+}
+
+svx_agreement compare_frame(svx_map *map, svx_frame frame, uint32_t min_weight)
+{
+    svx_agreement found = {.struct_size = sizeof found};
+    assert_ok(sensor_api->compare_frame(map, &frame, min_weight, &found, &last_error));
+    return found;
+}
+
+svx_agreement compare_cloud(svx_map *map, svx_cloud cloud, uint32_t min_weight)
+{
+    svx_agreement found = {.struct_size = sizeof found};
+    assert_ok(sensor_api->compare_cloud(map, &cloud, min_weight, &found, &last_error));
+    return found;
 }
 
 uint64_t digest_of(svx_map *map)

@@ -10,6 +10,7 @@
 #define RIG_RUN(argc, argv, tests) SUITE_RUN(argc, argv, tests, rig_load, rig_unload)
 
 extern const svx_api *api;
+extern const svx_sensor_api *sensor_api;
 extern const svx_mesh_api *mesh_api;
 extern const svx_changes_api *changes_api;
 extern const svx_view_api *view_api;
@@ -43,9 +44,20 @@ svx_device tested_device(void);
 #define NEW_MAP(...) new_map((svx_map_desc){.struct_size = sizeof(svx_map_desc), __VA_ARGS__})
 svx_map *new_map(svx_map_desc desc);
 
+/* The fields for a map that all others must equal. */
+#define PLAINEST .device = SVX_DEVICE_CPU, .threads = 1, .max_simd = SVX_SIMD_BASELINE
+
 svx_ticket submit(svx_map *map, svx_frame frame);
 svx_frame_report report_of(svx_map *map, svx_ticket ticket);
 svx_frame_report fuse(svx_map *map, svx_frame frame); /* submits and waits */
+svx_ticket submit_cloud(svx_map *map, svx_cloud cloud);
+svx_frame_report fuse_cloud(svx_map *map, svx_cloud cloud);
+
+void assert_pixels(svx_pixel_counts counts, svx_pixel_counts expected);
+void assert_reports_equal(svx_frame_report report, svx_frame_report expected);
+
+svx_agreement compare_frame(svx_map *map, svx_frame frame, uint32_t min_weight);
+svx_agreement compare_cloud(svx_map *map, svx_cloud cloud, uint32_t min_weight);
 
 uint64_t digest_of(svx_map *map);
 svx_map_info info_of(svx_map *map);

@@ -1,57 +1,103 @@
-/* The sample room's mesh against its true surface: 40 views, millimetre depth, 1 cm voxels. */
+/* The sample room's mesh against its true surface: 40 views, millimetre depth, 1 cm voxels.
+ * The limits are shares of Open3D 0.20's errors, which bench/open3d_accuracy_peer.py measures. */
 #include "tests/plugin/meshes.h"
 
-static GPtrArray *exact_views;
+typedef struct tour {
+    const char *name;
+    double exact_peer_error, noisy_peer_error; /* metres */
+    GPtrArray *views;
+} tour;
+
+static tour walk = {"room", 0.001615, 0.003168, NULL};
+static tour grazing = {"room-grazing", 0.001073, 0.004698, NULL};
 
 static int render_room(void **state)
 {
-    exact_views = views_of_tour("room", 640, 480, 40);
+    walk.views = views_of_tour(walk.name, 640, 480, 40);
+    grazing.views = views_of_tour(grazing.name, 640, 480, 40);
     return rig_load(state);
 }
 
 static int free_room(void **state)
 {
-    g_ptr_array_unref(exact_views);
+    g_ptr_array_unref(walk.views);
+    g_ptr_array_unref(grazing.views);
     return rig_unload(state);
 }
 
-static void submit_as_sensor(svx_map *map, uint32_t index, bool noisy)
+static void submit_as_sensor(svx_map *map, const view *seen, svx_weighting weighting)
 {
-    const view *seen = exact_views->pdata[index];
-    g_autofree float *depth = g_memdup2(seen->depth, seen->pixels * sizeof(float));
     g_autofree uint16_t *millimetres = g_new(uint16_t, seen->pixels);
-    if (noisy) {
-        scene_add_noise(depth, seen->pixels, index);
-    }
-    scene_depth_to_millimetres(depth, seen->pixels, millimetres);
-    svx_frame frame = frame_of(seen);
+    scene_depth_to_millimetres(seen->depth, seen->pixels, millimetres);
+    svx_frame frame = without_color(frame_of(seen));
     frame.depth.data = millimetres;
     frame.depth.format = SVX_FORMAT_U16;
+    frame.weighting = weighting;
     submit(map, frame);
 }
 
-static void check_room(bool noisy, double max_mean_error)
+/* Gives the mean error in metres. */
+static double measure(svx_map *map, const tour *path, const char *label, double *coverage)
 {
-    AUTO_MAP map = NEW_MAP();
-    for (uint32_t i = 0; i < exact_views->len; i++) {
-        submit_as_sensor(map, i, noisy);
-    }
     AUTO_MESH mesh = mesh_of(map);
-    mesh_error error = measure_error(mesh, &scene_find_tour("room")->world);
-    double coverage = measure_coverage(mesh, exact_views, 0.01);
-    print_message("mean error %.3f mm, coverage %.2f%%\n", 1000 * error.mean, 100 * coverage);
-    assert_between(error.mean, 0, max_mean_error);
-    assert_between(coverage, 0.995, 1); /* accuracy may not be bought by leaving surface out */
+    double error = measure_error(mesh, &scene_find_tour(path->name)->world).mean;
+    *coverage = fmin(*coverage, measure_coverage(mesh, path->views, 0.01));
+    print_message("%s: mean error %.3f mm, coverage %.2f%%\n", label, 1000 * error,
+                  100 * *coverage);
+    return error;
+}
+
+#define MIN_COVERAGE 0.995 /* accuracy may not be bought by leaving surface out */
+
+static void check_exact(const tour *path)
+{
+    AUTO_MAP map = NEW_MAP(.flags = SVX_MAP_NO_COLOR);
+    for (uint32_t i = 0; i < path->views->len; i++) {
+        submit_as_sensor(map, path->views->pdata[i], SVX_WEIGHTING_UNIFORM);
+    }
+    double coverage = 1;
+    assert_between(measure(map, path, "uniform", &coverage), 0, path->exact_peer_error / 5);
+    assert_between(coverage, MIN_COVERAGE, 1);
+}
+
+static void check_noisy(const tour *path)
+{
+    AUTO_MAP uniform = NEW_MAP(.flags = SVX_MAP_NO_COLOR);
+    AUTO_MAP weighted = NEW_MAP(.flags = SVX_MAP_NO_COLOR);
+    for (uint32_t i = 0; i < path->views->len; i++) {
+        view noisy = *(const view *)path->views->pdata[i];
+        g_autofree float *depth = g_memdup2(noisy.depth, noisy.pixels * sizeof(float));
+        noisy.depth = depth;
+        scene_add_noise(depth, noisy.pixels, i);
+        submit_as_sensor(uniform, &noisy, SVX_WEIGHTING_UNIFORM);
+        submit_as_sensor(weighted, &noisy, SVX_WEIGHTING_DISTANCE);
+    }
+    double coverage = 1;
+    double uniform_error = measure(uniform, path, "uniform", &coverage);
+    double weighted_error = measure(weighted, path, "by distance", &coverage);
+    assert_between(uniform_error, 0, path->noisy_peer_error);
+    assert_between(weighted_error, 0, path->noisy_peer_error * 2 / 3);
+    assert_between(coverage, MIN_COVERAGE, 1);
 }
 
 TEST(exact_depth)
 {
-    check_room(false, 0.00042);
+    check_exact(&walk);
 }
 
 TEST(noisy_depth)
 {
-    check_room(true, 0.003);
+    check_noisy(&walk);
+}
+
+TEST(exact_depth_at_grazing_angles)
+{
+    check_exact(&grazing);
+}
+
+TEST(noisy_depth_at_grazing_angles)
+{
+    check_noisy(&grazing);
 }
 
 int main(int argc, char **argv)
@@ -59,6 +105,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exact_depth),
         cmocka_unit_test(noisy_depth),
+        cmocka_unit_test(exact_depth_at_grazing_angles),
+        cmocka_unit_test(noisy_depth_at_grazing_angles),
     };
     return SUITE_RUN(argc, argv, tests, render_room, free_room);
 }

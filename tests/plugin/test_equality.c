@@ -3,7 +3,6 @@
 #include "tests/plugin/subjects.h"
 
 #define VOXEL 0.03 /* metres */
-#define PLAINEST .device = SVX_DEVICE_CPU, .threads = 1, .max_simd = SVX_SIMD_BASELINE
 
 enum { FRAMES = SVX_MAX_BATCH_FRAMES + 3 };
 
@@ -41,11 +40,7 @@ static void check_settings(svx_map *fresh)
     submit_all(map, views);
     assert_maps_equal(map, reference);
     for (svx_ticket ticket = 1; ticket <= FRAMES; ticket++) {
-        svx_frame_report report = report_of(map, ticket);
-        svx_frame_report expected = report_of(reference, ticket);
-        assert_memory_equal(&report.pixels, &expected.pixels, sizeof report.pixels);
-        assert_int_equal(report.blocks_touched, expected.blocks_touched);
-        assert_int_equal(report.blocks_new, expected.blocks_new);
+        assert_reports_equal(report_of(map, ticket), report_of(reference, ticket));
     }
 }
 

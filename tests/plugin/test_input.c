@@ -9,15 +9,6 @@ static scene_camera small_camera(void)
     return scene_camera_of_size(81, 61);
 }
 
-static void assert_pixels(svx_pixel_counts counts, svx_pixel_counts expected)
-{
-    assert_int_equal(counts.used, expected.used);
-    assert_int_equal(counts.invalid, expected.invalid);
-    assert_int_equal(counts.too_near, expected.too_near);
-    assert_int_equal(counts.too_far, expected.too_far);
-    assert_int_equal(counts.flying, expected.flying);
-}
-
 /* Fuses `bad` between two good frames, checks that it leaves no trace, and gives its report. */
 static svx_frame_report fuse_without_effect(svx_frame bad)
 {

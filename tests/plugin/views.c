@@ -90,7 +90,8 @@ svx_frame frame_of(const view *seen)
         .fx = camera->fx,
         .fy = camera->fy,
         .cx = camera->cx,
-        .cy = camera->cy};
+        .cy = camera->cy,
+        .lens = camera->lens};
     memcpy(frame.pose, camera->pose, sizeof frame.pose);
     return frame;
 }
@@ -99,6 +100,60 @@ svx_frame without_color(svx_frame frame)
 {
     frame.color = (svx_image){0};
     return frame;
+}
+
+vec3 in_camera(const scene_camera *camera, vec3 point)
+{
+    const double *m = camera->pose;
+    vec3 offset = vec3_sub(point, vec3_move(m, (vec3){0}));
+    return (vec3){vec3_dot(offset, (vec3){m[0], m[4], m[8]}),
+                  vec3_dot(offset, (vec3){m[1], m[5], m[9]}),
+                  vec3_dot(offset, (vec3){m[2], m[6], m[10]})};
+}
+
+lens_point pixel_of(const scene_camera *camera, vec3 local)
+{
+    lens_point seen = lens_project(&camera->lens, local);
+    return (lens_point){camera->fx * seen.x + camera->cx, camera->fy * seen.y + camera->cy};
+}
+
+svx_frame frame_of_pair(const view *depth, const view *color)
+{
+    const scene_camera *own = &color->camera;
+    svx_frame frame = frame_of(depth);
+    frame.color = frame_of(color).color;
+    frame.color_camera =
+        (svx_color_camera){own->fx, own->fy, own->cx, own->cy, own->lens, {[15] = 1}};
+    const vec3 eye = in_camera(&depth->camera, vec3_move(own->pose, (vec3){0}));
+    for (int column = 0; column < 4; column++) {
+        vec3 tip = vec3_move(own->pose, (vec3){column == 0, column == 1, column == 2});
+        vec3 entries = column < 3 ? vec3_sub(in_camera(&depth->camera, tip), eye) : eye;
+        for (int row = 0; row < 3; row++) {
+            frame.color_camera.pose[4 * row + column] = vec3_at(entries, row);
+        }
+    }
+    return frame;
+}
+
+svx_image bytes_over(const view *seen, const uint8_t *bytes)
+{
+    return (svx_image){
+        bytes, SVX_MEMORY_HOST, SVX_FORMAT_U8, seen->camera.width, seen->camera.height, 0};
+}
+
+view *view_upside_down(const view *seen)
+{
+    const size_t width = seen->camera.width;
+    const size_t last_row = seen->camera.height - 1;
+    view *flipped = view_new(seen->camera);
+    flipped->camera.fy = -seen->camera.fy;
+    flipped->camera.cy = (double)last_row - seen->camera.cy;
+    for (size_t row = 0; row <= last_row; row++) {
+        size_t from = (last_row - row) * width;
+        memcpy(flipped->depth + row * width, seen->depth + from, width * sizeof(float));
+        memcpy(flipped->rgb + 3 * row * width, seen->rgb + 3 * from, 3 * width);
+    }
+    return flipped;
 }
 
 svx_camera camera_of(scene_camera camera)
@@ -148,16 +203,7 @@ static svx_image color_in_layout(const view *seen, layout form)
     svx_image shape = frame_of(seen).color;
     shape.memory = form.color_memory;
     shape.format = form.color_format ? form.color_format : SVX_FORMAT_RGB8;
-    bool blue_first = shape.format == SVX_FORMAT_BGR8 || shape.format == SVX_FORMAT_BGRA8;
-    size_t channels = format_size(shape.format);
-    g_autofree uint8_t *pixels = g_malloc_n(seen->pixels, channels);
-    for (size_t i = 0; i < seen->pixels; i++) {
-        const uint8_t *rgb = seen->rgb + 3 * i;
-        const uint8_t any_alpha = (uint8_t)i;
-        const uint8_t pixel[4] = {rgb[blue_first ? 2 : 0], rgb[1], rgb[blue_first ? 0 : 2],
-                                  any_alpha};
-        memcpy(pixels + i * channels, pixel, channels);
-    }
+    g_autofree uint8_t *pixels = colors_as(shape.format, seen->rgb, seen->pixels);
     return image_new(shape, pixels, form.padding);
 }
 
@@ -170,4 +216,35 @@ void submit_as(svx_map *map, const view *seen, layout form)
     submit(map, frame);
     image_free(frame.depth);
     image_free(frame.color);
+}
+
+svx_frame frame_copy(svx_frame frame, uint32_t placing)
+{
+    svx_image *images[] = {&frame.depth, &frame.color, &frame.mask, &frame.weight};
+    for (size_t i = 0; i < G_N_ELEMENTS(images); i++) {
+        svx_image *image = images[i];
+        if (image->data) {
+            image->memory = placing >> i & 1 ? last_memory() : SVX_MEMORY_HOST;
+            *image = image_new(*image, image->data, placing & PADDED ? 4 + 3 * i : 0);
+        }
+    }
+    return frame;
+}
+
+void frame_free(svx_frame copy)
+{
+    const svx_image images[] = {copy.depth, copy.color, copy.mask, copy.weight};
+    for (size_t i = 0; i < G_N_ELEMENTS(images); i++) {
+        if (images[i].data) {
+            image_free(images[i]);
+        }
+    }
+}
+
+svx_ticket submit_copy(svx_map *map, svx_frame frame, uint32_t placing)
+{
+    svx_frame copy = frame_copy(frame, placing);
+    svx_ticket ticket = submit(map, copy);
+    frame_free(copy);
+    return ticket;
 }

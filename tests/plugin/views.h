@@ -39,6 +39,17 @@ void add_noise(GPtrArray *views);
 svx_frame frame_of(const view *seen);
 svx_frame without_color(svx_frame frame);
 
+/* The depth of one view, with the other as its colour camera. */
+svx_frame frame_of_pair(const view *depth, const view *color);
+
+svx_image bytes_over(const view *seen, const uint8_t *bytes); /* a mask or weights of its size */
+
+/* The view as a camera with a negative fy would store it: bottom row first. */
+view *view_upside_down(const view *seen);
+
+vec3 in_camera(const scene_camera *camera, vec3 point);      /* from the world into its frame */
+lens_point pixel_of(const scene_camera *camera, vec3 local); /* of a point in its frame */
+
 svx_camera camera_of(scene_camera camera);
 
 void submit_wall(svx_map *map, scene_camera camera, double depth); /* in colour if the map has it */
@@ -56,5 +67,12 @@ enum { U16_DEPTH_SCALE = 4096 };
 
 /* Submits a copy of the view in that layout, and overwrites the copy as soon as that is allowed. */
 void submit_as(svx_map *map, const view *seen, layout form);
+
+/* A copy of a frame with unpadded images in host memory. The four low bits of `placing` move depth,
+ * colour, mask and weights to last_memory(), and the next one pads their rows. */
+enum { ALL_MOVED = 15, PADDED = 16 };
+svx_frame frame_copy(svx_frame frame, uint32_t placing);
+void frame_free(svx_frame copy); /* overwrites it first */
+svx_ticket submit_copy(svx_map *map, svx_frame frame, uint32_t placing);
 
 #endif

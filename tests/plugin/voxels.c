@@ -85,6 +85,11 @@ voxel snapshot_find(const snapshot *copy, coord coordinates)
     return snapshot_voxel(copy, (size_t)((found - keys) * SVX_BLOCK_VOXELS + within));
 }
 
+void assert_weight_near(voxel found, double formula)
+{
+    assert_near(found.weight, CLAMP(formula, 1, SVX_MAX_OBSERVATION_WEIGHT), 0.99);
+}
+
 bool has_key(svx_array keys, coord key)
 {
     return keys.count > 0 && bsearch(&key, keys.data, keys.count, sizeof key, compare_keys);

@@ -33,6 +33,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(snapshot, snapshot_free)
 voxel snapshot_voxel(const snapshot *copy, size_t index);
 voxel snapshot_find(const snapshot *copy, coord coordinates); /* weight 0 if its block is absent */
 
+/* For one observation. Either whole number next to a weighting's formula will do. */
+void assert_weight_near(voxel found, double formula);
+
 /* The order of a block list, for qsort and bsearch. */
 int compare_keys(const void *first, const void *second);
 
