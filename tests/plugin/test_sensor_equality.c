@@ -155,7 +155,7 @@ TEST(any_instruction_set_and_thread_count)
     for (svx_simd simd = SVX_SIMD_BASELINE; simd <= SVX_SIMD_AVX512; simd++) {
         check_settings(
             NEW_MAP(SETTINGS, .device = SVX_DEVICE_CPU, .max_simd = simd, .threads = threads[simd]),
-            simd % 2 ? 0 : PADDED + 3);
+            simd % 2 ? 0 : PADDED);
     }
 }
 

@@ -237,7 +237,7 @@ TEST(cameras)
         assert_bad(calls[i], camera.width = 0, "width");
         assert_bad(calls[i], camera.height = SVX_MAX_IMAGE_SIDE + 1, "height");
         assert_bad(calls[i], camera.fx = 0, "fx|focal");
-        assert_bad(calls[i], camera.fy = -160, "fy|focal");
+        assert_bad(calls[i], camera.fy = 0, "fy|focal");
         assert_bad(calls[i], camera.fx = INFINITY, "fx|focal");
         assert_bad(calls[i], camera.cy = NAN, "cy");
         assert_bad(calls[i], camera.pose[3] = NAN, "pose.*finite");

@@ -73,8 +73,8 @@ TEST(each_voxel_takes_the_weight_of_its_own_pixel_up_to_16)
 {
     const uint8_t values[] = {1, 2, 0, 7, 15, 16, 17, 32, 128, 255, 3};
     g_autoptr(view) seen = view_of_wall(zoomed_camera(33, 25, 100), 1); /* a pixel for each voxel */
-    g_autofree uint8_t *weights = g_malloc(seen->pixels);
-    g_autofree uint8_t *mask = g_malloc(seen->pixels);
+    g_autofree uint8_t *weights = g_malloc0(seen->pixels);
+    g_autofree uint8_t *mask = g_malloc0(seen->pixels);
     for (size_t i = 0; i < seen->pixels; i++) {
         weights[i] = values[(i + i / 33) % G_N_ELEMENTS(values)];
         mask[i] = i % 7 != 0;
