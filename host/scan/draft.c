@@ -219,6 +219,18 @@ bool draft_read_camera(scan_draft *draft, const char *path, GError **error)
     return true;
 }
 
+const char *draft_find_usual_camera(scan_draft *draft)
+{
+    const char *path = finder_find_any(draft->files, draft->folder,
+                                       NAMES("camera_primesense.json", "camera_intrinsic.json",
+                                             "intrinsic.json", "intrinsics.json", "intrinsics.txt",
+                                             "camera-intrinsics.txt", "K.txt"));
+    if (path) {
+        draft_assume(draft, "The intrinsics are those in %s.", path_name(path));
+    }
+    return path;
+}
+
 void draft_assume_camera(scan_draft *draft, const intrinsics *camera, const char *whose,
                          const char *missing)
 {

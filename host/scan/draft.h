@@ -68,6 +68,9 @@ void draft_set_camera(scan_draft *draft, const intrinsics *camera);
 /* Gives every frame the intrinsics in a file. */
 bool draft_read_camera(scan_draft *draft, const char *path, GError **error);
 
+/* The file in which people usually keep intrinsics, which becomes an assumption; or NULL. */
+const char *draft_find_usual_camera(scan_draft *draft);
+
 /* For want of the file `missing`. The images must have the size that `camera` states. */
 void draft_assume_camera(scan_draft *draft, const intrinsics *camera, const char *whose,
                          const char *missing);

@@ -9,6 +9,7 @@
 
 typedef struct listing {
     GPtrArray *paths;    /* sorted */
+    int failure;         /* errno, if the folder could not be opened */
     GHashTable *by_name; /* from folded names to paths; made on first use */
 } listing;
 
@@ -135,9 +136,7 @@ static listing *list(finder *files, const char *folder)
     g_hash_table_insert(files->listings, g_strdup(folder), entries);
     DIR *directory = opendir(folder);
     if (!directory) {
-        if (errno != ENOENT && errno != ENOTDIR && !files->failure) {
-            files->failure = g_error_new(HOST_ERROR, 0, "%s: %s", folder, g_strerror(errno));
-        }
+        entries->failure = errno;
         return entries;
     }
     for (const struct dirent *entry = readdir(directory); entry; entry = readdir(directory)) {
@@ -200,7 +199,12 @@ GPtrArray *finder_match(finder *files, const char *folder, const char *pattern)
     }
     g_autofree char *whole = g_strdup_printf("^(?:%s)$", pattern);
     g_autoptr(GRegex) regex = g_regex_new(whole, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-    const GPtrArray *paths = list(files, folder)->paths;
+    const listing *entries = list(files, folder);
+    const int failure = entries->failure;
+    if (failure && failure != ENOENT && failure != ENOTDIR && !files->failure) {
+        files->failure = g_error_new(HOST_ERROR, 0, "%s: %s", folder, g_strerror(failure));
+    }
+    const GPtrArray *paths = entries->paths;
     for (guint i = 0; i < paths->len; i++) {
         if (g_regex_match(regex, path_name(paths->pdata[i]), 0, NULL)) {
             g_ptr_array_add(matches, paths->pdata[i]);

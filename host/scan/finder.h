@@ -21,7 +21,7 @@ const char *finder_find_any(finder *files, const char *folder, const char *const
 /* The paths whose whole name matches the regular expression, in the order of compare_names. */
 GPtrArray *finder_match(finder *files, const char *folder, const char *pattern);
 
-/* False if some folder was there but could not be listed. */
+/* False if some folder given to finder_match was there but could not be listed. */
 bool finder_check(const finder *files, GError **error);
 
 /* Takes runs of digits for numbers, so that 9 comes before 10. */

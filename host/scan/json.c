@@ -34,7 +34,10 @@ static const char *find_excess(const char **at)
         if (strchr("'/#", c)) {
             return "JSON has neither comments nor single quotes";
         }
-        depth += (c == '[' || c == '{') - (depth > 0 && (c == ']' || c == '}'));
+        if (depth == 0 && !g_ascii_isspace(c) && (values > 0 || c != '{')) {
+            return "expected a JSON object, and nothing else"; /* json-glib would take the last */
+        }
+        depth += (c == '[' || c == '{') - (c == ']' || c == '}');
         values += c == ',' || c == '[' || c == '{';
         if (depth > MAX_JSON_DEPTH) {
             return "nested too deeply";

@@ -26,8 +26,9 @@ typedef struct scan_layout {
     sensor_defaults sensor;
     double depth_scale;         /* depth units per metre, unless a file states them */
     double up[3];               /* in the world of the layout's own poses; zero if unknown */
+    bool up_is_certain;         /* even where the images are not upright */
     bool opengl_axes;           /* of its own poses */
-    bool numbers_from_zero;     /* a frame's number is its place in a trajectory */
+    bool numbers_are_exact;     /* pose N, counted from 0 if it is not stamped, is frame N's */
     uint8_t min_confidence;     /* for frames with a mask */
     image_size calibrated_size; /* what intrinsics are for, if they do not suit the images */
 

@@ -46,6 +46,7 @@ const scan_layout layout_3dscanner = {
     .sensor = {PHONE_DEFAULTS},
     .depth_scale = 1000,
     .up = {0, 1, 0},
+    .up_is_certain = true,
     .opengl_axes = true,
     .min_confidence = ARKIT_HIGH_CONFIDENCE,
     .calibrated_size = {ARKIT_IMAGE_SIZE},

@@ -40,6 +40,7 @@ const scan_layout layout_icl = {
     .sensor = {RENDERED_DEFAULTS},
     .depth_scale = 5000,
     .up = {0, 1, 0},
+    .numbers_are_exact = true,
     .list_frames = list_frames,
     .read_cameras = read_cameras,
     .read_poses = read_poses,

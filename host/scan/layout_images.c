@@ -49,14 +49,9 @@ static bool list_frames(scan_draft *draft, GError **error G_GNUC_UNUSED)
 
 static bool read_cameras(scan_draft *draft, GError **error)
 {
-    const char *path = finder_find_any(draft->files, draft->folder,
-                                       NAMES("intrinsics.txt", "intrinsics.json", "intrinsic.json",
-                                             "camera-intrinsics.txt", "K.txt"));
-    if (!path) {
-        return draft_lacks_intrinsics(draft, "intrinsics.txt", error);
-    }
-    draft_assume(draft, "The intrinsics are those in %s.", path_name(path));
-    return draft_read_camera(draft, path, error);
+    const char *path = draft_find_usual_camera(draft);
+    return path ? draft_read_camera(draft, path, error)
+                : draft_lacks_intrinsics(draft, "intrinsics.txt", error);
 }
 
 const scan_layout layout_images = {

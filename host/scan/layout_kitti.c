@@ -104,7 +104,8 @@ const scan_layout layout_kitti = {
     .kind = SCAN_POINT_CLOUDS,
     .sensor = {LIDAR_DEFAULTS},
     .up = {0, -1, 0},
-    .numbers_from_zero = true,
+    .up_is_certain = true,
+    .numbers_are_exact = true,
     .list_frames = list_frames,
     .read_poses = read_poses,
 };

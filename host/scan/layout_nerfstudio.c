@@ -74,14 +74,19 @@ static bool list_frames(scan_draft *draft, GError **error)
     if (!root || !transforms_visit(path, root, add_frame, &file, error)) {
         return false;
     }
+    if (!file.lists_depth) { /* with the flags, a folder of depth images may still do */
+        g_ptr_array_set_size(draft->frames, 0);
+        return draft->given.poses ||
+               HOST_FAIL(error,
+                         "%s: no entry has a 'depth_file_path'. If a folder depth/ holds the "
+                         "depth images, give this file to --poses and --intrinsics",
+                         path);
+    }
     draft->color_shares_camera = true;
     if (!draft->given.poses) {
         draft_assume(draft, "Poses are in metres, which those from COLMAP are not.");
     }
-    return (file.lists_depth ||
-            HOST_FAIL(error, "%s: no entry has a 'depth_file_path', and fusion needs depth",
-                      path)) &&
-           read_depth_scale(&file, error);
+    return read_depth_scale(&file, error);
 }
 
 const scan_layout layout_nerfstudio = {

@@ -3,9 +3,6 @@
 #include "host/scan/posing.h"
 
 #define LOG_PATTERN ".*\\.log"
-#define CAMERA_NAMES                                                                               \
-    NAMES("camera_primesense.json", "camera_intrinsic.json", "intrinsic.json", "intrinsics.json",  \
-          "camera.json")
 
 static bool list_frames(scan_draft *draft, GError **error G_GNUC_UNUSED)
 {
@@ -24,7 +21,7 @@ static bool list_frames(scan_draft *draft, GError **error G_GNUC_UNUSED)
 static bool read_cameras(scan_draft *draft, GError **error)
 {
     static const intrinsics primesense = {525, 525, 319.5, 239.5, .size = {640, 480}};
-    const char *path = finder_find_any(draft->files, draft->folder, CAMERA_NAMES);
+    const char *path = draft_find_usual_camera(draft);
     if (!path) {
         draft_assume_camera(draft, &primesense, "PrimeSense's default", "camera_primesense.json");
     }

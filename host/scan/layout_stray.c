@@ -89,6 +89,7 @@ const scan_layout layout_stray = {
     .sensor = {PHONE_DEFAULTS},
     .depth_scale = 1000,
     .up = {0, 1, 0},
+    .up_is_certain = true,
     .min_confidence = ARKIT_HIGH_CONFIDENCE,
     .calibrated_size = {ARKIT_IMAGE_SIZE},
     .list_frames = list_frames,

@@ -97,11 +97,14 @@ static bool list_frames(scan_draft *draft, GError **error)
     return true;
 }
 
-static bool read_cameras(scan_draft *draft, GError **error G_GNUC_UNUSED)
+static bool read_cameras(scan_draft *draft, GError **error)
 {
     static const intrinsics kinect = {525, 525, 319.5, 239.5, .size = {640, 480}};
-    draft_assume_camera(draft, &kinect, "TUM's default", "intrinsics");
-    return true;
+    const char *path = draft_find_usual_camera(draft);
+    if (!path) {
+        draft_assume_camera(draft, &kinect, "TUM's default", "intrinsics.txt");
+    }
+    return !path || draft_read_camera(draft, path, error);
 }
 
 static bool read_poses(scan_draft *draft, GError **error)

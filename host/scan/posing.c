@@ -131,7 +131,7 @@ static void number_by_place(const scan_draft *draft, const trajectory *poses)
         highest = fmax(highest, draft_at(draft, i)->number);
     }
     const guint count = poses->poses->len;
-    const bool from_zero = draft->layout->numbers_from_zero || lowest == 0 || highest < count;
+    const bool from_zero = draft->layout->numbers_are_exact || lowest == 0 || highest < count;
     for (guint i = 0; (from_zero || highest == count) && i < count; i++) {
         trajectory_at(poses, i)->number = i + !from_zero;
     }
@@ -221,7 +221,7 @@ static bool pair(scan_draft *draft, const trajectory *poses, GError **error)
     const bool stamped = is_stamped(poses);
     if (stamped) {
         number_by_times(poses);
-    } else if (!as_many || draft->layout->numbers_from_zero) {
+    } else if (!as_many || draft->layout->numbers_are_exact) {
         number_by_place(draft, poses);
     }
     g_autoptr(GHashTable) index = draft_index_by_number(draft);
@@ -229,7 +229,10 @@ static bool pair(scan_draft *draft, const trajectory *poses, GError **error)
     const guint numbered = count_by_number(index, poses);
     const guint timed = count_by_time(draft, by_time);
 
-    if (as_many && 2 * MAX(numbered, timed) < frames) {
+    /* One side may count from 0 and the other from 1. */
+    const bool shifted = !draft->layout->numbers_are_exact && numbered + 1 == frames &&
+                         fabs(trajectory_at(poses, 0)->number - draft_at(draft, 0)->number) == 1;
+    if (as_many && (2 * MAX(numbered, timed) < frames || (shifted && timed < frames))) {
         for (guint i = 0; i < frames; i++) {
             give_pose(draft_at(draft, i), trajectory_at(poses, i));
         }

@@ -19,9 +19,6 @@ static void take_defaults(scan_draft *draft)
     result->max_range = layout->sensor.max_range;
     result->min_confidence = layout->min_confidence;
     result->stored_in_opengl_axes = layout->opengl_axes;
-    if (!draft->given.poses && !draft->given.convention.inverted) {
-        memcpy(result->up, layout->up, sizeof result->up);
-    }
 }
 
 static bool settle_depth_scale(scan_draft *draft, GError **error)
@@ -195,6 +192,24 @@ static void note_color_and_masks(scan_draft *draft)
     }
 }
 
+/* People put scans of their own, in any world, into a dataset's layout. So its up holds only if the
+ * tops of the images point that way. */
+static void settle_up(const scan_draft *draft)
+{
+    scan *result = draft->result;
+    const double *up = draft->layout->up;
+    double uprightness = 0;
+    for (guint i = 0; i < result->frames->len; i++) {
+        const scan_frame *frame = scan_frame_at(result, i);
+        const double along_y =
+            frame->pose[1] * up[0] + frame->pose[5] * up[1] + frame->pose[9] * up[2];
+        uprightness += (frame->camera.fy < 0 ? along_y : -along_y) / result->frames->len;
+    }
+    if (!draft->given.poses && (draft->layout->up_is_certain || uprightness > 0.5)) {
+        memcpy(result->up, up, sizeof result->up);
+    }
+}
+
 /* ---- The scan ---- */
 
 scan *scan_open(const char *folder, slice selection, const scan_overrides *overrides,
@@ -212,6 +227,7 @@ scan *scan_open(const char *folder, slice selection, const scan_overrides *overr
         return NULL;
     }
     note_color_and_masks(&draft);
+    settle_up(&draft);
     return g_steal_pointer(&draft.result);
 }
 

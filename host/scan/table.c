@@ -88,6 +88,17 @@ bool table_any_numbers(table_row *row, unsigned first, unsigned count, double *v
 
 /* ---- Lines ---- */
 
+/* Spreadsheets write their errors with the same sign. */
+static bool starts_comment(const char *text)
+{
+    if (*text != '#') {
+        return false;
+    }
+    const size_t word = strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    const bool is_error = word > 0 && (text[1 + word] == '!' || text[1 + word] == '?');
+    return !is_error && strncmp(text, "#N/A", 4) != 0;
+}
+
 /* The characters that end a field of this line. */
 static const char *separators_of(const char *text)
 {
@@ -102,7 +113,7 @@ static const char *separators_of(const char *text)
                 at == text || !g_ascii_isdigit(at[-1]) || !g_ascii_isdigit(at[1]);
         } else if (*at == ' ' || *at == '\t') {
             at += strspn(at, BLANKS) - 1;
-            if (at[1] == '#' || !at[1]) {
+            if (starts_comment(at + 1) || !at[1]) {
                 break;
             }
             has_blank = true;
@@ -131,7 +142,7 @@ static bool split(char *text, table_line *result)
     text += strspn(text, BLANKS);
     const char *separators = separators_of(text);
     result->count = 0;
-    for (size_t column = 0; *text && *text != '#'; column++) {
+    for (size_t column = 0; *text && !starts_comment(text); column++) {
         char *field = take_field(&text, separators);
         if (column < MAX_TABLE_COLUMNS) {
             result->fields[column] = field;
@@ -158,16 +169,28 @@ static bool is_title(const table_line *cells)
     return true;
 }
 
+/* Names do not repeat, as the units below them do. A comment does not displace a real heading. */
+static bool is_better_heading(const table_row *row, bool is_comment)
+{
+    for (unsigned i = 1; i < row->cells.count; i++) {
+        if (*row->cells.fields[i] && g_str_equal(row->cells.fields[i], row->cells.fields[i - 1])) {
+            return false;
+        }
+    }
+    return !is_comment || row->heading_is_comment || row->heading.count == 0;
+}
+
 /* Sets the row's cells, which are none for a line that holds no data. */
 static bool parse_line(table_row *row, char *text, bool above_data, GError **error)
 {
     text += strspn(text, BLANKS);
-    const bool is_comment = *text == '#';
-    if (!split(above_data ? text + strspn(text, "#") : text, &row->cells) && !is_comment) {
+    const bool is_comment = starts_comment(text);
+    if (!split(above_data && is_comment ? text + strspn(text, "#") : text, &row->cells) &&
+        !is_comment) {
         return HOST_FAIL(error, "more than %d columns", MAX_TABLE_COLUMNS);
     }
     if (above_data && row->cells.count > 0 && (is_comment || is_title(&row->cells))) {
-        if (!is_comment || row->heading_is_comment || row->heading.count == 0) {
+        if (is_better_heading(row, is_comment)) {
             row->heading = row->cells;
             row->heading_is_comment = is_comment;
         }

@@ -3,7 +3,8 @@
  * - Blanks, commas or semicolons separate fields. Double quotes keep a field together.
  * - A comma between digits is a decimal comma, if something else separates that line's fields.
  * - A field that starts with '#' starts a comment. Empty lines are passed over.
- * - Lines of words above the first number are titles; the last of them is the heading.
+ * - Lines of words above the first number are titles; the last that holds names is the
+ *   heading.
  *
  * The locale has no effect. */
 #ifndef HOST_SCAN_TABLE_H
