@@ -8,5 +8,5 @@ set_target_properties(slabvox_scene_module PROPERTIES OUTPUT_NAME slabvox-scene
                       C_VISIBILITY_PRESET default)
 target_link_libraries(slabvox_scene_module PRIVATE slabvox_api PkgConfig::GLIB m)
 
-add_executable(slabvox-generate generate.c)
-target_link_libraries(slabvox-generate PRIVATE slabvox_api slabvox_scene PkgConfig::PNG)
+add_executable(slabvox-generate apps.c datasets.c generate.c sweeps.c views.c writer.c)
+target_link_libraries(slabvox-generate PRIVATE slabvox_scene PkgConfig::TURBOJPEG PkgConfig::PNG)
