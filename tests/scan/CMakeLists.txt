@@ -1,4 +1,13 @@
-foreach(name images matrix_text ply slice)
+add_library(slabvox_scan_test_support STATIC meshes.c scans.c)
+target_link_libraries(slabvox_scan_test_support
+                      PUBLIC slabvox_scan slabvox_scene slabvox_host_test_support)
+
+foreach(name habits images matrix_text overrides ply refusals slice trajectories)
   slabvox_add_suite(scan_${name} NO_BACKEND SOURCES test_${name}.c
-                    LIBRARIES slabvox_scan slabvox_host_test_support)
+                    LIBRARIES slabvox_scan_test_support DEPENDS slabvox-generate)
+endforeach()
+
+foreach(name layouts real)
+  slabvox_add_suite(scan_${name} SOURCES test_${name}.c
+                    LIBRARIES slabvox_scan_test_support DEPENDS slabvox-generate slabvox_command)
 endforeach()
