@@ -14,8 +14,9 @@ target_link_libraries(slabvox_output PUBLIC slabvox_scan
 
 # What the programs share: the command line, the plugin, the files and the report.
 add_library(slabvox_cli STATIC
-  cli/diagnosis.c cli/framing.c cli/fusion.c cli/fusion_options.c cli/map_files.c cli/options.c
-  cli/observation.c cli/origin.c cli/plugin.c cli/preview.c cli/program.c cli/report.c cli/result.c cli/summary.c)
+  cli/diagnosis.c cli/frame_pair.c cli/framing.c cli/fusion.c cli/fusion_options.c cli/map_files.c
+  cli/observation.c cli/options.c cli/origin.c cli/plugin.c cli/pose_check.c cli/preview.c
+  cli/program.c cli/report.c cli/result.c cli/stray_frames.c cli/summary.c)
 target_include_directories(slabvox_cli SYSTEM PRIVATE ${CGLM_INCLUDE_DIRS})
 target_compile_definitions(slabvox_cli PRIVATE SLABVOX_VERSION="${PROJECT_VERSION}")
 target_link_libraries(slabvox_cli PUBLIC slabvox_output PkgConfig::JSON_GLIB)

@@ -1,62 +1,180 @@
 #include "host/cli/diagnosis.h"
 
-/* If the plugin warned of most frames, the first such warning and the options at fault; else NULL.
- */
-static char *range_warning(const fusion *job, svx_map *map)
+#include "host/cli/stray_frames.h"
+
+#include <math.h>
+
+/* Shares of the valid pixels that a range may remove without a warning. */
+#define LOSS_BY_DEFAULT 0.45
+#define LOSS_BY_CHOICE 0.95
+
+#define LEAST_KEPT_SURFACE 0.05 /* of the vertices, by --min-weight */
+#define USUAL_DEPTH 2.0         /* metres */
+
+static void *check_poses(void *argument)
 {
-    size_t first = fusion_first_reported(job);
-    size_t count = job->source->frames->len;
-    size_t with_depth = 0;
-    size_t warned = 0;
-    g_autofree char *warning = NULL;
-    for (size_t i = first; i < count; i++) {
-        svx_frame_report report = {.struct_size = sizeof report};
-        if (job->plugin.api->wait(map, i + 1, &report, NULL) != SVX_OK) {
-            continue;
-        }
-        with_depth += report.pixels.used + report.pixels.too_near + report.pixels.too_far > 0;
-        if (report.warning[0] && warned++ == 0) {
-            warning =
-                g_strdup_printf("%s: %s. Check --depth-scale (now %g) and --max-depth (now %g)",
-                                scan_frame_at(job->source, i)->depth_path, report.warning,
-                                job->source->depth_scale, job->max_depth);
-        }
-    }
-    return 2 * warned > with_depth ? g_steal_pointer(&warning) : NULL;
+    diagnosis *self = argument;
+    self->poses = pose_check(self->job);
+    return NULL;
 }
 
-static char *explain_empty_mesh(const fusion *job, const svx_map_info *info)
+void diagnosis_start(diagnosis *self, const fusion *job)
 {
+    *self = (diagnosis){.job = job, .warnings = g_ptr_array_new_with_free_func(g_free)};
+    self->checker = g_thread_try_new("pose check", check_poses, self, NULL);
+    if (!self->checker) {
+        check_poses(self);
+    }
+}
+
+static void await_poses(diagnosis *self)
+{
+    g_clear_pointer(&self->checker, g_thread_join);
+}
+
+void diagnosis_clear(diagnosis *self)
+{
+    await_poses(self);
+    g_clear_pointer(&self->poses.warning, g_free);
+    g_clear_pointer(&self->warnings, g_ptr_array_unref);
+}
+
+/* The usual scale that gives the most usual depth. */
+static double likely_depth_scale(double median_units)
+{
+    double likely = 1;
+    for (const double *scale = (const double[]){1000, 5000, 0}; *scale; scale++) {
+        if (fabs(log(median_units / *scale / USUAL_DEPTH)) <
+            fabs(log(median_units / likely / USUAL_DEPTH))) {
+            likely = *scale;
+        }
+    }
+    return likely;
+}
+
+static char *range_advice(const diagnosis *self, const char *move_limit)
+{
+    const scan *source = self->job->source;
+    double median = self->poses.median_range;
+    if (source->kind == SCAN_POINT_CLOUDS) {
+        return g_strdup_printf("Check that the points are in metres and in the sensor's own frame, "
+                               "or %s",
+                               move_limit);
+    }
+    double likely = median > 0 ? likely_depth_scale(median * source->depth_scale) : 0;
+    if (likely == 0 || likely == source->depth_scale) {
+        return g_strdup_printf("Either %s, or correct the depth scale of %g units a metre with "
+                               "--depth-scale",
+                               move_limit, source->depth_scale);
+    }
+    return g_strdup_printf(
+        "The depth scale of %g units a metre gives a median depth of %.4g m, and "
+        "--depth-scale %g would give %.3g m. Use that, or %s",
+        source->depth_scale, median, likely, median * source->depth_scale / likely, move_limit);
+}
+
+/* NULL unless the range removed too much. */
+static char *range_warning(const diagnosis *self, const svx_pixel_counts *pixels)
+{
+    const fusion *job = self->job;
+    bool near = pixels->too_near > pixels->too_far;
+    bool chosen = near ? job->options->min_depth > DEFAULT_MIN_DEPTH : job->options->max_depth > 0;
+    uint64_t lost = pixels->too_near + pixels->too_far;
+    uint64_t valid = lost + pixels->used + pixels->flying;
+    if ((double)lost <= (chosen ? LOSS_BY_CHOICE : LOSS_BY_DEFAULT) * (double)valid) {
+        return NULL;
+    }
+    g_autofree char *advice = range_advice(self, near ? "lower --min-depth" : "raise --max-depth");
+    return g_strdup_printf("of %" PRIu64 " valid %s, %" PRIu64 " are too near (under %g m) and "
+                           "%" PRIu64 " too far (over %g m). %s",
+                           valid, fusion_sample_name(job), pixels->too_near,
+                           job->options->min_depth, pixels->too_far, job->max_depth, advice);
+}
+
+static char *weight_advice(const fusion *job, const svx_map_info *info, const char *how_much)
+{
+    return g_strdup_printf("%s surface reached a weight of %u in %" PRIu64 " frames. Lower "
+                           "--min-weight",
+                           how_much, job->options->min_weight, info->frames_fused);
+}
+
+/* NULL unless --min-weight removed too much. */
+static char *weight_warning(const fusion *job, svx_map *map, const fusion_result *result)
+{
+    /* Extraction takes time, and is needless if there are vertices enough for the blocks. */
+    double most_vertices = (double)result->info.blocks * SVX_BLOCK_EDGE * SVX_BLOCK_EDGE;
+    const svx_mesh *all = NULL;
+    if (job->options->min_weight == 1 ||
+        (double)result->vertices >= LEAST_KEPT_SURFACE * most_vertices ||
+        job->plugin.mesh->extract(map, NULL, &all, NULL) != SVX_OK) {
+        return NULL;
+    }
+    double kept = (double)result->vertices / (double)all->positions.count;
+    job->plugin.mesh->release(all);
+    g_autofree char *how_much = g_strdup_printf("only %.2g%% of the", 100 * kept);
+    return kept < LEAST_KEPT_SURFACE ? weight_advice(job, &result->info, how_much) : NULL;
+}
+
+static char *cause_of_empty_mesh(const diagnosis *self, const svx_map_info *info)
+{
+    const fusion *job = self->job;
     const svx_pixel_counts *pixels = &info->pixels;
+    char *out_of_range = range_warning(self, pixels);
+    if (out_of_range) {
+        return out_of_range;
+    }
     if (pixels->used + pixels->too_near + pixels->too_far + pixels->flying == 0) {
-        return g_strdup("every depth pixel is invalid (0 or 65535)");
+        return g_strdup(job->source->kind == SCAN_POINT_CLOUDS
+                            ? "every point is invalid (zero or not finite)"
+                            : "every depth pixel is invalid (0, 65535 or masked)");
     }
     if (pixels->used == 0) {
         return g_strdup(
             "no depth pixel is in range and on a surface. Check --depth-scale and --max-depth");
     }
     if (job->options->min_weight > 1) {
-        return g_strdup_printf("no surface was seen %u times in %u frames. Lower --min-weight",
-                               job->options->min_weight, job->source->frames->len);
+        return weight_advice(job, info, "no");
     }
     return g_strdup_printf("voxels of %g m find no surface. Check that --voxel, in metres, and "
                            "--depth-scale (now %g) suit the scene",
                            info->voxel_size, job->source->depth_scale);
 }
 
-bool diagnose(const fusion *job, svx_map *map, const fusion_result *result, GError **error)
+bool diagnosis_explain_empty(diagnosis *self, const svx_map_info *info, GError **error)
 {
-    g_autofree char *warning = range_warning(job, map);
-    if (result->triangles > 0) {
-        if (warning) {
-            (void)fprintf(stderr, "slabvox: warning: %s\n", warning);
-        }
-        return true;
-    }
-    const char *outcome = result->info.blocks ? "the mesh is empty" : "nothing was fused";
+    await_poses(self);
+    g_autofree char *cause = cause_of_empty_mesh(self, info);
+    return HOST_FAIL(error, "%s: %s: %s", info->blocks ? "the mesh is empty" : "nothing was fused",
+                     self->job->options->scan_path, cause);
+}
+
+/* Takes over `warning`, which may be NULL. */
+static void warn(diagnosis *self, char *warning)
+{
     if (warning) {
-        return HOST_FAIL(error, "%s: %s", outcome, warning);
+        (void)fprintf(stderr, "slabvox: warning: %s\n", warning);
+        g_ptr_array_add(self->warnings, warning);
     }
-    g_autofree char *cause = explain_empty_mesh(job, &result->info);
-    return HOST_FAIL(error, "%s: %s: %s", outcome, job->options->scan_path, cause);
+}
+
+bool diagnosis_conclude(diagnosis *self, svx_map *map, const fusion_result *result, GError **error)
+{
+    await_poses(self);
+    const fusion *job = self->job;
+    g_autofree char *out_of_range = range_warning(self, &result->info.pixels);
+    /* Depth that is out of range is cause enough for frames to disagree. */
+    if (self->poses.blames != BLAMES_NOTHING || !out_of_range) {
+        warn(self, g_strdup(self->poses.warning));
+    }
+    if (result->triangles == 0) {
+        return diagnosis_explain_empty(self, &result->info, error);
+    }
+    if (self->poses.blames != BLAMES_DEPTH_SCALE) {
+        warn(self, g_steal_pointer(&out_of_range));
+    }
+    warn(self, weight_warning(job, map, result));
+    if (self->warnings->len == 0 && result->info.frames_fused == job->source->frames->len) {
+        warn(self, stray_frames_warning(job, map, self->poses.median_range));
+    }
+    return true;
 }

@@ -97,12 +97,6 @@ bool fusion_integrate(const fusion *job, svx_map *map, size_t index, const obser
     return true;
 }
 
-size_t fusion_first_reported(const fusion *job)
-{
-    size_t count = job->source->frames->len;
-    return count - MIN(count, SVX_TICKET_HISTORY);
-}
-
 bool fusion_wait(const fusion *job, svx_map *map, size_t index, GError **error)
 {
     svx_error cause;
@@ -118,8 +112,8 @@ bool fusion_flush(const fusion *job, svx_map *map, GError **error)
 {
     svx_error cause;
     svx_status status = job->plugin.api->flush(map, &cause);
-    for (size_t i = fusion_first_reported(job); status != SVX_OK && i < job->source->frames->len;
-         i++) {
+    size_t count = job->source->frames->len;
+    for (size_t i = count - MIN(count, SVX_TICKET_HISTORY); status != SVX_OK && i < count; i++) {
         if (!fusion_wait(job, map, i, error)) {
             return false;
         }

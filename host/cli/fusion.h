@@ -36,7 +36,4 @@ bool fusion_integrate(const fusion *job, svx_map *map, size_t index, const obser
 bool fusion_wait(const fusion *job, svx_map *map, size_t index, GError **error);
 bool fusion_flush(const fusion *job, svx_map *map, GError **error);
 
-/* The index of the earliest frame of which such a map still has a report. Its ticket is 1 more. */
-size_t fusion_first_reported(const fusion *job);
-
 #endif

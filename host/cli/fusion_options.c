@@ -12,7 +12,7 @@ fusion_options fusion_options_default(void)
     return (fusion_options){
         .frames = SLICE_ALL,
         .map = {.struct_size = sizeof(svx_map_desc), .truncation = 4},
-        .min_depth = 0.1,
+        .min_depth = DEFAULT_MIN_DEPTH,
         .min_weight = 1,
     };
 }
@@ -92,8 +92,8 @@ bool fusion_options_parse(fusion_options *options, const char *purpose, const GO
          "Voxel size in metres (default: to suit the sensor)", "M"},
         {"truncation", 0, 0, OPTION_TEXT, &texts.truncation, "Truncation distance (default 4)",
          "VOXELS"},
-        {"min-depth", 0, 0, OPTION_TEXT, &texts.min_depth, "Use depth from this (default 0.1)",
-         "M"},
+        {"min-depth", 0, 0, OPTION_TEXT, &texts.min_depth,
+         "Use depth from this (default " G_STRINGIFY(DEFAULT_MIN_DEPTH) ")", "M"},
         {"max-depth", 0, 0, OPTION_TEXT, &texts.max_depth, max_depth_help, "M"},
         {"weighting", 0, 0, OPTION_TEXT, &texts.weighting,
          "What an observation weighs (default uniform)", "uniform|distance|angle"},

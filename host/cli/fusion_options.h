@@ -5,6 +5,8 @@
 #include "host/cli/options.h"
 #include "host/scan/scan.h"
 
+#define DEFAULT_MIN_DEPTH 0.1 /* metres */
+
 typedef struct fusion_options {
     common_options common;
     char *scan_path;

@@ -12,7 +12,8 @@ static JsonArray *texts_to_json(const GPtrArray *texts)
     return array;
 }
 
-JsonObject *summary_to_json(const fusion *job, const fusion_result *result, double seconds)
+JsonObject *summary_to_json(const fusion *job, const fusion_result *result,
+                            const GPtrArray *warnings, double seconds)
 {
     const scan *source = job->source;
     JsonObject *object = fusion_result_to_json(job, result);
@@ -25,6 +26,7 @@ JsonObject *summary_to_json(const fusion *job, const fusion_result *result, doub
     json_object_set_string_member(object, "layout", source->layout);
     json_object_set_array_member(object, "assumptions", texts_to_json(source->assumptions));
     json_object_set_int_member(object, "skipped", (gint64)skipped);
+    json_object_set_array_member(object, "warnings", texts_to_json(warnings));
     json_object_set_array_member(object, "up", triple_to_json((double[]){up[0], up[1], up[2]}));
     json_object_set_double_member(object, "seconds", seconds);
     return object;

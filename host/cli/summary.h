@@ -4,7 +4,8 @@
 
 #include "host/cli/result.h"
 
-JsonObject *summary_to_json(const fusion *job, const fusion_result *result, double seconds);
+JsonObject *summary_to_json(const fusion *job, const fusion_result *result,
+                            const GPtrArray *warnings, double seconds);
 void summary_print(const fusion *job, const fusion_result *result, double seconds);
 
 #endif

@@ -29,14 +29,16 @@ static bool fuse_frames(const fusion *job, svx_map **map, GError **error)
     return fusion_flush(job, *map, error);
 }
 
-static bool fuse_scan(const fusion *job, const map_files *files, fusion_result *result,
-                      GError **error)
+static bool fuse_scan(const fusion *job, const map_files *files, diagnosis *findings,
+                      fusion_result *result, GError **error)
 {
     svx_map *map = NULL;
     const svx_mesh *mesh = NULL;
+    diagnosis_start(findings, job);
     bool fused = fuse_frames(job, &map, error) &&
                  fusion_result_measure(job, map, result, &mesh, error) &&
-                 diagnose(job, map, result, error) && map_files_write(files, job, map, mesh, error);
+                 diagnosis_conclude(findings, map, result, error) &&
+                 map_files_write(files, job, map, mesh, error);
     job->plugin.mesh->release(mesh);
     job->plugin.api->destroy_map(map);
     return fused;
@@ -48,13 +50,16 @@ bool fuse_command(int argc, char **argv, GError **error)
     g_auto(fusion_options) options = fusion_options_default();
     g_auto(map_files) files = {0};
     g_auto(fusion) job = {0};
+    g_auto(diagnosis) findings = {0};
     fusion_result result;
     if (!map_files_parse(&files, &options, FUSE_PURPOSE, NULL, argc, argv, error) ||
-        !fusion_open(&job, &options, error) || !fuse_scan(&job, &files, &result, error)) {
+        !fusion_open(&job, &options, error) ||
+        !fuse_scan(&job, &files, &findings, &result, error)) {
         return false;
     }
     if (options.common.json) {
-        g_autoptr(JsonObject) object = summary_to_json(&job, &result, seconds_since(start));
+        g_autoptr(JsonObject) object =
+            summary_to_json(&job, &result, findings.warnings, seconds_since(start));
         print_json(object);
         return true;
     }

@@ -1,7 +1,5 @@
 #include "host/viewer/fuser.h"
 
-#include "host/cli/diagnosis.h"
-
 #include <pthread.h>
 #include <time.h>
 
@@ -98,8 +96,7 @@ static void post_report(fuser *self, const task *now)
     if (live_map_is_complete(live)) {
         report.state = FUSER_FINISHED;
         if (report.update && report.update->mesh.triangles == 0) {
-            diagnose(live->job, live->map, &(fusion_result){.info = report.update->info},
-                     failure_slot(self));
+            diagnosis_explain_empty(&live->findings, &report.update->info, failure_slot(self));
         }
     }
     if (self->failure) {

@@ -8,6 +8,7 @@ bool live_map_open(live_map *live, const fusion *job, GError **error)
         return false;
     }
     live->job = job;
+    diagnosis_start(&live->findings, job);
     live->layout = mesh_layout_make(MESH_PAGE_SLOTS);
     live->stream = frame_stream_start(job->source, job->map_desc.threads, error);
     return live->stream && fusion_create_map(job, &job->map_desc, &live->map, error);
@@ -19,6 +20,7 @@ void live_map_close(live_map *live)
         live->job->plugin.api->destroy_map(live->map);
     }
     g_clear_pointer(&live->stream, frame_stream_stop);
+    diagnosis_clear(&live->findings);
     mesh_layout_clear(&live->layout);
 }
 

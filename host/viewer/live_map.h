@@ -3,6 +3,7 @@
 #ifndef HOST_VIEWER_LIVE_MAP_H
 #define HOST_VIEWER_LIVE_MAP_H
 
+#include "host/cli/diagnosis.h"
 #include "host/scan/frame_stream.h"
 #include "host/viewer/mesh_layout.h"
 #include "host/viewer/pick.h"
@@ -27,6 +28,7 @@ typedef struct live_map {
     const fusion *job;
     svx_map *map;
     frame_stream *stream;
+    diagnosis findings;
     size_t frames; /* fused so far */
     uint32_t image_size[2];
     double fuse_seconds;

@@ -1,4 +1,3 @@
-#include "host/cli/diagnosis.h"
 #include "host/cli/program.h"
 #include "host/cli/summary.h"
 #include "host/viewer/controls.h"
@@ -17,12 +16,12 @@ static bool watch(live_map *live, const viewer_options *options, GError **error)
     return viewer_close(&window, shown ? error : NULL) && shown;
 }
 
-static bool check_surface(const live_map *live, const fusion_result *result, GError **error)
+static bool check_surface(live_map *live, const fusion_result *result, GError **error)
 {
     if (result->triangles == 0 && !live_map_is_complete(live)) {
         return HOST_FAIL(error, "the window was closed before any surface was fused");
     }
-    return diagnose(live->job, live->map, result, error);
+    return diagnosis_conclude(&live->findings, live->map, result, error);
 }
 
 /* As `slabvox fuse` does, with the frames fused so far. */
@@ -42,7 +41,8 @@ static void print_result(const live_map *live, const viewer_options *options,
                          const fusion_result *result, double seconds)
 {
     if (options->fusing.common.json) {
-        g_autoptr(JsonObject) object = summary_to_json(live->job, result, seconds);
+        g_autoptr(JsonObject) object =
+            summary_to_json(live->job, result, live->findings.warnings, seconds);
         if (live->picked.hit) {
             json_object_set_object_member(object, "picked", pick_to_json(&live->picked));
         }
