@@ -1,5 +1,6 @@
-add_library(slabvox_host_test_support STATIC command.c files.c mesh_ply.c)
-target_link_libraries(slabvox_host_test_support PUBLIC slabvox_test_support PkgConfig::JSON_GLIB
+add_library(slabvox_host_test_support STATIC command.c files.c mesh_ply.c scans.c)
+target_link_libraries(slabvox_host_test_support
+                      PUBLIC slabvox_scan slabvox_scene slabvox_test_support PkgConfig::JSON_GLIB
                       PRIVATE PkgConfig::PNG PkgConfig::TURBOJPEG)
 
 foreach(name framing output)
@@ -7,8 +8,9 @@ foreach(name framing output)
                     LIBRARIES slabvox_cli slabvox_host_test_support)
 endforeach()
 
-foreach(name bench_hash bench_sensors bench_view command command_errors command_formats command_layouts
-             command_preview downsample)
+foreach(name bench_hash bench_sensors bench_view command command_diagnosis command_errors
+             command_formats command_layouts command_origin command_preview command_sensors
+             downsample)
   slabvox_add_suite(${name} SOURCES test_${name}.c
                     LIBRARIES slabvox_output slabvox_host_test_support
                     DEPENDS slabvox_command slabvox_bench)

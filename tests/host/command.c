@@ -44,6 +44,13 @@ size_t count_of(JsonObject *report, const char *name)
     return (size_t)json_object_get_int_member(report, name);
 }
 
+vec3 triple_of(JsonObject *parent, const char *name)
+{
+    JsonArray *array = json_object_get_array_member(parent, name);
+    return (vec3){json_array_get_double_element(array, 0), json_array_get_double_element(array, 1),
+                  json_array_get_double_element(array, 2)};
+}
+
 JsonObject *fuse_report(const char *const *arguments)
 {
     g_auto(program_result) result = run_json("bin/slabvox", "fuse", arguments);

@@ -2,6 +2,7 @@
 #ifndef TESTS_HOST_COMMAND_H
 #define TESTS_HOST_COMMAND_H
 
+#include "data/vec3.h"
 #include "tests/host/files.h"
 
 #include <json-glib/json-glib.h>
@@ -19,6 +20,7 @@ program_result run_json(const char *program, const char *subcommand, const char 
 /* The program must have succeeded, and printed one JSON object and nothing else. */
 JsonObject *parse_report(const program_result *result);
 size_t count_of(JsonObject *report, const char *name);
+vec3 triple_of(JsonObject *parent, const char *name);
 
 /* Both add --json and expect success. The digest lasts as long as the process. */
 JsonObject *fuse_report(const char *const *arguments);

@@ -75,7 +75,7 @@ static void colour_reaches_the_file_from_png_and_jpeg(void **state)
     g_autoptr(JsonObject) report = fuse_report(WORDS(folder, "--mesh", path));
     ply mesh = read_ply(path, report, true);
     for (size_t i = 0; i < mesh.vertex_count; i++) {
-        const uint8_t *color = mesh.vertices + i * mesh.vertex_bytes + PLAIN_VERTEX_BYTES;
+        const uint8_t *color = vertex_color(&mesh, i);
         for (size_t channel = 0; channel < COLOR_BYTES; channel++) {
             assert_near(color[channel], orange[channel], 2);
         }
@@ -126,11 +126,13 @@ static void each_setting_has_its_effect(void **state G_GNUC_UNUSED)
 {
     const char *scan = suite_data_path("sphere");
     const char *digest = fuse_digest(WORDS(scan));
-    assert_string_equal(fuse_digest(WORDS(scan, "--voxel=0.01", "--truncation=4", "--max-depth=5",
-                                          "--depth-scale=1000")),
-                        digest);
-    for (const char *const *setting = WORDS("--voxel=0.02", "--truncation=3", "--max-depth=0.8",
-                                            "--depth-scale=1001", "--frames=-25:");
+    assert_string_equal(
+        fuse_digest(WORDS(scan, "--voxel=0.01", "--truncation=4", "--max-depth=5",
+                          "--depth-scale=1000", "--min-depth=0.1", "--weighting=uniform")),
+        digest);
+    for (const char *const *setting =
+             WORDS("--voxel=0.02", "--truncation=3", "--max-depth=0.8", "--depth-scale=1001",
+                   "--frames=-25:", "--min-depth=0.8", "--weighting=distance", "--weighting=angle");
          *setting; setting++) {
         assert_string_not_equal(fuse_digest(WORDS(scan, *setting)), digest);
     }

@@ -22,8 +22,8 @@ static void bad_option_values_are_refused(void **state G_GNUC_UNUSED)
 {
     const char *scan = suite_data_path("sphere");
     for (const char *const *option =
-             WORDS("--voxel", "--truncation", "--max-depth", "--depth-scale", "--min-weight",
-                   "--threads", "--device", "--frames");
+             WORDS("--voxel", "--truncation", "--min-depth", "--max-depth", "--weighting",
+                   "--depth-scale", "--min-weight", "--threads", "--device", "--frames");
          *option; option++) {
         for (const char *const *value = WORDS("0", "-1", "nan", "inf", "1e99", "", "2cm", "1,5");
              *value; value++) {
@@ -31,11 +31,12 @@ static void bad_option_values_are_refused(void **state G_GNUC_UNUSED)
         }
     }
     for (const char *const *word =
-             WORDS("--min-weight=1.5", "--min-weight=65536", "--max-depth=0.1", "--device=cuda:",
-                   "--device=cuda:-1", "--frames=::0", "--mesh=sphere.OBJ", "--mesh=sphere.gltf",
-                   "--points=sphere.glb", "--blocks=keys.ply", "--preview=sphere.jpg",
-                   "--preview-size=640", "--preview-size=0x9", "--preview-size=9x8193",
-                   "--preview-size=1x2x3", "--preview-size=210x10", "--colour", "second-scan");
+             WORDS("--min-weight=1.5", "--min-weight=65536", "--max-depth=0.1", "--min-depth=5",
+                   "--device=cuda:", "--device=cuda:-1", "--frames=::0", "--mesh=sphere.OBJ",
+                   "--mesh=sphere.gltf", "--points=sphere.glb", "--blocks=keys.ply",
+                   "--preview=sphere.jpg", "--preview-size=640", "--preview-size=0x9",
+                   "--preview-size=9x8193", "--preview-size=1x2x3", "--preview-size=210x10",
+                   "--colour", "second-scan");
          *word; word++) {
         g_autofree char *name = g_strndup(*word, strcspn(*word, "="));
         assert_fuse_fails(WORDS(scan, *word), MISUSED, WORDS(name, "--help"));

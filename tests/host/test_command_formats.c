@@ -1,6 +1,7 @@
 /* The GLB mesh and the surface points hold what the PLY mesh holds. */
 #include "host/output/formats.h"
 #include "tests/host/mesh_ply.h"
+#include "tests/host/scans.h"
 
 #include <png.h>
 #include <unistd.h>
@@ -66,7 +67,7 @@ static const void *accessor_data(const glb *file, size_t index, size_t component
     return file->binary + offset;
 }
 
-static void assert_bounds(JsonObject *accessor, const ply *mesh)
+static void assert_bounds(JsonObject *accessor, const ply *mesh, vec3 origin)
 {
     for (int axis = 0; axis < 3; axis++) {
         double low = INFINITY;
@@ -75,12 +76,8 @@ static void assert_bounds(JsonObject *accessor, const ply *mesh)
             low = fmin(low, vec3_at(vertex_part(mesh, i, POSITION), axis));
             high = fmax(high, vec3_at(vertex_part(mesh, i, POSITION), axis));
         }
-        assert_near(json_array_get_double_element(json_object_get_array_member(accessor, "min"),
-                                                  (guint)axis),
-                    low, 0);
-        assert_near(json_array_get_double_element(json_object_get_array_member(accessor, "max"),
-                                                  (guint)axis),
-                    high, 0);
+        assert_near(vec3_at(vec3_add(origin, triple_of(accessor, "min")), axis), low, 0);
+        assert_near(vec3_at(vec3_add(origin, triple_of(accessor, "max")), axis), high, 0);
     }
 }
 
@@ -89,7 +86,7 @@ static void assert_linear_colors(const float *linear, const ply *mesh)
     for (size_t i = 0; i < 3 * mesh->vertex_count; i++) {
         double coded =
             linear[i] > 0.0031308 ? 1.055 * pow(linear[i], 1 / 2.4) - 0.055 : 12.92 * linear[i];
-        uint8_t byte = mesh->vertices[i / 3 * mesh->vertex_bytes + PLAIN_VERTEX_BYTES + i % 3];
+        uint8_t byte = vertex_color(mesh, i / 3)[i % 3];
         assert_near(255 * coded, byte, 0.01);
     }
 }
@@ -97,7 +94,9 @@ static void assert_linear_colors(const float *linear, const ply *mesh)
 static void assert_same_mesh(const glb *file, const ply *mesh, bool colored)
 {
     JsonObject *node = item(file->gltf, "nodes", 0);
-    assert_int_equal(json_object_get_size(node), 1); /* nothing moves it out of the poses' frame */
+    bool is_moved = mesh->position_bytes != FLOAT_TRIPLE_BYTES;
+    assert_int_equal(json_object_get_size(node), 1 + is_moved); /* and nothing turns it */
+    const vec3 origin = is_moved ? triple_of(node, "translation") : (vec3){0, 0, 0};
     JsonObject *primitive =
         item(item(file->gltf, "meshes", count_of(node, "mesh")), "primitives", 0);
     JsonObject *material = item(file->gltf, "materials", count_of(primitive, "material"));
@@ -109,15 +108,15 @@ static void assert_same_mesh(const glb *file, const ply *mesh, bool colored)
     JsonObject *attributes = json_object_get_object_member(primitive, "attributes");
     const char *const names[] = {[POSITION] = "POSITION", [NORMAL] = "NORMAL"};
     for (size_t part = POSITION; part <= NORMAL; part++) {
-        const char *data =
+        const float *data =
             accessor_data(file, count_of(attributes, names[part]), GLTF_FLOAT, mesh->vertex_count);
-        for (size_t i = 0; i < mesh->vertex_count; i++) {
-            assert_memory_equal(data + i * TRIPLE_BYTES,
-                                mesh->vertices + i * mesh->vertex_bytes + part * TRIPLE_BYTES,
-                                TRIPLE_BYTES);
+        for (size_t i = 0; i < mesh->vertex_count; i++, data += 3) {
+            vec3 value = {data[0], data[1], data[2]};
+            value = part == POSITION ? vec3_add(origin, value) : value;
+            assert_near(vec3_length(vec3_sub(value, vertex_part(mesh, i, part))), 0, 0);
         }
     }
-    assert_bounds(item(file->gltf, "accessors", count_of(attributes, "POSITION")), mesh);
+    assert_bounds(item(file->gltf, "accessors", count_of(attributes, "POSITION")), mesh, origin);
     const char *corners =
         accessor_data(file, count_of(primitive, "indices"), GLTF_UNSIGNED_INT, mesh->face_count);
     for (size_t i = 0; i < mesh->face_count; i++) {
@@ -189,6 +188,12 @@ static void formats_agree_without_colour(void **state)
     assert_formats_agree(*state, "--min-weight=1", false);
 }
 
+static void formats_agree_in_survey_coordinates(void **state)
+{
+    copy_reposed(suite_data_path("sphere"), *state, move_to_survey_point);
+    assert_formats_agree(*state, "--min-weight=1", true);
+}
+
 static void glb_refuses_what_it_cannot_hold(void **state G_GNUC_UNUSED)
 {
     svx_mesh mesh = {.positions.count = 71000000,
@@ -210,6 +215,7 @@ int main(int argc, char **argv)
         SCRATCH_TEST(formats_agree_in_every_tone),
         SCRATCH_TEST(formats_agree_at_a_higher_weight),
         SCRATCH_TEST(formats_agree_without_colour),
+        SCRATCH_TEST(formats_agree_in_survey_coordinates),
         cmocka_unit_test(glb_refuses_what_it_cannot_hold),
     };
     return SUITE_RUN(argc, argv, tests, NULL, NULL);

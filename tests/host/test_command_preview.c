@@ -1,6 +1,7 @@
 /* What `slabvox fuse --preview` draws. */
 #include "host/scan/scan.h"
 #include "tests/host/command.h"
+#include "tests/host/scans.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -129,29 +130,13 @@ static void the_room_fits_any_shape_of_picture(void **state)
     assert_framed(&tall);
 }
 
-/* Copies the scan into a world whose axes are tilted, with y pointing mostly down. */
-static const char *copy_tilted(const char *from, const char *folder)
+/* Into a world far from zero whose axes are tilted, with y pointing mostly down. */
+static void tilt(double pose[16], size_t position)
 {
-    static const double turn[3][3] = {{0.8, 0.6, 0}, {0.48, -0.64, 0.6}, {0.36, -0.48, -0.8}};
-    copy_file(path_in(from, "camera-intrinsics.txt"), path_in(folder, "camera-intrinsics.txt"));
-    g_autoptr(scan) source = scan_open(from, SLICE_ALL, NULL, NULL);
-    for (size_t i = 0; i < source->frames->len; i++) {
-        const scan_frame *frame = scan_frame_at(source, i);
-        g_autoptr(GString) pose = g_string_new(NULL);
-        for (size_t entry = 0; entry < 12; entry++) {
-            const double *row = turn[entry / 4];
-            const double *column = frame->pose + entry % 4;
-            g_string_append_printf(pose, "%.9f%c",
-                                   row[0] * column[0] + row[1] * column[4] + row[2] * column[8],
-                                   entry % 4 == 3 ? '\n' : ' ');
-        }
-        const char *const files[] = {frame->depth_path, frame->color_path, frame->pose_path};
-        for (size_t file = 0; file < G_N_ELEMENTS(files); file++) {
-            copy_file(files[file], path_in(folder, strrchr(files[file], '/') + 1));
-        }
-        write_text(path_in(folder, strrchr(frame->pose_path, '/') + 1), pose->str);
-    }
-    return folder;
+    static const double turn[16] = {0.8,  0.6,   0,    0, 0.48, -0.64, 0.6, 0,
+                                    0.36, -0.48, -0.8, 0, 0,    0,     0,   1};
+    pose_multiply(turn, pose, pose);
+    move_to_survey_point(pose, position);
 }
 
 static void the_room_stands_upright_in_any_world(void **state)
@@ -159,7 +144,7 @@ static void the_room_stands_upright_in_any_world(void **state)
     const char *room = suite_data_path("room-noisy");
     g_auto(image) level = draw(*state, room, WIDTH, HEIGHT, NULL);
     g_auto(image) tilted =
-        draw(*state, copy_tilted(room, path_in(*state, "scan")), WIDTH, HEIGHT, NULL);
+        draw(*state, copy_reposed(room, path_in(*state, "scan"), tilt), WIDTH, HEIGHT, NULL);
     region sofa = find(&tilted, is_sofa_blue);
     region ground = find(&tilted, is_floor_beige);
     assert_between(sofa.share, 0.02, 0.15);
