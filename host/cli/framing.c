@@ -1,9 +1,12 @@
 #include "host/cli/framing.h"
 
+#include "host/cli/median.h"
+
 #include <cglm/struct.h>
 #include <stdlib.h>
 
 #define ROLL_VARIANCE 0.02F /* radians squared: what a hand or a tripod is allowed */
+#define ON_ITS_SIDE 0.1F    /* by which the x axis is steeper than the y axis */
 #define TURN glm_rad(30)    /* of the view about the vertical, from the scan's heading */
 #define ELEVATION glm_rad(32)
 #define FILL 0.94 /* of the picture's width or height */
@@ -14,8 +17,10 @@
 #define OUTLIER_GAP 0.03F
 #define OUTLIER_REACH 0.25F
 
+#define LIDAR_REACH 1.5 /* median distances from the path */
+
 enum { RIGHT, DOWN, FORWARD, POSITION }; /* the columns of a pose */
-enum { MAX_SAMPLES = 50000, OUTWARD_STEPS = 20 };
+enum { MAX_SAMPLES = 50000, OUTWARD_STEPS = 20, PATH_SAMPLES = 64 };
 
 static vec3s vector_of(const float *xyz)
 {
@@ -37,6 +42,13 @@ static vec3s sensor_axis(const scan *source, size_t index, int axis)
     vec3s column = pose_column(frame, is_lidar ? (axis + 1) % 3 : axis);
     return axis != FORWARD && (is_lidar || frame->camera.fy < 0) ? glms_vec3_negate(column)
                                                                  : column;
+}
+
+static vec3s sensor_position(const scan *source, size_t index, const double origin[3])
+{
+    const double *at = scan_frame_at(source, index)->pose + POSITION;
+    return (vec3s){
+        {(float)(at[0] - origin[0]), (float)(at[4] - origin[1]), (float)(at[8] - origin[2])}};
 }
 
 /* Where the cameras' axes cancel out, the one halfway through the scan decides. */
@@ -98,7 +110,13 @@ static mat3s level_axes(vec3s forward, vec3s up)
 static vec3s view_direction(const scan *source, vec3s up)
 {
     vec3s any_level = glms_vec3_cross(up, fabsf(up.x) < 0.5F ? GLMS_XUP : GLMS_ZUP);
-    vec3s heading = unit_or(glms_vec3_cross(up, prevailing_axis(source, RIGHT)), any_level);
+    vec3s right = glms_vec3_normalize(prevailing_axis(source, RIGHT));
+    vec3s down = glms_vec3_normalize(prevailing_axis(source, DOWN));
+    /* A phone that is held upright has its camera on its side. */
+    if (fabsf(glms_vec3_dot(right, up)) > fabsf(glms_vec3_dot(down, up)) + ON_ITS_SIDE) {
+        right = glms_vec3_cross(prevailing_axis(source, FORWARD), up);
+    }
+    vec3s heading = unit_or(glms_vec3_cross(up, right), any_level);
     vec3s turned = glms_vec3_rotate(heading, TURN, up);
     return glms_vec3_muladds(up, -sinf(ELEVATION), glms_vec3_scale(turned, cosf(ELEVATION)));
 }
@@ -194,16 +212,42 @@ static framing frame_balls(const scan *source, const double origin[3], vec3s *po
     return view;
 }
 
+/* A LiDAR's far returns are too many to pass for outliers, and too sparse to make out. Keeps the
+ * points near its path, and returns their number. */
+static size_t keep_near_path(const scan *source, const double origin[3], vec3s *points,
+                             size_t count)
+{
+    vec3s path[PATH_SAMPLES];
+    size_t stops = MIN(source->frames->len, PATH_SAMPLES);
+    for (size_t stop = 0; stop < stops; stop++) {
+        path[stop] = sensor_position(source, stop * source->frames->len / stops, origin);
+    }
+    g_autofree double *distances = g_new(double, 2 * count);
+    double *sorted = distances + count;
+    for (size_t i = 0; i < count; i++) {
+        float squared = FLT_MAX;
+        for (size_t stop = 0; stop < stops; stop++) {
+            squared = glm_min(glms_vec3_distance2(points[i], path[stop]), squared);
+        }
+        sorted[i] = distances[i] = sqrtf(squared);
+    }
+    double reach = LIDAR_REACH * median_of(sorted, count);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (distances[i] <= reach) {
+            points[kept++] = points[i];
+        }
+    }
+    return kept;
+}
+
 /* `edge` is that of the cube that an element stands for, in metres. */
 static framing frame_array(const scan *source, const double origin[3], const svx_array *array,
                            float edge, double aspect)
 {
     if (array->count == 0) {
-        vec3s ahead = glms_vec3_scale(sensor_axis(source, 0, FORWARD), 2);
-        for (int axis = 0; axis < 3; axis++) {
-            ahead.raw[axis] +=
-                (float)(scan_frame_at(source, 0)->pose[4 * axis + POSITION] - origin[axis]);
-        }
+        vec3s ahead = glms_vec3_muladds(sensor_axis(source, 0, FORWARD), 2,
+                                        sensor_position(source, 0, origin));
         return frame_balls(source, origin, &ahead, 1, 1, aspect);
     }
     size_t count = MIN(array->count, MAX_SAMPLES);
@@ -216,6 +260,9 @@ static framing frame_array(const scan *source, const double origin[3], const svx
                     ? ((float)((const int32_t *)array->data)[first + axis] + 0.5F) * edge
                     : ((const float *)array->data)[first + axis];
         }
+    }
+    if (source->kind == SCAN_POINT_CLOUDS) {
+        count = keep_near_path(source, origin, points, count);
     }
     return frame_balls(source, origin, points, count, edge / 2, aspect);
 }

@@ -146,6 +146,48 @@ static void the_view_is_tight_level_and_ignores_outliers(void **state G_GNUC_UNU
     g_ptr_array_unref(path.source.frames);
 }
 
+/* The sensor faces the world's z, and up is -y. */
+static void assert_upright(scan source, scan_frame frame, const double pose[16])
+{
+    g_autoptr(GPtrArray) frames = source.frames = g_ptr_array_new();
+    g_ptr_array_add(frames, &frame);
+    pose_copy(pose, frame.pose);
+    framing view = framing_of_blocks(&source, &(svx_array){0}, &map, 1);
+    vec3 sight = vec3_unit(vec3_sub(vector_of(view.target), vector_of(view.eye)));
+    assert_near(view.up[1], -1, 1e-6);
+    assert_near(view.target[2], 2, 1e-4);
+    assert_between(sight.z, 0.7, 0.8);
+}
+
+static void any_sensor_is_seen_upright_and_from_behind(void **state G_GNUC_UNUSED)
+{
+    static const double lidar[16] = {0, -1, 0, 0, 0, 0, -1, 0, 1, 0, 0, 0, 0, 0, 0, 1};
+    static const double upside_down[16] = {-1, 0, 0, 0, 0, -1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+    static const double on_its_side[16] = {0, -1, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+    assert_upright((scan){.kind = SCAN_POINT_CLOUDS}, (scan_frame){0}, lidar);
+    assert_upright((scan){0}, (scan_frame){.camera.fy = -480}, upside_down);
+    assert_upright((scan){.up = {0, -1, 0}}, (scan_frame){0}, on_its_side);
+}
+
+static void the_far_returns_of_a_lidar_are_left_out(void **state G_GNUC_UNUSED)
+{
+    float rings[GRID_POINTS][3];
+    for (int i = 0; i < GRID_POINTS; i++) {
+        float radius = i < 0.7 * GRID_POINTS ? 5 : 0.03F * (float)i;
+        memcpy(rings[i], (float[]){radius * cosf((float)i), 0, radius * sinf((float)i)},
+               sizeof *rings);
+    }
+    walk path;
+    take_walk(&path, 1, 0, 0, 0);
+    path.source.kind = SCAN_POINT_CLOUDS;
+    framing view = framing_of_points(
+        &path.source, &(svx_array){rings, .format = SVX_FORMAT_F32X3, .count = GRID_POINTS}, &map,
+        1);
+    svx_camera camera = framing_camera(&view, 800, 800);
+    assert_between(filled_share(&camera, rings, GRID_POINTS / 2), 0.85, 0.98);
+    g_ptr_array_unref(path.source.frames);
+}
+
 static void an_empty_map_is_framed_ahead_of_the_first_camera(void **state G_GNUC_UNUSED)
 {
     walk path;
@@ -163,6 +205,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_samples_have_y_up),
         cmocka_unit_test(the_kitchen_stands_on_its_floor),
         cmocka_unit_test(the_view_is_tight_level_and_ignores_outliers),
+        cmocka_unit_test(any_sensor_is_seen_upright_and_from_behind),
+        cmocka_unit_test(the_far_returns_of_a_lidar_are_left_out),
         cmocka_unit_test(an_empty_map_is_framed_ahead_of_the_first_camera),
     };
     return SUITE_RUN(argc, argv, tests, NULL, NULL);
