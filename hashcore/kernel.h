@@ -84,6 +84,13 @@ HC_FN float hc_float_from_bits(uint32_t bits)
     return value;
 }
 
+HC_FN uint32_t hc_bits_of_float(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
 HC_ANYWHERE uint32_t hc_divide_up(uint32_t count, uint32_t step)
 {
     return count / step + (count % step != 0);

@@ -6,7 +6,8 @@
 
 enum { VG_NEIGHBOURS = 27, VG_OWN_BLOCK = 13 }; /* x fastest, from (-1, -1, -1) */
 
-#define VG_CLIFF_VOXELS 4.5F /* the distance changes by as much a voxel when seen at 77 degrees */
+#define VG_CLIFF_VOXELS 5.0F /* the distance changes by as much a voxel when seen at 79 degrees */
+#define VG_LEAST_FALL 0.75F  /* voxels a voxel; across a shadow's side it falls by less than 0.6 */
 #define VG_UNSEEN 1e9F       /* in place of a distance; far from every real one */
 
 typedef struct vg_field {
@@ -95,20 +96,20 @@ HC_FN float vg_sample(const vg_field *field, vg_point point)
  *
  * There the outer voxel was only ever seen as free space, or the distance jumps in one voxel by
  * more than the truncation and VG_CLIFF_VOXELS. So it does on a surface seen at a grazing angle,
- * but then it keeps falling steeply on the inner side, or leaves the band. */
+ * but then it keeps falling on the inner side, or leaves the band. */
 HC_FN bool vg_is_cliff(const vg_field *field, vg_point point, int axis)
 {
     const float first = vg_sample(field, point);
     const float second = vg_sample(field, vg_step(point, axis, 1));
     const float jump = fabsf(second - first);
-    const float least_jump =
-        hc_max((float)VG_TRUNCATION_UNITS,
-               VG_CLIFF_VOXELS * field->blocks->voxel_size * field->blocks->units_per_metre);
+    const float voxel = field->blocks->voxel_size * field->blocks->units_per_metre;
+    const float least_jump = hc_max((float)VG_TRUNCATION_UNITS, VG_CLIFF_VOXELS * voxel);
     if (jump < least_jump && hc_max(first, second) < (float)VG_TRUNCATION_UNITS - 0.5F) {
         return false;
     }
     const float deeper = vg_sample(field, vg_step(point, axis, first < 0.0F ? -1 : 2));
-    return deeper != VG_UNSEEN && HC_MIN(first, second) - deeper < 0.5F * jump;
+    return deeper != VG_UNSEEN &&
+           HC_MIN(first, second) - deeper < hc_min(0.5F * jump, VG_LEAST_FALL * voxel);
 }
 
 #endif

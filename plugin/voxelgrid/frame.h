@@ -4,6 +4,7 @@
 
 #include "plugin/voxelgrid/blocks.h"
 #include "plugin/voxelgrid/lens.h"
+#include "plugin/voxelgrid/pixel.h"
 
 enum {
     VG_MAX_BATCH = 32, /* the bits of vg_block_state.marks */
@@ -20,15 +21,10 @@ enum {
     VG_OUTSIDE = -1 /* the index of a pixel without depth that stands for all outside the image */
 };
 
-#define VG_NO_DEPTH (-1e30F) /* every voxel lies far behind such a pixel, and is left alone */
-#define VG_FAR_AWAY 1e30F
-
-enum { VG_HAS_COLOR = 1 << 24, VG_WEIGHT_SHIFT = 25 };
-
-typedef struct vg_pixel {
-    alignas(8) float depth; /* metres; VG_NO_DEPTH or less for none */
-    uint32_t color; /* from the low end: red, green, blue, VG_HAS_COLOR, and the weight less 1 */
-} vg_pixel;
+/* A power of two, which a pixel holds exactly. */
+#define VG_FAR_AWAY 0x1p100F
+#define VG_NO_DEPTH (-VG_FAR_AWAY) /* every voxel lies far behind such a pixel, and is left alone  \
+                                    */
 
 /* The kinds of pixel that are counted; the rest are invalid. */
 enum { VG_USED, VG_TOO_NEAR, VG_TOO_FAR, VG_FLYING, VG_PIXEL_KINDS };
@@ -58,6 +54,7 @@ typedef struct vg_frame {
     vg_cell *cells;     /* row by row */
     vg_xy *corners;     /* the rays through the cells' corners, row by row; NULL for a pinhole */
     bool is_plain;      /* it has no lens and no weights */
+    float pixel_angle;  /* a pixel's width in metres, at a depth of one metre */
     float coarse_depth; /* metres; beyond it, a cell is wider than a block */
 } vg_frame;
 

@@ -32,9 +32,16 @@ HC_FN float vg_project(vg_projector row, int voxel)
            row.per_z * (float)(voxel >> 6);
 }
 
-/* Gives each of this thread's voxels its depth and its pixel. Called with a constant `model`. */
+/* Where a frame sees this thread's voxels. */
+typedef struct vg_projections {
+    float depths[VG_VOXEL_SLOTS];
+    int indices[VG_VOXEL_SLOTS];                /* of the pixels */
+    float x[VG_VOXEL_SLOTS], y[VG_VOXEL_SLOTS]; /* image positions */
+} vg_projections;
+
+/* Called with a constant `model`. */
 HC_FN void vg_project_voxels(const vg_frame *frame, vg_lens_model model, hc_key key,
-                             float depths[VG_VOXEL_SLOTS], int indices[VG_VOXEL_SLOTS])
+                             vg_projections *seen)
 {
     const vg_projector to_u = vg_make_projector(&frame->camera, 0, key);
     const vg_projector to_v = vg_make_projector(&frame->camera, 1, key);
@@ -52,8 +59,10 @@ HC_FN void vg_project_voxels(const vg_frame *frame, vg_lens_model model, hc_key 
         const bool inside = (depth > 0.0F) & (model == VG_PINHOLE || vg_lens_holds(&lens, ray)) &
                             (at.x >= 0.0F) & (at.x < (float)width) & (at.y >= 0.0F) &
                             (at.y < (float)height);
-        depths[slot] = depth;
-        indices[slot] =
+        seen->depths[slot] = depth;
+        seen->x[slot] = inside ? at.x : (float)VG_OUTSIDE;
+        seen->y[slot] = inside ? at.y : 0.0F;
+        seen->indices[slot] =
             (int)(inside ? at.y : 0.0F) * pitch + (int)(inside ? at.x : (float)VG_OUTSIDE);
     }
 }
@@ -71,33 +80,34 @@ HC_FN bool vg_observe(const vg_frame *frame, hc_key key, const vg_blocks *blocks
 {
     const float truncation = blocks->truncation;
     const float units = blocks->units_per_metre;
-    float depths[VG_VOXEL_SLOTS];
-    int indices[VG_VOXEL_SLOTS];
+    const float slope_step = frame->pixel_angle / VG_SLOPE_STEPS;
+    vg_projections voxels;
     if (needs.all_plain || frame->lens.model == VG_PINHOLE) {
-        vg_project_voxels(frame, VG_PINHOLE, key, depths, indices);
+        vg_project_voxels(frame, VG_PINHOLE, key, &voxels);
     } else if (frame->lens.model == VG_RADTAN) {
-        vg_project_voxels(frame, VG_RADTAN, key, depths, indices);
+        vg_project_voxels(frame, VG_RADTAN, key, &voxels);
     } else {
-        vg_project_voxels(frame, VG_FISHEYE, key, depths, indices);
+        vg_project_voxels(frame, VG_FISHEYE, key, &voxels);
     }
 
     const vg_pixel *image = frame->pixels;
     vg_pixel pixels[VG_VOXEL_SLOTS];
     HC_UNROLL
     for (int slot = 0; slot < VG_VOXEL_SLOTS; slot += 3) { /* neighbours mostly share a line */
-        hc_prefetch(&image[indices[slot]]);
+        hc_prefetch(&image[voxels.indices[slot]]);
     }
     HC_UNROLL
     for (int slot = 0; slot < VG_VOXEL_SLOTS; slot++) {
-        pixels[slot] = image[indices[slot]];
+        pixels[slot] = image[voxels.indices[slot]];
     }
 
     uint32_t any = 0;
     HC_FOR_SLOTS (slot, VG_VOXELS) {
-        float distance = pixels[slot].depth - depths[slot];
+        float distance = vg_depth_within(pixels[slot], voxels.x[slot], voxels.y[slot], slope_step) -
+                         voxels.depths[slot];
         uint32_t seen = distance >= -truncation;
         float clamped = seen ? hc_min(distance, truncation) : 0.0F;
-        uint32_t weight = needs.all_plain ? 1 : (pixels[slot].color >> VG_WEIGHT_SHIFT) + 1;
+        uint32_t weight = needs.all_plain ? 1 : vg_weight_of(pixels[slot]);
         /* Made positive first, so that truncating rounds to the nearest. */
         gains->tsdf[slot] += ((int32_t)(clamped * units + 32768.5F) - 32768) * (int32_t)weight;
         gains->weight[slot] += seen * weight;

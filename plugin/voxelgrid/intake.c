@@ -7,11 +7,6 @@
 #define SHADOW_PIXEL_WIDTHS 12.0F /* by which the depth of neighbours on one surface may differ */
 #define SAME_CENTRE 1e-4F         /* metres */
 
-static double pixel_angle(const vg_view *view)
-{
-    return 1 / fmin(view->fx, fabs(view->fy));
-}
-
 static bool is_weighted(const vg_input *input)
 {
     return input->weighting != VG_UNIFORM || input->arrays[VG_WEIGHT_INPUT].count > 0;
@@ -27,6 +22,7 @@ bool vg_plan_intake(const vg_grid *grid, const vg_input *input, vg_intake *intak
                   .pitch = (int)hc_divide_up((uint32_t)view->width, VG_TILE_WIDTH) * VG_TILE_WIDTH,
                   .rows =
                       (int)hc_divide_up((uint32_t)view->height, VG_PATCH_HEIGHT) * VG_PATCH_HEIGHT,
+                  .pixel_angle = (float)(1 / fmin(view->fx, fabs(view->fy))),
                   .coarse_depth = (float)(VG_EDGE * grid->desc.voxel_size *
                                           fmin(view->fx, fabs(view->fy)) / VG_CELL_SIDE)}};
     if (!vg_make_camera(view, &grid->desc, &intake->frame, error)) {
@@ -78,7 +74,7 @@ static bool prepare(vg_grid *grid, const vg_input *input, const vg_frame *frame,
                                   .blue_first = input->blue_first,
                                   .weights = {images[VG_WEIGHT_INPUT], input->weighting,
                                               (float)input->full_weight_depth, truncation},
-                                  .pixel_angle = (float)pixel_angle(&input->view),
+
                                   .truncation = truncation};
     const uint32_t tiles = (uint32_t)(frame->pitch / VG_TILE_WIDTH * (frame->rows / VG_CELL_SIDE));
     return is_weighted(input) ? HC_LAUNCH(grid->device, vg_prepare_weighted, &args, tiles)
@@ -97,7 +93,7 @@ static bool recolor(hc_device *device, const vg_input *input, const vg_intake *i
         .blue_first = input->blue_first,
         .cells_per_pixel = {fminf(lens->focal.x / camera->lens.focal.x, 1),
                             fminf(fabsf(lens->focal.y / camera->lens.focal.y), 1)},
-        .nearer = 1 + SHADOW_PIXEL_WIDTHS * (float)pixel_angle(&input->view)};
+        .nearer = 1 + SHADOW_PIXEL_WIDTHS * intake->frame.pixel_angle};
     args.shadow_pitch = (int)((float)camera->width * args.cells_per_pixel.x) + 3;
     const int shadow_rows = (int)((float)camera->height * args.cells_per_pixel.y) + 3;
     const float apart = fabsf(camera->from_depth[0][3]) + fabsf(camera->from_depth[1][3]) +

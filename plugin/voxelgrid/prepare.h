@@ -21,7 +21,6 @@ typedef struct vg_prepare_args {
     int color_bytes;      /* a pixel: 1, 3 or 4 */
     bool blue_first;
     vg_weights weights; /* vg_prepare_weighted only */
-    float pixel_angle;  /* a pixel's width in metres, at a depth of one metre */
     float truncation;   /* metres */
 } vg_prepare_args;
 
@@ -126,9 +125,39 @@ HC_FN void vg_convert_tile(const vg_prepare_args *args, const vg_raw_tile *raw, 
  * by 83 to 85 degrees to set them so far apart. */
 HC_FN bool vg_is_flying(const vg_prepare_args *args, float near, float depth, float far)
 {
-    const float width = depth * args->pixel_angle;
+    const float width = depth * args->frame.pixel_angle;
     return (far - near > hc_max(args->truncation, 24.0F * width)) &
            (hc_min(depth - near, far - depth) > 3.0F * width);
+}
+
+/* Along one axis: the mean rise to the neighbours that lie on the pixel's own surface, and how far
+ * the pixel sticks out between them. */
+HC_FN vg_xy vg_rise_and_bump(float back, float depth, float ahead, float most_rise)
+{
+    const bool has_back = fabsf(depth - back) < most_rise;
+    const bool has_ahead = fabsf(ahead - depth) < most_rise;
+    const float before = has_back ? depth - back : has_ahead ? ahead - depth : 0.0F;
+    const float after = has_ahead ? ahead - depth : before;
+    const vg_xy found = {0.5F * (before + after), before - after};
+    return found;
+}
+
+/* Fits a plane to a pixel and its four neighbours. Taking an eighth of each bump off averages noise
+ * about as interpolating between pixels would. */
+HC_FN vg_pixel vg_fit_pixel(const vg_prepare_args *args, const vg_tile *tile, int x, int row,
+                            float depth, uint32_t color)
+{
+    const float step = hc_max(depth, 1e-9F) * (args->frame.pixel_angle / VG_SLOPE_STEPS);
+    const float most_rise =
+        hc_min(args->truncation, (float)VG_MAX_SLOPE * step) * (float)(depth > 0.0F);
+    const vg_xy along_x =
+        vg_rise_and_bump(tile->depth[row + 1][x], depth, tile->depth[row + 1][x + 2], most_rise);
+    const vg_xy along_y =
+        vg_rise_and_bump(tile->depth[row][x + 1], depth, tile->depth[row + 2][x + 1], most_rise);
+    const float per_step = 1.0F / step;
+    return vg_make_pixel(
+        hc_max(depth - 0.125F * (along_x.y + along_y.y), hc_min(depth, 0.5F * depth)),
+        (int)(along_x.x * per_step + 64.5F) - 64, (int)(along_y.x * per_step + 64.5F) - 64, color);
 }
 
 HC_FN void vg_store_pixels(const vg_prepare_args *args, const vg_raw_tile *raw, vg_tile *tile,
@@ -157,7 +186,8 @@ HC_FN void vg_store_pixels(const vg_prepare_args *args, const vg_raw_tile *raw, 
             count = depth == VG_MARK_TOO_NEAR ? 1U << 8 * VG_TOO_NEAR : count;
             count = depth == VG_MARK_TOO_FAR ? 1U << 8 * VG_TOO_FAR : count;
 
-            const vg_pixel pixel = {flying ? VG_NO_DEPTH : depth, raw->color[row][slot]};
+            const vg_pixel pixel = vg_fit_pixel(args, tile, x, row, flying ? VG_NO_DEPTH : depth,
+                                                raw->color[row][slot]);
             corner[row * pitch + x] = pixel;
             column.near = hc_min(column.near, fabsf(pixel.depth));
             column.far = hc_max(column.far, pixel.depth);
@@ -205,8 +235,7 @@ HC_FN void vg_prepare_tile(const vg_prepare_args *args, uint32_t group, bool wei
     hc_barrier();
     vg_store_cells(&tile, vg_cell_at(frame, left, top));
     if (group == 0 && hc_is_leader()) {
-        const vg_pixel outside = {VG_NO_DEPTH, 0};
-        frame->pixels[VG_OUTSIDE] = outside;
+        frame->pixels[VG_OUTSIDE] = vg_make_pixel(VG_NO_DEPTH, 0, 0, 0);
         *args->stored_frame = *frame;
     }
 }

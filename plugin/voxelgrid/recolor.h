@@ -99,13 +99,6 @@ HC_FN uint32_t vg_sight_run(const vg_recolor_args *args, uint32_t first, vg_sigh
                                 : vg_project_run(args, VG_FISHEYE, pixels, rays, seen);
 }
 
-HC_FN int32_t vg_ordered_bits(float positive)
-{
-    int32_t bits;
-    memcpy(&bits, &positive, sizeof bits);
-    return bits;
-}
-
 /* In both kernels, a group takes a tile's width of one row. */
 HC_FN void vg_cast_shadows(const vg_recolor_args *args, uint32_t group)
 {
@@ -114,7 +107,7 @@ HC_FN void vg_cast_shadows(const vg_recolor_args *args, uint32_t group)
         const uint32_t lanes = vg_sight_run(args, group * VG_TILE_WIDTH + (uint32_t)item, &seen);
         HC_FOR_LANES_IN (lane, lanes) {
             hc_atomic_i32(HC_MAXIMUM, &args->shadows[seen.cell[lane]],
-                          vg_ordered_bits(seen.inverse_depth[lane]));
+                          (int32_t)hc_bits_of_float(seen.inverse_depth[lane]));
         }
     }
 }
@@ -132,7 +125,7 @@ HC_FN bool vg_is_shadowed(const vg_recolor_args *args, const vg_sightings *seen,
     for (int i = 0; i < 4; i++) {
         nearest = HC_MAX(nearest, HC_MIN(cell[across[i]], cell[-across[i]]));
     }
-    return nearest > vg_ordered_bits(seen->inverse_depth[lane] * args->nearer);
+    return nearest > (int32_t)hc_bits_of_float(seen->inverse_depth[lane] * args->nearer);
 }
 
 HC_FN void vg_recolor(const vg_recolor_args *args, uint32_t group)

@@ -1,0 +1,53 @@
+/* A pixel as fusion reads it. It holds a small piece of plane, so that one load gives a voxel the
+ * depth at its own place in the pixel. The nearest pixel's depth alone would double the surface's
+ * error.
+ *
+ * The two slopes take twelve bits: the top three of `color`, and the lowest nine of `depth`, which
+ * is then still good to one part in 32,000. */
+#ifndef VOXELGRID_PIXEL_H
+#define VOXELGRID_PIXEL_H
+
+#include "hashcore/kernel.h"
+
+enum {
+    VG_HAS_COLOR = 1 << 24,
+    VG_WEIGHT_SHIFT = 25,
+
+    VG_SLOPE_STEPS = 4, /* to a rise of one pixel's width from pixel to pixel */
+    VG_MAX_SLOPE = 31,  /* steps: 83 degrees */
+    VG_SLOPE_BITS_OF_DEPTH = (1 << 9) - 1
+};
+
+typedef struct vg_pixel {
+    alignas(8) float depth; /* metres; VG_NO_DEPTH or less for none */
+    uint32_t color; /* from the low end: red, green, blue, VG_HAS_COLOR, and the weight less 1 */
+} vg_pixel;
+
+/* Slopes are in steps. */
+HC_FN vg_pixel vg_make_pixel(float depth, int slope_x, int slope_y, uint32_t color)
+{
+    const uint32_t low = ((uint32_t)slope_x & 63) << 3 | ((uint32_t)slope_y >> 3 & 7);
+    const uint32_t nearest = hc_bits_of_float(depth) - low + VG_SLOPE_BITS_OF_DEPTH / 2;
+    const vg_pixel pixel = {hc_float_from_bits((nearest & ~(uint32_t)VG_SLOPE_BITS_OF_DEPTH) | low),
+                            color | (uint32_t)slope_y << 29};
+    return pixel;
+}
+
+/* At the image position (x, y) in the pixel. `step` is the frame's pixel_angle over VG_SLOPE_STEPS.
+ */
+HC_FN float vg_depth_within(vg_pixel pixel, float x, float y, float step)
+{
+    const uint32_t bits = hc_bits_of_float(pixel.depth);
+    const int slope_x = (int)(bits << 23) >> 26;
+    const int slope_y = (int)(bits << 29 | pixel.color >> 3) >> 26;
+    const float rise =
+        (float)slope_x * (x - (float)(int)x - 0.5F) + (float)slope_y * (y - (float)(int)y - 0.5F);
+    return pixel.depth * (1.0F + rise * step);
+}
+
+HC_FN uint32_t vg_weight_of(vg_pixel pixel)
+{
+    return (pixel.color >> VG_WEIGHT_SHIFT & 15) + 1;
+}
+
+#endif
