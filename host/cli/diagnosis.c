@@ -2,13 +2,14 @@
 
 #include "host/cli/stray_frames.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 /* Shares of the valid pixels that a range may remove without a warning. */
 #define LOSS_BY_DEFAULT 0.45
 #define LOSS_BY_CHOICE 0.95
 
-#define LEAST_KEPT_SURFACE 0.05 /* of the vertices, by --min-weight */
+#define LEAST_KEPT_SURFACE 0.05 /* of the triangles, by --min-weight */
 #define USUAL_DEPTH 2.0         /* metres */
 
 static void *check_poses(void *argument)
@@ -20,21 +21,16 @@ static void *check_poses(void *argument)
 
 void diagnosis_start(diagnosis *self, const fusion *job)
 {
-    *self = (diagnosis){.job = job, .warnings = g_ptr_array_new_with_free_func(g_free)};
+    *self = (diagnosis){.job = job};
     self->checker = g_thread_try_new("pose check", check_poses, self, NULL);
     if (!self->checker) {
         check_poses(self);
     }
 }
 
-static void await_poses(diagnosis *self)
-{
-    g_clear_pointer(&self->checker, g_thread_join);
-}
-
 void diagnosis_clear(diagnosis *self)
 {
-    await_poses(self);
+    g_clear_pointer(&self->checker, g_thread_join);
     g_clear_pointer(&self->poses.warning, g_free);
     g_clear_pointer(&self->warnings, g_ptr_array_unref);
 }
@@ -99,20 +95,21 @@ static char *weight_advice(const fusion *job, const svx_map_info *info, const ch
 }
 
 /* NULL unless --min-weight removed too much. */
-static char *weight_warning(const fusion *job, svx_map *map, const fusion_result *result)
+static char *weight_warning(const fusion *job, svx_map *map, const svx_map_info *info,
+                            uint64_t triangles)
 {
-    /* Extraction takes time, and is needless if there are vertices enough for the blocks. */
-    double most_vertices = (double)result->info.blocks * SVX_BLOCK_EDGE * SVX_BLOCK_EDGE;
+    /* Extraction takes time, and is needless if there are triangles enough for the blocks. */
+    double usual_triangles = 2 * (double)info->blocks * SVX_BLOCK_EDGE * SVX_BLOCK_EDGE;
     const svx_mesh *all = NULL;
     if (job->options->min_weight == 1 ||
-        (double)result->vertices >= LEAST_KEPT_SURFACE * most_vertices ||
+        (double)triangles >= LEAST_KEPT_SURFACE * usual_triangles ||
         job->plugin.mesh->extract(map, NULL, &all, NULL) != SVX_OK) {
         return NULL;
     }
-    double kept = (double)result->vertices / (double)all->positions.count;
+    double kept = (double)triangles / (double)all->triangles.count;
     job->plugin.mesh->release(all);
     g_autofree char *how_much = g_strdup_printf("only %.2g%% of the", 100 * kept);
-    return kept < LEAST_KEPT_SURFACE ? weight_advice(job, &result->info, how_much) : NULL;
+    return kept < LEAST_KEPT_SURFACE ? weight_advice(job, info, how_much) : NULL;
 }
 
 static char *cause_of_empty_mesh(const diagnosis *self, const svx_map_info *info)
@@ -140,14 +137,6 @@ static char *cause_of_empty_mesh(const diagnosis *self, const svx_map_info *info
                            info->voxel_size, job->source->depth_scale);
 }
 
-bool diagnosis_explain_empty(diagnosis *self, const svx_map_info *info, GError **error)
-{
-    await_poses(self);
-    g_autofree char *cause = cause_of_empty_mesh(self, info);
-    return HOST_FAIL(error, "%s: %s: %s", info->blocks ? "the mesh is empty" : "nothing was fused",
-                     self->job->options->scan_path, cause);
-}
-
 /* Takes over `warning`, which may be NULL. */
 static void warn(diagnosis *self, char *warning)
 {
@@ -157,24 +146,39 @@ static void warn(diagnosis *self, char *warning)
     }
 }
 
-bool diagnosis_conclude(diagnosis *self, svx_map *map, const fusion_result *result, GError **error)
+static void print_warnings(diagnosis *self, svx_map *map, const svx_map_info *info,
+                           uint64_t triangles)
 {
-    await_poses(self);
     const fusion *job = self->job;
-    g_autofree char *out_of_range = range_warning(self, &result->info.pixels);
+    g_autofree char *out_of_range = range_warning(self, &info->pixels);
     /* Depth that is out of range is cause enough for frames to disagree. */
     if (self->poses.blames != BLAMES_NOTHING || !out_of_range) {
         warn(self, g_strdup(self->poses.warning));
     }
-    if (result->triangles == 0) {
-        return diagnosis_explain_empty(self, &result->info, error);
+    if (triangles == 0) {
+        return; /* the error says the rest */
     }
     if (self->poses.blames != BLAMES_DEPTH_SCALE) {
         warn(self, g_steal_pointer(&out_of_range));
     }
-    warn(self, weight_warning(job, map, result));
-    if (self->warnings->len == 0 && result->info.frames_fused == job->source->frames->len) {
+    warn(self, weight_warning(job, map, info, triangles));
+    if (self->warnings->len == 0 && info->frames_fused == job->source->frames->len) {
         warn(self, stray_frames_warning(job, map, self->poses.median_range));
     }
-    return true;
+}
+
+bool diagnosis_conclude(diagnosis *self, svx_map *map, const svx_map_info *info, uint64_t triangles,
+                        GError **error)
+{
+    if (!self->warnings) {
+        g_clear_pointer(&self->checker, g_thread_join);
+        self->warnings = g_ptr_array_new_with_free_func(g_free);
+        print_warnings(self, map, info, triangles);
+    }
+    if (triangles > 0) {
+        return true;
+    }
+    g_autofree char *cause = cause_of_empty_mesh(self, info);
+    return HOST_FAIL(error, "%s: %s: %s", info->blocks ? "the mesh is empty" : "nothing was fused",
+                     self->job->options->scan_path, cause);
 }

@@ -3,25 +3,22 @@
 #define HOST_CLI_DIAGNOSIS_H
 
 #include "host/cli/pose_check.h"
-#include "host/cli/result.h"
 
 /* Starts zeroed, and is cleared before its job is closed. One thread at a time may use it. */
 typedef struct diagnosis {
     const fusion *job;
     GThread *checker; /* fills in `poses` */
     pose_verdict poses;
-    GPtrArray *warnings; /* of char: those printed */
+    GPtrArray *warnings; /* of char: those printed; NULL until the conclusion */
 } diagnosis;
 
 /* Checks the poses in the background, where a GPU that is still waking leaves cores idle. */
 void diagnosis_start(diagnosis *self, const fusion *job);
 
-/* Call once, when `map` has its frames. Prints warnings on standard error, and fails if the mesh is
- * empty. */
-bool diagnosis_conclude(diagnosis *self, svx_map *map, const fusion_result *result, GError **error);
-
-/* Fails with the likely cause of an empty mesh. Prints nothing. */
-bool diagnosis_explain_empty(diagnosis *self, const svx_map_info *info, GError **error);
+/* For a map that has its frames, and a mesh of that many triangles. Fails if that is empty. The
+ * first call prints the warnings on standard error. */
+bool diagnosis_conclude(diagnosis *self, svx_map *map, const svx_map_info *info, uint64_t triangles,
+                        GError **error);
 
 void diagnosis_clear(diagnosis *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(diagnosis, diagnosis_clear)

@@ -37,7 +37,7 @@ static bool fuse_scan(const fusion *job, const map_files *files, diagnosis *find
     diagnosis_start(findings, job);
     bool fused = fuse_frames(job, &map, error) &&
                  fusion_result_measure(job, map, result, &mesh, error) &&
-                 diagnosis_conclude(findings, map, result, error) &&
+                 diagnosis_conclude(findings, map, &result->info, result->triangles, error) &&
                  map_files_write(files, job, map, mesh, error);
     job->plugin.mesh->release(mesh);
     job->plugin.api->destroy_map(map);

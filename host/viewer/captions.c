@@ -5,6 +5,7 @@
 #define DIM(text) "<span foreground='#98a2b3'>" text "</span>"
 #define RED(text) "<span foreground='#ff7b72'>" text "</span>"
 #define ROW(name, value) "\n" DIM(name) "\t" value
+#define INDICES "%" PRId64 ", %" PRId64 ", %" PRId64
 #define KEY(keys, effect) keys "\t" DIM(effect)
 
 static const char hint[] = "Drag " DIM("to orbit") "    Right drag " DIM("to pan") "    Wheel " DIM(
@@ -96,12 +97,12 @@ static char *voxel(const pick *found, bool has_color)
 {
     const uint8_t *rgb = found->color;
     GString *text = g_string_new(NULL);
-    g_string_append_printf(text, "<b>Voxel\t%d, %d, %d</b>", found->voxel[0], found->voxel[1],
-                           found->voxel[2]);
-    g_string_append_printf(text, ROW("Block", "%d, %d, %d"), found->block[0], found->block[1],
-                           found->block[2]);
-    g_string_append_printf(text, ROW("Surface", "%.3f, %.3f, %.3f m"), found->position.x,
-                           found->position.y, found->position.z);
+    const int64_t *index = found->in_world.voxel;
+    const int64_t *key = found->in_world.block;
+    const double *at = found->in_world.position;
+    g_string_append_printf(text, "<b>Voxel\t" INDICES "</b>", index[0], index[1], index[2]);
+    g_string_append_printf(text, ROW("Block", INDICES), key[0], key[1], key[2]);
+    g_string_append_printf(text, ROW("Surface", "%.3f, %.3f, %.3f m"), at[0], at[1], at[2]);
     g_string_append_printf(text, ROW("Distance", "%+.2f mm"), 1000 * found->distance);
     g_string_append_printf(text, ROW("Weight", "%u"), found->weight);
     if (has_color) {

@@ -95,8 +95,11 @@ static void post_report(fuser *self, const task *now)
                            .update = live_map_report(live, failure_slot(self))};
     if (live_map_is_complete(live)) {
         report.state = FUSER_FINISHED;
-        if (report.update && report.update->mesh.triangles == 0) {
-            diagnosis_explain_empty(&live->findings, &report.update->info, failure_slot(self));
+        if (report.update &&
+            diagnosis_conclude(&live->findings, live->map, &report.update->info,
+                               report.update->mesh.triangles, failure_slot(self))) {
+            const GPtrArray *warnings = live->findings.warnings;
+            report.warning = warnings->len > 0 ? warnings->pdata[0] : NULL;
         }
     }
     if (self->failure) {

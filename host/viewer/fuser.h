@@ -14,6 +14,7 @@ typedef enum fuser_state { FUSER_WORKING, FUSER_PAUSED, FUSER_FINISHED, FUSER_FA
 typedef struct fuser_report {
     fuser_state state;
     const char *failure; /* why, or NULL; valid until the fuser stops */
+    const char *warning; /* the first about a finished map, or NULL; likewise */
     map_update *update;  /* the taker's to free; NULL if making it is what failed */
 } fuser_report;
 

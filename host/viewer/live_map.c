@@ -29,6 +29,14 @@ bool live_map_is_complete(const live_map *live)
     return live->frames == live->job->source->frames->len;
 }
 
+static image_edges edges_of(const svx_frame *frame)
+{
+    double left = -0.5 - frame->cx; /* pixels */
+    double top = -0.5 - frame->cy;
+    return (image_edges){{left / frame->fx, (left + frame->depth.width) / frame->fx},
+                         {top / frame->fy, (top + frame->depth.height) / frame->fy}};
+}
+
 bool live_map_fuse_next(live_map *live, GError **error)
 {
     const fusion *job = live->job;
@@ -47,8 +55,9 @@ bool live_map_fuse_next(live_map *live, GError **error)
     live->fuse_seconds = seconds_since(start);
     live->latest_frame_time = g_get_monotonic_time();
     live->frames++;
-    live->image_size[0] = seen.frame.depth.width;
-    live->image_size[1] = seen.frame.depth.height;
+    if (seen.kind == SCAN_DEPTH_IMAGES) {
+        live->edges = edges_of(&seen.frame);
+    }
     live->before_latest = before;
     return true;
 }
@@ -96,7 +105,7 @@ map_update *live_map_report(live_map *live, GError **error)
 {
     map_update *update = g_new(map_update, 1);
     *update = (map_update){.info.struct_size = sizeof update->info,
-                           .image_size = {live->image_size[0], live->image_size[1]},
+                           .edges = live->edges,
                            .picked = live->picked,
                            .fuse_seconds = live->fuse_seconds};
     svx_error cause;

@@ -10,13 +10,18 @@
 
 enum { MESH_PAGE_SLOTS = 1 << 18 }; /* 5 MB */
 
+/* Of a depth image, in metres from its axis at a depth of one metre. */
+typedef struct image_edges {
+    double x[2], y[2];
+} image_edges;
+
 /* Owns all that it points to, and nothing of the plugin's, so its reader never calls the plugin. */
 typedef struct map_update {
     svx_map_info info;
     mesh_patch mesh;
-    GArray *added_blocks;   /* of int32_t[3]: since the previous update */
-    GArray *latest_blocks;  /* of int32_t[3]: those that the latest frame observed */
-    uint32_t image_size[2]; /* of the latest frame, pixels */
+    GArray *added_blocks;  /* of int32_t[3]: since the previous update */
+    GArray *latest_blocks; /* of int32_t[3]: those that the latest frame observed */
+    image_edges edges;     /* of the latest frame */
     pick picked;
     double fuse_seconds; /* of the latest frame */
     double mesh_seconds; /* of this update */
@@ -30,7 +35,7 @@ typedef struct live_map {
     frame_stream *stream;
     diagnosis findings;
     size_t frames; /* fused so far */
-    uint32_t image_size[2];
+    image_edges edges;
     double fuse_seconds;
     gint64 latest_frame_time; /* when it was done, in monotonic microseconds */
     pick picked;

@@ -21,7 +21,7 @@ static bool check_surface(live_map *live, const fusion_result *result, GError **
     if (result->triangles == 0 && !live_map_is_complete(live)) {
         return HOST_FAIL(error, "the window was closed before any surface was fused");
     }
-    return diagnosis_conclude(&live->findings, live->map, result, error);
+    return diagnosis_conclude(&live->findings, live->map, &result->info, result->triangles, error);
 }
 
 /* As `slabvox fuse` does, with the frames fused so far. */

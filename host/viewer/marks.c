@@ -2,12 +2,12 @@
 
 #define PATH_COLOR ((vec4s){{0.2F, 0.9F, 0.45F, 1}})
 #define PATH_AHEAD_COLOR ((vec4s){{0.2F, 0.9F, 0.45F, 0.3F}})
-#define FRUSTUM_COLOR ((vec4s){{1, 0.9F, 0.2F, 1}})
+#define SENSOR_COLOR ((vec4s){{1, 0.9F, 0.2F, 1}})
 #define PICK_COLOR ((vec4s){{1, 0.2F, 0.9F, 1}})
 #define PICKED_BLOCK_COLOR ((vec4s){{1, 0.2F, 0.9F, 0.35F}})
 #define HALO_COLOR ((vec4s){{0, 0, 0, 0.6F}})
 
-#define FRUSTUM_DEPTH 0.06F /* of the picture's height, so that it suits a scan of any size */
+#define SENSOR_SIZE 0.06F /* of the picture's height, so that it suits a scan of any size */
 
 enum { RING_RADIUS = 11, RING_POINTS = 32 }; /* the radius is in ordinary pixels */
 
@@ -24,14 +24,16 @@ static vertex_buffer make_positions(void)
     return positions;
 }
 
-static vec3s to_world(const scan_frame *frame, double x, double y, double z)
+/* From the axes of the scan's frame at that index to metres from the map's origin. */
+static vec3s to_map(const fusion *job, size_t frame, double x, double y, double z)
 {
-    vec3s world;
+    vec3s place;
     for (size_t axis = 0; axis < 3; axis++) {
-        const double *row = &frame->pose[4 * axis];
-        world.raw[axis] = (float)(row[0] * x + row[1] * y + row[2] * z + row[3]);
+        const double *row = &scan_frame_at(job->source, frame)->pose[4 * axis];
+        place.raw[axis] =
+            (float)(row[0] * x + row[1] * y + row[2] * z + row[3] - job->map_desc.origin[axis]);
     }
-    return world;
+    return place;
 }
 
 bool marks_open(marks *self, const fusion *job, GError **error)
@@ -39,7 +41,7 @@ bool marks_open(marks *self, const fusion *job, GError **error)
     size_t count = job->source->frames->len;
     g_autofree vec3s *path = g_new(vec3s, count);
     for (size_t i = 0; i < count; i++) {
-        path[i] = to_world(scan_frame_at(job->source, i), 0, 0, 0);
+        path[i] = to_map(job, i, 0, 0, 0);
     }
     self->job = job;
     self->scratch = make_positions();
@@ -63,23 +65,41 @@ static float picture_height_near(const camera *view, vec3s position)
     return picture_height_at(glms_vec3_distance(view->eye, position));
 }
 
-static void draw_frustum(const marks *self, const map_update *update, const camera *view,
+/* `size` is in metres. */
+static void draw_frustum(const marks *self, size_t frame, const image_edges *edges, double size,
                          float width)
 {
-    const scan_frame *frame = scan_frame_at(self->job->source, update->info.frames_fused - 1);
-    const intrinsics *lens = &frame->camera;
-    vec3s apex = to_world(frame, 0, 0, 0);
-    double depth = FRUSTUM_DEPTH * picture_height_near(view, apex);
+    vec3s apex = to_map(self->job, frame, 0, 0, 0);
     vec3s corner[4];
     for (unsigned i = 0; i < 4; i++) {
-        double column = (i & 1) * update->image_size[0] - 0.5;
-        double row = (i >> 1) * update->image_size[1] - 0.5;
-        corner[i] = to_world(frame, (column - lens->cx) / lens->fx * depth,
-                             (row - lens->cy) / lens->fy * depth, depth);
+        corner[i] = to_map(self->job, frame, edges->x[i & 1] * size, edges->y[i >> 1] * size, size);
     }
-    const vec3s edges[] = {corner[0], corner[1], corner[3], corner[2], corner[0],
+    const vec3s lines[] = {corner[0], corner[1], corner[3], corner[2], corner[0],
                            apex,      corner[1], corner[3], apex,      corner[2]};
-    draw_line(self, edges, G_N_ELEMENTS(edges), FRUSTUM_COLOR, width);
+    draw_line(self, lines, G_N_ELEMENTS(lines), SENSOR_COLOR, width);
+}
+
+/* A ring in the plane in which it spins, with a spoke that points forward. */
+static void draw_lidar(const marks *self, size_t frame, double radius, float width)
+{
+    vec3s points[RING_POINTS + 2] = {to_map(self->job, frame, 0, 0, 0)};
+    for (int i = 0; i <= RING_POINTS; i++) {
+        double angle = 2 * G_PI * i / RING_POINTS;
+        points[i + 1] = to_map(self->job, frame, radius * cos(angle), radius * sin(angle), 0);
+    }
+    draw_line(self, points, G_N_ELEMENTS(points), SENSOR_COLOR, width);
+}
+
+static void draw_sensor(const marks *self, const map_update *update, const camera *view,
+                        float width)
+{
+    size_t frame = update->info.frames_fused - 1;
+    double size = SENSOR_SIZE * picture_height_near(view, to_map(self->job, frame, 0, 0, 0));
+    if (self->job->source->kind == SCAN_POINT_CLOUDS) {
+        draw_lidar(self, frame, size / 2, width);
+    } else {
+        draw_frustum(self, frame, &update->edges, size, width);
+    }
 }
 
 void marks_draw_path(const marks *self, const map_update *update, const camera *view,
@@ -95,7 +115,7 @@ void marks_draw_path(const marks *self, const map_update *update, const camera *
     shader_set_color(self->program, PATH_AHEAD_COLOR);
     glDrawArrays(GL_LINE_STRIP, here, (GLsizei)self->job->source->frames->len - here);
     if (fused > 0) {
-        draw_frustum(self, update, view, 2 * size.scale);
+        draw_sensor(self, update, view, 2 * size.scale);
     }
 }
 

@@ -1,5 +1,8 @@
 #include "host/viewer/pick.h"
 
+#include "host/cli/origin.h"
+#include "host/cli/report.h"
+
 #include <math.h>
 
 static svx_array one(void *element, svx_format format)
@@ -27,6 +30,10 @@ bool pick_find(const fusion *job, svx_map *map, ray sight, pick *found, GError *
         double voxel = round(found->position.raw[axis] / job->map_desc.voxel_size);
         found->voxel[axis] = (int32_t)voxel;
         found->block[axis] = (int32_t)floor(voxel / SVX_BLOCK_EDGE);
+        int64_t key = origin_key(&job->map_desc, axis);
+        found->in_world.position[axis] = job->map_desc.origin[axis] + found->position.raw[axis];
+        found->in_world.voxel[axis] = SVX_BLOCK_EDGE * key + found->voxel[axis];
+        found->in_world.block[axis] = key + found->block[axis];
     }
     return true;
 }
@@ -45,18 +52,16 @@ bool pick_read(const fusion *job, svx_map *map, pick *found, GError **error)
 
 JsonObject *pick_to_json(const pick *found)
 {
-    JsonArray *position = json_array_new();
     JsonArray *voxel = json_array_new();
     JsonArray *block = json_array_new();
     JsonArray *color = json_array_new();
     for (int i = 0; i < 3; i++) {
-        json_array_add_double_element(position, found->position.raw[i]);
-        json_array_add_int_element(voxel, found->voxel[i]);
-        json_array_add_int_element(block, found->block[i]);
+        json_array_add_int_element(voxel, found->in_world.voxel[i]);
+        json_array_add_int_element(block, found->in_world.block[i]);
         json_array_add_int_element(color, found->color[i]);
     }
     JsonObject *object = json_object_new();
-    json_object_set_array_member(object, "position", position);
+    json_object_set_array_member(object, "position", triple_to_json(found->in_world.position));
     json_object_set_array_member(object, "voxel", voxel);
     json_object_set_array_member(object, "block", block);
     json_object_set_double_member(object, "distance", found->distance);

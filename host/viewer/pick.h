@@ -8,15 +8,19 @@
 #include <json-glib/json-glib.h>
 
 typedef struct ray {
-    vec3s origin;    /* metres */
+    vec3s origin;    /* metres from the map's origin */
     vec3s direction; /* zero: the ray hits nothing */
 } ray;
 
 typedef struct pick {
     bool hit;                   /* the rest means nothing without */
-    vec3s position;             /* metres: where the ray met the surface */
+    vec3s position;             /* metres from the map's origin: where the ray met the surface */
     int32_t voxel[3], block[3]; /* the nearest voxel to that */
-    float distance;             /* metres */
+    struct {
+        double position[3];
+        int64_t voxel[3], block[3];
+    } in_world;     /* the same, counted from the world's zero as in the files */
+    float distance; /* metres */
     uint16_t weight;
     uint8_t color[3];
 } pick;

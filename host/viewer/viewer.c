@@ -84,6 +84,10 @@ static void take_report(viewer *self)
     if (!fuser_take(self->worker, &report)) {
         return;
     }
+    if (report.warning && self->state != report.state) {
+        g_free(self->notice);
+        self->notice = g_strconcat("Warning: ", report.warning, NULL);
+    }
     self->state = report.state;
     self->failure = report.failure;
     self->stale = true;

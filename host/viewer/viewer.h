@@ -24,7 +24,7 @@ typedef struct viewer {
     orbit eye;
     view_mode mode;
     unsigned shown; /* SHOW_* */
-    char *notice;   /* what came of the latest key, or NULL */
+    char *notice;   /* a warning, or what came of the latest key, or NULL */
 
     bool stale; /* the window shows something else */
     window_size size;

@@ -1,4 +1,5 @@
 /* What slabvox-view draws, read from its window. */
+#include "tests/host/scans.h"
 #include "tests/viewer/session.h"
 
 #include <math.h>
@@ -242,6 +243,60 @@ static void screenshots_are_what_the_window_shows(void **state)
     assert_same_picture(picture_read(path_in(*state, "last.png")), shown);
 }
 
+/* Returns the voxel in the middle of the window. */
+static JsonObject *look_and_pick(const char *scan, picture *shown)
+{
+    session_open(scan, WORDS("--voxel=0.025", "--frames=:6", "--show=path,blocks"));
+    *shown = press("minus minus minus minus minus minus minus");
+    user_does("mousemove %d %d mousedown 1 mouseup 1", WIDTH / 2, HEIGHT / 2);
+    session_settle();
+    g_autoptr(JsonObject) report = session_quit();
+    return json_object_ref(json_object_get_object_member(report, "picked"));
+}
+
+static void survey_coordinates_change_only_the_numbers(void **state)
+{
+    const char *sphere = suite_data_path("sphere");
+    picture near;
+    picture far;
+    g_autoptr(JsonObject) near_pick = look_and_pick(sphere, &near);
+    g_autoptr(JsonObject) far_pick =
+        look_and_pick(copy_reposed(sphere, path_in(*state, "scan"), move_to_survey_point), &far);
+    assert_true(find_patch(far, is_path_green).count > 50);
+    assert_between(find_difference(near, far).count, 0, 100);
+    const char *const names[] = {"position", "voxel", "block"};
+    const double metres[] = {1, 0.025, 0.2};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        vec3 moved = vec3_sub(triple_of(far_pick, names[i]), triple_of(near_pick, names[i]));
+        assert_near(vec3_length(vec3_sub(vec3_scale(moved, metres[i]), survey_point)), 0, 1e-4);
+    }
+}
+
+static void shows_point_clouds_upright_with_their_sensor(void **state)
+{
+    picture shown = session_open(write_room_sweeps(path_in(*state, "scan"), NULL),
+                                 WORDS("--view=normals", "--show=path"));
+    assert_framed(shown);
+    assert_true(find_patch(shown, faces_up).y > find_patch(shown, faces_sideways).y + HEIGHT / 8.0);
+    patch ring = find_patch(press("2"), is_frustum_yellow);
+    assert_true(ring.count > 20 && ring.right - ring.left > ring.bottom - ring.top);
+    session_close();
+}
+
+static void a_warning_shows_until_the_next_key(void **state G_GNUC_UNUSED)
+{
+    picture shown = session_open(suite_data_path("room-noisy"),
+                                 WORDS("--voxel=0.1", "--invert-poses", "--view=normals"));
+    assert_true(find_patch(shown, is_text_white).count > 200);
+    assert_int_equal(find_patch(press("3"), is_text_white).count, 0);
+    user_does("key q");
+    g_auto(program_result) result = session_finish();
+    assert_int_equal(result.status, 0);
+    assert_contains(result.out, "drop --invert-poses");
+    assert_contains(result.err, "drop --invert-poses");
+    assert_ptr_equal(g_strrstr(result.err, "warning"), strstr(result.err, "warning"));
+}
+
 static void frames_real_scans(void **state G_GNUC_UNUSED)
 {
     for (const char *const *name = WORDS("kitchen", "sun3d_3dmatch"); *name; name++) {
@@ -269,6 +324,9 @@ int main(int argc, char **argv)
         SESSION_TEST(scales_to_a_dense_monitor),
         SESSION_TEST(follows_the_size_of_its_window),
         SESSION_TEST(screenshots_are_what_the_window_shows),
+        SESSION_TEST(survey_coordinates_change_only_the_numbers),
+        SESSION_TEST(shows_point_clouds_upright_with_their_sensor),
+        SESSION_TEST(a_warning_shows_until_the_next_key),
         SESSION_TEST(frames_real_scans),
     };
     return SUITE_RUN(argc, argv, tests, desktop_setup, desktop_teardown);
