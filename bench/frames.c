@@ -19,6 +19,10 @@ static bool copy_on_host(const svx_image *view, svx_image *copy)
 
 bool frames_load(loaded_frames *frames, const scan *source, GError **error)
 {
+    if (source->kind == SCAN_POINT_CLOUDS) {
+        return HOST_FAIL(
+            error, "this benchmark takes depth images; 'slabvox-bench sensors' times point clouds");
+    }
     g_autoptr(frame_stream) stream = frame_stream_start(source, 0, error);
     if (!stream) {
         return false;
@@ -33,7 +37,8 @@ bool frames_load(loaded_frames *frames, const scan *source, GError **error)
         loaded_frame *item = &frames->items[frames->count++];
         item->on_host = seen.frame;
         bool depth_fits = copy_on_host(&seen.frame.depth, &item->on_host.depth);
-        fits = copy_on_host(&seen.frame.color, &item->on_host.color) && depth_fits;
+        bool mask_fits = copy_on_host(&seen.frame.mask, &item->on_host.mask);
+        fits = copy_on_host(&seen.frame.color, &item->on_host.color) && depth_fits && mask_fits;
         item->resident = item->on_host;
     }
     return fits ||
@@ -58,7 +63,8 @@ bool frames_upload(loaded_frames *frames, const device *gpu, GError **error)
     frames->gpu = gpu;
     for (size_t i = 0; i < frames->count; i++) {
         svx_frame *frame = &frames->items[i].resident;
-        if (!upload(&frame->depth, gpu, error) || !upload(&frame->color, gpu, error)) {
+        if (!upload(&frame->depth, gpu, error) || !upload(&frame->color, gpu, error) ||
+            !upload(&frame->mask, gpu, error)) {
             return false;
         }
     }
@@ -79,6 +85,7 @@ void frames_clear(loaded_frames *frames)
         const loaded_frame *item = &frames->items[i];
         free_image(frames->gpu, &item->on_host.depth, &item->resident.depth);
         free_image(frames->gpu, &item->on_host.color, &item->resident.color);
+        free_image(frames->gpu, &item->on_host.mask, &item->resident.mask);
     }
     g_free(frames->items);
     *frames = (loaded_frames){0};

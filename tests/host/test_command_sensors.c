@@ -137,6 +137,20 @@ static void the_summary_states_what_was_assumed_and_skipped(void **state G_GNUC_
     assert_int_equal(count_of(report, "skipped"), 720);
 }
 
+static void the_benchmark_keeps_masks_and_refuses_clouds(void **state)
+{
+    g_auto(program_result) refused =
+        run_json("bin/slabvox-bench", "fuse", WORDS(write_room_sweeps(*state, NULL)));
+    assert_failed(&refused, FAILED, WORDS("point clouds"));
+    const char *scan = suite_scan_path("iphone_3dscannerapp_chair");
+    g_auto(program_result) result =
+        run_json("bin/slabvox-bench", "fuse",
+                 WORDS(scan, "--repeats=1", "--only=queued", "--weighting=angle"));
+    g_autoptr(JsonObject) timed = parse_report(&result);
+    assert_string_equal(json_object_get_string_member(timed, "digest"),
+                        fuse_digest(WORDS(scan, "--max-depth=4", "--weighting=angle")));
+}
+
 static void a_default_is_an_assumption_until_it_is_given(void **state)
 {
     g_auto(program_result) bare = run_fuse(NULL, WORDS(copy_sphere(*state, 1)));
@@ -158,6 +172,7 @@ int main(int argc, char **argv)
         SCRATCH_TEST(poses_and_intrinsics_are_refused_with_the_cause),
         SCRATCH_TEST(poses_and_intrinsics_replace_those_of_the_scan),
         cmocka_unit_test(the_summary_states_what_was_assumed_and_skipped),
+        SCRATCH_TEST(the_benchmark_keeps_masks_and_refuses_clouds),
         SCRATCH_TEST(a_default_is_an_assumption_until_it_is_given),
     };
     return SUITE_RUN(argc, argv, tests, NULL, NULL);
