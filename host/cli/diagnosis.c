@@ -35,14 +35,15 @@ void diagnosis_clear(diagnosis *self)
     g_clear_pointer(&self->warnings, g_ptr_array_unref);
 }
 
-/* The usual scale that gives the most usual depth. */
+/* Of metres and the usual scales, the one that gives the most usual depth. */
 static double likely_depth_scale(double median_units)
 {
+    static const double scales[] = USUAL_DEPTH_SCALES;
+    double ideal = median_units / USUAL_DEPTH;
     double likely = 1;
-    for (const double *scale = (const double[]){1000, 5000, 0}; *scale; scale++) {
-        if (fabs(log(median_units / *scale / USUAL_DEPTH)) <
-            fabs(log(median_units / likely / USUAL_DEPTH))) {
-            likely = *scale;
+    for (size_t i = 0; i < G_N_ELEMENTS(scales); i++) {
+        if (fabs(log(ideal / scales[i])) < fabs(log(ideal / likely))) {
+            likely = scales[i];
         }
     }
     return likely;

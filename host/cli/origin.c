@@ -70,7 +70,7 @@ bool origin_check_reach(const fusion *job, GError **error)
         }
     }
     double reach = SVX_MAX_BLOCK_KEY * SVX_BLOCK_EDGE * map->voxel_size;
-    const scan_frame *outermost = NULL;
+    const scan_frame *outermost = scan_frame_at(job->source, 0);
     double offset = greatest_offset(job->source, given, map->origin, &outermost);
     if (offset < reach) {
         return true;

@@ -4,6 +4,11 @@
 
 #include "host/cli/fusion.h"
 
+#define USUAL_DEPTH_SCALES                                                                         \
+    {                                                                                              \
+        1000, 5000                                                                                 \
+    } /* units per metre */
+
 typedef struct pose_verdict {
     char *warning; /* NULL if nothing speaks against the poses; the caller frees it */
     enum { BLAMES_NOTHING, BLAMES_POSES, BLAMES_DEPTH_SCALE } blames;
