@@ -325,8 +325,8 @@ typedef struct svx_api {
 #define SVX_SENSOR_TABLE "sensor"
 
 /* Points in any order, as a LiDAR gives them. Each is fused along its ray from the sensor, within
- * the truncation distance of the point. The cloud is one observation of each voxel that a ray
- * passes within a voxel of, however many do. */
+ * the truncation distance of the point. The cloud is one observation of each voxel that rays pass
+ * through or close by, however many do. */
 typedef struct svx_cloud {
     uint32_t struct_size;
     svx_weighting weighting; /* uniform or by distance: points have no normals */

@@ -7,11 +7,7 @@
 #include "plugin/voxelgrid/cloud_touch.h"
 #include "plugin/voxelgrid/gains.h"
 
-enum {
-    VG_RAY_VOXELS = 4 * VG_EDGE, /* that a ray can observe in one block */
-    VG_FULL_SHARE = 63,          /* so that the shares of the largest cloud fit in 32 bits */
-    VG_RAYS_AT_ONCE = HC_CUDA_GROUP_THREADS
-};
+enum { VG_FULL_SHARE = 63 }; /* so that the shares of the largest cloud fit in 32 bits */
 
 /* Sums of share * value, in two words. */
 typedef struct vg_wide_sums {
@@ -22,7 +18,6 @@ typedef struct vg_cloud_sums {
     alignas(64) uint32_t shares[VG_VOXELS];
     vg_wide_sums distances; /* raised by VG_TRUNCATION_UNITS */
     vg_wide_sums channels[3];
-    vg_cloud_ray rays[VG_RAYS_AT_ONCE]; /* that are being added */
 } vg_cloud_sums;
 
 HC_FN void vg_add_wide(vg_wide_sums *sums, int voxel, uint32_t value)
@@ -38,59 +33,129 @@ HC_FN uint32_t vg_wide_mean(const vg_wide_sums *sums, int voxel, float per_share
                     per_share);
 }
 
-/* Adds what a ray says of its voxels from number `first` on, in the block whose corner is `start`.
- */
-HC_FN void vg_spread_ray(const vg_cloud_ray *ray, const int start[3], int first,
-                         float units_per_voxel, bool with_color, vg_cloud_sums *sums)
+/* A ray for each lane, with its layers cut down to one block's. Starts zeroed. */
+typedef struct vg_bundle {
+    float end[3][HC_LANES], heading[HC_LANES], slopes[2][HC_LANES];
+    int layer[HC_LANES], last_layer[HC_LANES];
+    int corner[3][HC_LANES]; /* the block's, in the ray's order of axes */
+    int axis[HC_LANES];
+    uint32_t color[HC_LANES];
+} vg_bundle;
+
+/* `start` is the block's corner. */
+HC_FN void vg_load_bundle(const vg_cloud_ray *rays, const uint32_t *indices, uint32_t lanes,
+                          const int start[3], vg_bundle *bundle)
 {
-    const int corner[3] = {VG_TURNED(start, ray->axis, 0), VG_TURNED(start, ray->axis, 1),
-                           VG_TURNED(start, ray->axis, 2)};
-    int voxels[HC_LANES];
-    int shares[HC_LANES];
-    int distances[HC_LANES];
-    uint32_t lanes = 0;
-    HC_FOR_LANES (lane) {
-        const int item = first + lane;
-        const int layer = corner[0] + (item >> 2);
-        int inside = (layer >= ray->layers[0]) & (layer <= ray->layers[1]);
-        int turned = item >> 2;
-        float share = (float)(VG_FULL_SHARE - 1);
-        float ahead = ray->end[0] - (float)layer;
-        HC_UNROLL
-        for (int side = 0; side < 2; side++) {
-            const float cut = vg_cut_at(ray, side, layer);
-            const int place = vg_floor(cut) + (item >> side & 1);
-            inside &= (uint32_t)(place - corner[1 + side]) < VG_EDGE;
-            turned |= (place & 7) << (3 + 3 * side);
-            share *= 1.0F - fabsf(cut - (float)place);
-            ahead += (ray->end[1 + side] - (float)place) * ray->slopes[side];
-        }
-        const float limit = (float)VG_TRUNCATION_UNITS;
-        const float distance =
-            hc_min(hc_max(ahead * ray->heading * units_per_voxel, -limit), limit);
-        voxels[lane] = (turned << 3 * ray->axis | turned >> (9 - 3 * ray->axis)) & (VG_VOXELS - 1);
-        shares[lane] = (int)share + 1;
-        distances[lane] = shares[lane] * (int)vg_round(distance + limit);
-        lanes |= (uint32_t)inside << lane;
-    }
-    const int channels = with_color ? 3 : 0;
     HC_FOR_LANES_IN (lane, lanes) {
-        hc_scratch_add(&sums->shares[voxels[lane]], (uint32_t)shares[lane]);
-        vg_add_wide(&sums->distances, voxels[lane], (uint32_t)distances[lane]);
+        const vg_cloud_ray ray = rays[indices[lane]];
         HC_UNROLL
-        for (int channel = 0; channel < channels; channel++) {
-            vg_add_wide(&sums->channels[channel], voxels[lane],
-                        (uint32_t)shares[lane] * (ray->color >> 8 * channel & 0xFF));
+        for (int i = 0; i < 3; i++) {
+            bundle->end[i][lane] = ray.end[i];
         }
+        bundle->heading[lane] = ray.heading;
+        bundle->slopes[0][lane] = ray.slopes[0];
+        bundle->slopes[1][lane] = ray.slopes[1];
+        bundle->layer[lane] = ray.layers[0];
+        bundle->last_layer[lane] = ray.layers[1];
+        bundle->axis[lane] = ray.axis;
+        bundle->color[lane] = ray.color;
+    }
+    const int corner[3] = {start[0], start[1], start[2]};
+    HC_FOR_LANES (lane) {
+        HC_UNROLL
+        for (int i = 0; i < 3; i++) {
+            bundle->corner[i][lane] = VG_TURNED(corner, bundle->axis[lane], i);
+        }
+        bundle->layer[lane] = HC_MAX(bundle->layer[lane], bundle->corner[0][lane]);
+        bundle->last_layer[lane] =
+            HC_MIN(bundle->last_layer[lane], bundle->corner[0][lane] + VG_EDGE - 1);
+    }
+}
+
+/* What the rays say of the four voxels around them in one layer. */
+typedef struct vg_layer {
+    int voxels[4][HC_LANES], shares[4][HC_LANES], distances[4][HC_LANES];
+} vg_layer;
+
+/* Moves the rays on by a layer. Gives the lanes that observe each of the four voxels, and returns
+ * those that have more layers. */
+HC_FN uint32_t vg_cross_layer(vg_bundle *rays, float units_per_voxel, vg_layer *seen,
+                              uint32_t observers[4])
+{
+    const float limit = (float)VG_TRUNCATION_UNITS;
+    uint32_t pairs[2] = {0, 0}; /* of masks */
+    uint32_t unfinished = 0;
+    HC_FOR_LANES (lane) {
+        const int layer = rays->layer[lane]++;
+        int places[2][2];
+        int usable[2][2];
+        float nearness[2][2];
+        float ahead[2][2];
+        HC_UNROLL
+        for (int i = 0; i < 4; i++) {
+            const int side = i / 2;
+            const float slope = rays->slopes[side][lane];
+            const float cut =
+                vg_cut_at(rays->end[0][lane], rays->end[1 + side][lane], slope, layer);
+            const int place = vg_first_in_reach(cut) + i % 2;
+            places[side][i % 2] = (place & 7) << (3 + 3 * side);
+            usable[side][i % 2] = (place <= vg_last_in_reach(cut)) &
+                                  ((uint32_t)(place - rays->corner[1 + side][lane]) < VG_EDGE);
+            nearness[side][i % 2] = 1.0F - fabsf(cut - (float)place);
+            ahead[side][i % 2] = (rays->end[1 + side][lane] - (float)place) * slope;
+        }
+        HC_UNROLL
+        for (int i = 0; i < 4; i++) {
+            const int turned = (layer & 7) | places[0][i % 2] | places[1][i / 2];
+            const int shift = 3 * rays->axis[lane];
+            const float way = rays->end[0][lane] - (float)layer + ahead[0][i % 2] + ahead[1][i / 2];
+            const float distance =
+                hc_min(hc_max(way * (rays->heading[lane] * units_per_voxel), -limit), limit);
+            seen->voxels[i][lane] = (turned << shift | turned >> (9 - shift)) & (VG_VOXELS - 1);
+            seen->shares[i][lane] =
+                (int)(nearness[0][i % 2] * nearness[1][i / 2] * (float)VG_FULL_SHARE);
+            seen->distances[i][lane] = seen->shares[i][lane] * (int)vg_round(distance + limit);
+            pairs[i / 2] |= (uint32_t)(usable[0][i % 2] & usable[1][i / 2]) << (lane + i % 2 * 16);
+        }
+        unfinished |= hc_lane_bit(layer < rays->last_layer[lane], lane);
+    }
+    HC_UNROLL
+    for (int i = 0; i < 4; i++) {
+        observers[i] = pairs[i / 2] >> i % 2 * 16;
+    }
+    return unfinished;
+}
+
+HC_FN void vg_sum_bundle(vg_bundle *rays, uint32_t lanes, float units_per_voxel, int channels,
+                         vg_cloud_sums *sums)
+{
+    while (lanes) {
+        vg_layer seen;
+        uint32_t observers[4];
+        const uint32_t unfinished = vg_cross_layer(rays, units_per_voxel, &seen, observers);
+        HC_UNROLL
+        for (int i = 0; i < 4; i++) {
+            HC_FOR_LANES_IN (lane, observers[i] & lanes) {
+                const int voxel = seen.voxels[i][lane];
+                const uint32_t share = (uint32_t)seen.shares[i][lane];
+                hc_scratch_add(&sums->shares[voxel], share);
+                vg_add_wide(&sums->distances, voxel, (uint32_t)seen.distances[i][lane]);
+                HC_UNROLL
+                for (int channel = 0; channel < channels; channel++) {
+                    vg_add_wide(&sums->channels[channel], voxel,
+                                share * (rays->color[lane] >> 8 * channel & 0xFF));
+                }
+            }
+        }
+        lanes &= unfinished;
     }
 }
 
 HC_FN void vg_sum_rays(const vg_cloud_args *args, const uint32_t *sorted, uint32_t count,
                        const int start[3], bool with_color, vg_cloud_sums *sums)
 {
-    vg_cloud_ray *rays = sums->rays;
-    const int channels = with_color ? 3 : 0;
     const vg_blocks *blocks = &args->claims.blocks;
+    const int channels = with_color ? 3 : 0;
     HC_FOR_SLOTS (slot, VG_VOXELS) {
         const int voxel = hc_slot_item(slot);
         sums->shares[voxel] = sums->distances.low[voxel] = sums->distances.high[voxel] = 0;
@@ -99,18 +164,14 @@ HC_FN void vg_sum_rays(const vg_cloud_args *args, const uint32_t *sorted, uint32
             sums->channels[channel].low[voxel] = sums->channels[channel].high[voxel] = 0;
         }
     }
-    for (uint32_t done = 0; done < count; done += VG_RAYS_AT_ONCE) {
-        const uint32_t taken = HC_MIN(count - done, (uint32_t)VG_RAYS_AT_ONCE);
-        HC_FOR_ITEMS (i, taken) { /* fetched together, so that the cache misses overlap */
-            rays[i] = args->rays[sorted[done + (uint32_t)i]];
-        }
-        hc_barrier();
-        HC_FOR_PACKETS (item, taken * VG_RAY_VOXELS) {
-            vg_spread_ray(&rays[item / VG_RAY_VOXELS], start, item % VG_RAY_VOXELS,
-                          blocks->units_per_metre * blocks->voxel_size, with_color, sums);
-        }
-        hc_barrier();
+    hc_barrier();
+    HC_FOR_PACKETS (first, count) {
+        const uint32_t lanes = hc_lanes_below((uint64_t)first, count);
+        vg_bundle bundle = HC_ZEROED;
+        vg_load_bundle(args->rays, sorted + first, lanes, start, &bundle);
+        vg_sum_bundle(&bundle, lanes, blocks->units_per_metre * blocks->voxel_size, channels, sums);
     }
+    hc_barrier();
 }
 
 /* Returns whether any of this thread's voxels was observed. */

@@ -1,12 +1,15 @@
 /* A point of a cloud as its ray's way through the voxels.
  *
  * The ray is cut by the planes of voxels across the axis that it runs most nearly along: its
- * layers. In each layer it observes the four voxels around it, the nearer ones more. So the cell
- * that holds the point has its corners observed even by a lone ray. */
+ * layers. In each it observes the one to four voxels within VG_RAY_REACH of it along both other
+ * axes, the nearer ones more. With less reach, sparse rays leave holes; with more, a lone ray makes
+ * a patch of surface that faces the sensor, whichever way the true one faces. */
 #ifndef VOXELGRID_CLOUD_RAY_H
 #define VOXELGRID_CLOUD_RAY_H
 
 #include "plugin/voxelgrid/input.h"
+
+#define VG_RAY_REACH (2.0F / 3) /* voxels */
 
 /* Coordinates are in voxels from the anchor's corner, and in the ray's own order of axes: the main
  * one, and then the next two in turn. */
@@ -73,10 +76,21 @@ HC_FN void vg_aim_ray(const vg_camera *sensor, float truncation, const float *po
     ray->layers[1] = vg_floor(ray->end[0] + (run < 0.0F ? before : behind));
 }
 
-/* Where a ray cuts a layer, along the first or second of its other axes. */
-HC_FN float vg_cut_at(const vg_cloud_ray *ray, int side, int layer)
+/* Where a ray cuts a layer along one of its other axes, from its end and slope along that one. */
+HC_FN float vg_cut_at(float main_end, float end, float slope, int layer)
 {
-    return ray->end[1 + side] + ((float)layer - ray->end[0]) * ray->slopes[side];
+    return end + ((float)layer - main_end) * slope;
+}
+
+/* The first and the last voxel within reach of a cut. */
+HC_FN int vg_first_in_reach(float cut)
+{
+    return vg_floor(cut + (1.0F - VG_RAY_REACH));
+}
+
+HC_FN int vg_last_in_reach(float cut)
+{
+    return vg_floor(cut + VG_RAY_REACH);
 }
 
 /* The most blocks that a ray can touch: it goes through at most two by two in eight layers. */

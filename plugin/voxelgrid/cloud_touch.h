@@ -93,10 +93,10 @@ HC_FN vg_visit *vg_visit_blocks(const vg_cloud_args *args, vg_recent_rows *recen
         int more[2];
         HC_UNROLL
         for (int side = 0; side < 2; side++) {
-            const int from = vg_floor(vg_cut_at(ray, side, first));
-            const int to = vg_floor(vg_cut_at(ray, side, last));
-            low[side] = HC_MIN(from, to) >> 3;
-            more[side] = (HC_MAX(from, to) + 1) >> 3 > low[side];
+            const float from = vg_cut_at(ray->end[0], ray->end[1 + side], ray->slopes[side], first);
+            const float to = vg_cut_at(ray->end[0], ray->end[1 + side], ray->slopes[side], last);
+            low[side] = vg_first_in_reach(hc_min(from, to)) >> 3;
+            more[side] = vg_last_in_reach(hc_max(from, to)) >> 3 > low[side];
         }
         const int spread = more[0] | more[1] << 1;
         HC_ROLLED

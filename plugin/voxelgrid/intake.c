@@ -94,8 +94,10 @@ static bool recolor(hc_device *device, const vg_input *input, const vg_intake *i
         .cells_per_pixel = {fminf(lens->focal.x / camera->lens.focal.x, 1),
                             fminf(fabsf(lens->focal.y / camera->lens.focal.y), 1)},
         .nearer = 1 + SHADOW_PIXEL_WIDTHS * intake->frame.pixel_angle};
-    args.shadow_pitch = (int)((float)camera->width * args.cells_per_pixel.x) + 3;
-    const int shadow_rows = (int)((float)camera->height * args.cells_per_pixel.y) + 3;
+    args.shadow_pitch =
+        (int)((float)camera->width * args.cells_per_pixel.x) + 1 + 2 * VG_SHADOW_RIM;
+    const int shadow_rows =
+        (int)((float)camera->height * args.cells_per_pixel.y) + 1 + 2 * VG_SHADOW_RIM;
     const float apart = fabsf(camera->from_depth[0][3]) + fabsf(camera->from_depth[1][3]) +
                         fabsf(camera->from_depth[2][3]);
     const size_t cells = apart < SAME_CENTRE ? 0 : (size_t)args.shadow_pitch * (size_t)shadow_rows;

@@ -10,13 +10,14 @@
 #include "hashcore/reduce.h"
 #include "plugin/voxelgrid/input.h"
 
+enum { VG_SHADOW_RIM = 2 }; /* cells */
+
 typedef struct vg_recolor_args {
     vg_frame frame;
     vg_color_camera camera;
     hc_rows image;
     bool blue_first;
-    int32_t
-        *shadows; /* floats' bits, with a rim of one cell; NULL if the cameras share their centre */
+    int32_t *shadows; /* floats' bits, with a rim; NULL if the cameras share their centre */
     int shadow_pitch;
     vg_xy cells_per_pixel;
     float nearer; /* an inverse depth that is greater by this factor belongs to another surface */
@@ -63,8 +64,9 @@ HC_FN uint32_t vg_project_run(const vg_recolor_args *args, vg_lens_model model,
             (camera->from_depth[1][3] - ray.y * camera->from_depth[2][3]) * camera->lens.focal.y};
         seen->u[lane] = (int)kept.x;
         seen->v[lane] = (int)kept.y;
-        seen->cell[lane] = ((int)(kept.y * args->cells_per_pixel.y) + 1) * args->shadow_pitch +
-                           (int)(kept.x * args->cells_per_pixel.x) + 1;
+        seen->cell[lane] =
+            ((int)(kept.y * args->cells_per_pixel.y) + VG_SHADOW_RIM) * args->shadow_pitch +
+            (int)(kept.x * args->cells_per_pixel.x) + VG_SHADOW_RIM;
         seen->upwind[lane] =
             -vg_step_along(to_depth_camera.x, to_depth_camera.y) -
             vg_step_along(to_depth_camera.y, to_depth_camera.x) * args->shadow_pitch;
@@ -113,14 +115,15 @@ HC_FN void vg_cast_shadows(const vg_recolor_args *args, uint32_t group)
 }
 HC_SCRATCHLESS_KERNEL(vg_cast_shadows, vg_recolor_args)
 
-/* A surface's samples may leave a cell out, and its edge lies up to a cell beyond the last of them.
- */
+/* A surface's samples may leave a cell out, and its edge lies up to a depth pixel beyond the last
+ * of them, which is more than a cell if the colour camera is the nearer one. */
 HC_FN bool vg_is_shadowed(const vg_recolor_args *args, const vg_sightings *seen, int lane)
 {
     const int32_t *cell = &args->shadows[seen->cell[lane]];
     const int pitch = args->shadow_pitch;
     const int across[4] = {1, pitch - 1, pitch, pitch + 1};
-    int32_t nearest = HC_MAX(cell[0], cell[seen->upwind[lane]]);
+    const int upwind = seen->upwind[lane];
+    int32_t nearest = HC_MAX(cell[0], HC_MAX(cell[upwind], cell[upwind + upwind]));
     HC_UNROLL
     for (int i = 0; i < 4; i++) {
         nearest = HC_MAX(nearest, HC_MIN(cell[across[i]], cell[-across[i]]));

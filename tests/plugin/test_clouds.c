@@ -65,7 +65,7 @@ static ray_offset offset_from(ray beam, vec3 position)
     return (ray_offset){vec3_dot(to_end, along), vec3_length(vec3_cross(to_end, along))};
 }
 
-#define SURE_REACH 0.95 /* voxels; a ray observes all that are this near */
+#define SURE_REACH 0.47 /* voxels; a ray observes all that are this near */
 
 /* The ends of the band may be cut at a slant. */
 static void check_band_is_filled(const snapshot *copy, ray beam, double truncation)
