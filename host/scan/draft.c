@@ -38,7 +38,6 @@ void draft_clear(scan_draft *draft)
     g_clear_pointer(&draft->files, finder_free);
     g_clear_pointer(&draft->frames, g_ptr_array_unref);
     g_clear_pointer(&draft->result, scan_free);
-    g_clear_pointer(&draft->missing_intrinsics, g_free);
 }
 
 const char *draft_find(const scan_draft *draft, const char *relative)
@@ -231,9 +230,9 @@ const char *draft_find_usual_camera(scan_draft *draft)
     return path;
 }
 
-void draft_assume_camera(scan_draft *draft, const intrinsics *camera, const char *whose,
-                         const char *missing)
+void draft_assume_camera(scan_draft *draft, const default_camera *usual)
 {
+    const intrinsics *camera = &usual->camera;
     g_autoptr(GString) numbers = g_string_new(NULL);
     const double values[] = {camera->fx, camera->fy, camera->cx, camera->cy};
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
@@ -241,11 +240,19 @@ void draft_assume_camera(scan_draft *draft, const intrinsics *camera, const char
         g_string_append_printf(numbers, "%s%s", i ? "," : "",
                                g_ascii_formatd(text, sizeof text, "%g", values[i]));
     }
-    draft_assume(draft, "The intrinsics are %s, %s; --intrinsics gives others.", whose,
+    draft_assume(draft, "The intrinsics are %s, %s; --intrinsics gives others.", usual->whose,
                  numbers->str);
     draft_set_camera(draft, camera);
-    g_free(draft->missing_intrinsics);
-    draft->missing_intrinsics = g_strdup(missing);
+    draft->missing_intrinsics = usual->missing;
+}
+
+bool draft_read_or_assume_camera(scan_draft *draft, const char *path, const default_camera *usual,
+                                 GError **error)
+{
+    if (!path) {
+        draft_assume_camera(draft, usual);
+    }
+    return !path || draft_read_camera(draft, path, error);
 }
 
 bool draft_lacks_intrinsics(const scan_draft *draft, const char *missing, GError **error)

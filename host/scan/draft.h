@@ -20,10 +20,10 @@ typedef struct scan_draft {
     const struct scan_layout *layout;
     scan_overrides given;
     finder *files;
-    GPtrArray *frames;        /* of draft_frame, in order */
-    scan *result;             /* a layout sets depth_scale only if a file states it */
-    bool color_shares_camera; /* colour shows the same view as depth, in any size */
-    char *missing_intrinsics; /* where a default stands in for them: what was looked for */
+    GPtrArray *frames;              /* of draft_frame, in order */
+    scan *result;                   /* a layout sets depth_scale only if a file states it */
+    bool color_shares_camera;       /* colour shows the same view as depth, in any size */
+    const char *missing_intrinsics; /* where a default stands in for them: what was looked for */
 } scan_draft;
 
 /* `draft` starts zeroed. */
@@ -71,9 +71,18 @@ bool draft_read_camera(scan_draft *draft, const char *path, GError **error);
 /* The file in which people usually keep intrinsics, which becomes an assumption; or NULL. */
 const char *draft_find_usual_camera(scan_draft *draft);
 
-/* For want of the file `missing`. The images must have the size that `camera` states. */
-void draft_assume_camera(scan_draft *draft, const intrinsics *camera, const char *whose,
-                         const char *missing);
+/* A dataset's intrinsics, for want of a file. */
+typedef struct default_camera {
+    intrinsics camera; /* the images must have its size */
+    const char *whose;
+    const char *missing; /* the file */
+} default_camera;
+
+void draft_assume_camera(scan_draft *draft, const default_camera *usual);
+
+/* Reads `path`, or assumes `usual` if that is NULL. */
+bool draft_read_or_assume_camera(scan_draft *draft, const char *path, const default_camera *usual,
+                                 GError **error);
 
 /* Both fail, and name the flag that stands in for the file. */
 bool draft_lacks_intrinsics(const scan_draft *draft, const char *missing, GError **error);

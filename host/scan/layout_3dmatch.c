@@ -26,7 +26,8 @@ static bool list_frames(scan_draft *draft, GError **error)
 /* Each sequence takes the file beside its frames, or else the one above them. */
 static bool read_cameras(scan_draft *draft, GError **error)
 {
-    static const intrinsics kinect = {585, 585, 320, 240, .size = {640, 480}};
+    static const default_camera kinect = {
+        {585, 585, 320, 240, .size = {640, 480}}, "those of 7-Scenes", INTRINSICS_NAME};
     const char *last_path = NULL;
     intrinsics camera = {0};
     for (guint i = 0; i < draft->frames->len; i++) {
@@ -46,7 +47,7 @@ static bool read_cameras(scan_draft *draft, GError **error)
         }
     }
     if (!last_path) {
-        draft_assume_camera(draft, &kinect, "those of 7-Scenes", INTRINSICS_NAME);
+        draft_assume_camera(draft, &kinect);
     }
     return true;
 }

@@ -18,8 +18,9 @@ static bool list_frames(scan_draft *draft, GError **error)
 /* The renderer's y is up, and the poses count on the negative fy. */
 static bool read_cameras(scan_draft *draft, GError **error G_GNUC_UNUSED)
 {
-    static const intrinsics rendered = {481.2, -480, 319.5, 239.5, .size = {640, 480}};
-    draft_assume_camera(draft, &rendered, "those of ICL-NUIM", "intrinsics");
+    static const default_camera rendered = {
+        {481.2, -480, 319.5, 239.5, .size = {640, 480}}, "those of ICL-NUIM", "intrinsics"};
+    draft_assume_camera(draft, &rendered);
     return true;
 }
 

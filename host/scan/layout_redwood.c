@@ -20,12 +20,10 @@ static bool list_frames(scan_draft *draft, GError **error G_GNUC_UNUSED)
 
 static bool read_cameras(scan_draft *draft, GError **error)
 {
-    static const intrinsics primesense = {525, 525, 319.5, 239.5, .size = {640, 480}};
-    const char *path = draft_find_usual_camera(draft);
-    if (!path) {
-        draft_assume_camera(draft, &primesense, "PrimeSense's default", "camera_primesense.json");
-    }
-    return !path || draft_read_camera(draft, path, error);
+    static const default_camera primesense = {{525, 525, 319.5, 239.5, .size = {640, 480}},
+                                              "PrimeSense's default",
+                                              "camera_primesense.json"};
+    return draft_read_or_assume_camera(draft, draft_find_usual_camera(draft), &primesense, error);
 }
 
 /* Odometry drifts, so it comes second. Two logs may be in different worlds. */

@@ -36,12 +36,9 @@ static bool list_frames(scan_draft *draft, GError **error)
 
 static bool read_cameras(scan_draft *draft, GError **error)
 {
-    static const intrinsics rendered = {600, 600, 599.5, 339.5, .size = {1200, 680}};
-    const char *path = find_camera(draft);
-    if (!path) {
-        draft_assume_camera(draft, &rendered, "those of Replica", CAMERA_NAME);
-    }
-    return !path || draft_read_camera(draft, path, error);
+    static const default_camera rendered = {
+        {600, 600, 599.5, 339.5, .size = {1200, 680}}, "those of Replica", CAMERA_NAME};
+    return draft_read_or_assume_camera(draft, find_camera(draft), &rendered, error);
 }
 
 static bool read_poses(scan_draft *draft, GError **error)

@@ -99,12 +99,9 @@ static bool list_frames(scan_draft *draft, GError **error)
 
 static bool read_cameras(scan_draft *draft, GError **error)
 {
-    static const intrinsics kinect = {525, 525, 319.5, 239.5, .size = {640, 480}};
-    const char *path = draft_find_usual_camera(draft);
-    if (!path) {
-        draft_assume_camera(draft, &kinect, "TUM's default", "intrinsics.txt");
-    }
-    return !path || draft_read_camera(draft, path, error);
+    static const default_camera kinect = {
+        {525, 525, 319.5, 239.5, .size = {640, 480}}, "TUM's default", "intrinsics.txt"};
+    return draft_read_or_assume_camera(draft, draft_find_usual_camera(draft), &kinect, error);
 }
 
 static bool read_poses(scan_draft *draft, GError **error)

@@ -3,14 +3,13 @@
 #include "tests/scan/meshes.h"
 
 #define VOXEL 0.03 /* metres */
-#define VOXEL_OPTION "--voxel=" G_STRINGIFY(VOXEL)
 
-enum { FRAMES = 4, COLOR_TOLERANCE = 24 };
+enum { FRAMES = 4, COLOR_TOLERANCE = 24, COLOR_STEP = 31 };
 
 typedef struct layout_case {
     const char *layout; /* the generator's name for it */
     const char *name;
-    unsigned width;     /* pixels */
+    size_t width;       /* pixels */
     const char *within; /* the scan's folder within the generator's */
     vec3 up;            /* as the reader gives it; where that is zero, the world is the scene's */
     size_t skipped[SKIP_CAUSES];
@@ -94,9 +93,9 @@ static void assert_color_is_true(const svx_frame *frame, vec3 up)
         pose_multiply(camera.pose, own->pose, other.pose);
         camera = other;
     }
-    double samples = 0;
+    const size_t pixels = (size_t)color->width * color->height;
     double wrong = 0;
-    for (size_t i = 0; i < (size_t)color->width * color->height; i += 31, samples++) {
+    for (size_t i = 0; i < pixels; i += COLOR_STEP) {
         const size_t row = i / color->width;
         const lens_point at = {((double)(i % color->width) - camera.cx) / camera.fx,
                                ((double)row - camera.cy) / camera.fy};
@@ -107,7 +106,7 @@ static void assert_color_is_true(const svx_frame *frame, vec3 up)
         scene_trace(room(), camera.pose, ray, truth);
         wrong += !same_color(truth, (double[]){pixel[0], pixel[1], pixel[2]});
     }
-    assert_between(wrong, 0, 0.001 * samples);
+    assert_between(wrong, 0, 0.001 * (double)pixels / COLOR_STEP);
 }
 
 /* Depth is rounded to a millimetre, so half a pixel's mistake in the intrinsics shows. */
@@ -154,7 +153,8 @@ static void assert_mesh_is_true(const fused_mesh *mesh, const layout_case *given
 
 static void assert_reads_and_fuses(const char *scratch, const layout_case *given)
 {
-    const char *written = generate(path_in(scratch, "scan"), given->layout, given->width, FRAMES);
+    const char *written =
+        generate(path_in(scratch, "scan"), given->layout, (unsigned)given->width, FRAMES);
     const char *folder = given->within ? path_in(written, given->within) : written;
     g_autoptr(scan) source = open_scan(folder, NULL);
     assert_string_equal(source->layout, given->name);
@@ -166,7 +166,7 @@ static void assert_reads_and_fuses(const char *scratch, const layout_case *given
     }
     assert_frames_are_true(source, given->up);
 
-    g_auto(fused_mesh) mesh = fuse_mesh(scratch, folder, WORDS(VOXEL_OPTION));
+    g_auto(fused_mesh) mesh = fuse_mesh(scratch, folder, WORDS("--voxel", G_STRINGIFY(VOXEL)));
     assert_int_equal(count_of(mesh.report, "skipped"),
                      given->skipped[0] + given->skipped[1] + given->skipped[2]);
     assert_mesh_is_true(&mesh, given);
@@ -192,8 +192,8 @@ static void any_folder_of_images_fuses_with_flags(void **state)
     assert_fuse_fails(WORDS(folder), FAILED, WORDS("4 frames", "--intrinsics", "--poses"));
     g_auto(fused_mesh) mesh =
         fuse_mesh(*state, folder,
-                  WORDS(VOXEL_OPTION, "--intrinsics", path_in(folder, "camera.txt"), "--poses",
-                        path_in(folder, "path.txt")));
+                  WORDS("--voxel", G_STRINGIFY(VOXEL), "--intrinsics",
+                        path_in(folder, "camera.txt"), "--poses", path_in(folder, "path.txt")));
     assert_mesh_is_true(&mesh, &(layout_case){.layout = "images"});
 }
 

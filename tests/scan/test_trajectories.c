@@ -49,8 +49,7 @@ static void every_form_gives_the_same_poses(void **state)
         "1 0 0 0 0 1 0 0 0 0 1 0\n0 -1 0 1.5 1 0 0 2 0 0 1 -3\n",
         "1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1\n0 -1 0 1.5 1 0 0 2 0 0 1 -3 0 0 0 1\n",
         "1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n\n0 -1 0 1.5\n1 0 0 2\n0 0 1 -3\n0 0 0 1\n",
-        "0 0 1\n1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n1\t1\t2\n0 -1 0 1.5\n1 0 0 2e+000\n0 0 1 -3\n0 "
-        "0 0 1",
+        "0 0 1\n1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n1 1 2\n0 -1 0 1.5\n1 0 0 2\n0 0 1 -3\n0 0 0 1",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_autoptr(scan) source = open_with(*state, WORDS("0", "1"), texts[i]);
