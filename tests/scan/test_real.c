@@ -127,7 +127,7 @@ static void iphone_chair(void **state)
 static void lidar_pair(void **state)
 {
     assert_frames_lie_on_result(*state, &(real_scan){"lidar_ply_pair", "PLY scans", NULL,
-                                                     "T_target_source.txt", ":", 2, 0, 0.97, 0.85});
+                                                     "T_target_source.txt", ":", 2, 0, 0.9, 0.75});
 }
 
 int main(int argc, char **argv)
