@@ -4,7 +4,7 @@
 #include "plugin/voxelgrid/recolor.h"
 #include "plugin/voxelgrid/screen.h"
 
-#define SHADOW_PIXEL_WIDTHS 12.0F /* by which the depth of neighbours on one surface may differ */
+#define SHADOW_PIXEL_WIDTHS 16.0F /* by which the depth of neighbours on one surface may differ */
 #define SAME_CENTRE 1e-4F         /* metres */
 
 static bool is_weighted(const vg_input *input)
@@ -95,9 +95,9 @@ static bool recolor(hc_device *device, const vg_input *input, const vg_intake *i
                             fminf(fabsf(lens->focal.y / camera->lens.focal.y), 1)},
         .nearer = 1 + SHADOW_PIXEL_WIDTHS * intake->frame.pixel_angle};
     args.shadow_pitch =
-        (int)((float)camera->width * args.cells_per_pixel.x) + 1 + 2 * VG_SHADOW_RIM;
+        (int)((float)camera->width * args.cells_per_pixel.x) + 2 + 2 * VG_SHADOW_RIM;
     const int shadow_rows =
-        (int)((float)camera->height * args.cells_per_pixel.y) + 1 + 2 * VG_SHADOW_RIM;
+        (int)((float)camera->height * args.cells_per_pixel.y) + 2 + 2 * VG_SHADOW_RIM;
     const float apart = fabsf(camera->from_depth[0][3]) + fabsf(camera->from_depth[1][3]) +
                         fabsf(camera->from_depth[2][3]);
     const size_t cells = apart < SAME_CENTRE ? 0 : (size_t)args.shadow_pitch * (size_t)shadow_rows;

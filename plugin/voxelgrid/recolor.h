@@ -2,7 +2,7 @@
  * colour that that camera saw at its point, unless something stood in between.
  *
  * Shadows are found in a grid over the colour image, whose cells are as large as depth pixels
- * appear there. Each holds the inverse depth of the nearest point in it. */
+ * appear there. Each holds the inverse depth of the nearest pixel that reaches into it. */
 #ifndef VOXELGRID_RECOLOR_H
 #define VOXELGRID_RECOLOR_H
 
@@ -25,8 +25,9 @@ typedef struct vg_recolor_args {
 
 /* Where the colour camera sees the points of a run of depth pixels. */
 typedef struct vg_sightings {
-    int u[HC_LANES], v[HC_LANES]; /* of the colour pixel */
-    int cell[HC_LANES];           /* of the shadows */
+    int u[HC_LANES], v[HC_LANES];                                /* of the colour pixel */
+    int cell[HC_LANES];                                          /* of the shadows */
+    int first_cell[HC_LANES], columns[HC_LANES], rows[HC_LANES]; /* that the depth pixel covers */
     int upwind[HC_LANES]; /* the step to the next cell, from which nearer things slide over it */
     float inverse_depth[HC_LANES];
 } vg_sightings;
@@ -64,9 +65,13 @@ HC_FN uint32_t vg_project_run(const vg_recolor_args *args, vg_lens_model model,
             (camera->from_depth[1][3] - ray.y * camera->from_depth[2][3]) * camera->lens.focal.y};
         seen->u[lane] = (int)kept.x;
         seen->v[lane] = (int)kept.y;
-        seen->cell[lane] =
-            ((int)(kept.y * args->cells_per_pixel.y) + VG_SHADOW_RIM) * args->shadow_pitch +
-            (int)(kept.x * args->cells_per_pixel.x) + VG_SHADOW_RIM;
+        const vg_xy cell = {kept.x * args->cells_per_pixel.x + VG_SHADOW_RIM,
+                            kept.y * args->cells_per_pixel.y + VG_SHADOW_RIM};
+        const float reach = hc_min(hc_max(0.75F * depth * inverse, 0.0F), VG_SHADOW_RIM);
+        seen->cell[lane] = (int)cell.y * args->shadow_pitch + (int)cell.x;
+        seen->first_cell[lane] = (int)(cell.y - reach) * args->shadow_pitch + (int)(cell.x - reach);
+        seen->columns[lane] = (int)(cell.x + reach) - (int)(cell.x - reach) + 1;
+        seen->rows[lane] = (int)(cell.y + reach) - (int)(cell.y - reach) + 1;
         seen->upwind[lane] =
             -vg_step_along(to_depth_camera.x, to_depth_camera.y) -
             vg_step_along(to_depth_camera.y, to_depth_camera.x) * args->shadow_pitch;
@@ -108,26 +113,23 @@ HC_FN void vg_cast_shadows(const vg_recolor_args *args, uint32_t group)
         vg_sightings seen;
         const uint32_t lanes = vg_sight_run(args, group * VG_TILE_WIDTH + (uint32_t)item, &seen);
         HC_FOR_LANES_IN (lane, lanes) {
-            hc_atomic_i32(HC_MAXIMUM, &args->shadows[seen.cell[lane]],
-                          (int32_t)hc_bits_of_float(seen.inverse_depth[lane]));
+            int32_t *line = &args->shadows[seen.first_cell[lane]];
+            for (int row = 0; row < seen.rows[lane]; row++, line += args->shadow_pitch) {
+                for (int column = 0; column < seen.columns[lane]; column++) {
+                    hc_atomic_i32(HC_MAXIMUM, &line[column],
+                                  (int32_t)hc_bits_of_float(seen.inverse_depth[lane]));
+                }
+            }
         }
     }
 }
 HC_SCRATCHLESS_KERNEL(vg_cast_shadows, vg_recolor_args)
 
-/* A surface's samples may leave a cell out, and its edge lies up to a depth pixel beyond the last
- * of them, which is more than a cell if the colour camera is the nearer one. */
+/* An object's edge lies up to a depth pixel beyond the last that shows it. */
 HC_FN bool vg_is_shadowed(const vg_recolor_args *args, const vg_sightings *seen, int lane)
 {
     const int32_t *cell = &args->shadows[seen->cell[lane]];
-    const int pitch = args->shadow_pitch;
-    const int across[4] = {1, pitch - 1, pitch, pitch + 1};
-    const int upwind = seen->upwind[lane];
-    int32_t nearest = HC_MAX(cell[0], HC_MAX(cell[upwind], cell[upwind + upwind]));
-    HC_UNROLL
-    for (int i = 0; i < 4; i++) {
-        nearest = HC_MAX(nearest, HC_MIN(cell[across[i]], cell[-across[i]]));
-    }
+    const int32_t nearest = HC_MAX(cell[0], cell[seen->upwind[lane]]);
     return nearest > (int32_t)hc_bits_of_float(seen->inverse_depth[lane] * args->nearer);
 }
 

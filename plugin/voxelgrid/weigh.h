@@ -31,9 +31,11 @@ HC_FN float vg_facing(const vg_frame *frame, bool has_lens, int u, int v, float 
     if (has_lens) {
         const vg_xy *corner = vg_corner_at(frame, u, v);
         const vg_xy *below = corner + vg_corners_across(frame);
-        const vg_xy across = {corner[1].x - corner->x, corner[1].y - corner->y};
-        const vg_xy down = {below->x - corner->x, below->y - corner->y};
-        const float scale = VG_CELL_SIDE /
+        const vg_xy across = {corner[1].x - corner->x + (below[1].x - below->x),
+                              corner[1].y - corner->y + (below[1].y - below->y)};
+        const vg_xy down = {below->x - corner->x + (below[1].x - corner[1].x),
+                            below->y - corner->y + (below[1].y - corner[1].y)};
+        const float scale = 2 * VG_CELL_SIDE /
                             hc_max(fabsf(across.x * down.y - across.y * down.x), 1e-18F) *
                             (lens->focal.y < 0.0F ? -1.0F : 1.0F);
         ray = vg_bent_ray(frame, u, v, 1);

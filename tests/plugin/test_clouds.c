@@ -33,7 +33,7 @@ TEST(an_unordered_scan_all_round_gives_every_wall_within_half_a_voxel)
 {
     const scene room = {walls, G_N_ELEMENTS(walls)};
     const vec3 eye = {0.11, 1.37, 0.23};
-    scene_lidar lidar = {200, 500, .lowest = -89.5, .highest = 89.5, .max_range = 10};
+    scene_lidar lidar = {320, 750, .lowest = -89.5, .highest = 89.5, .max_range = 10};
     scene_lidar_place(&lidar, eye, 0.7);
     g_autoptr(sweep) swept = sweep_of(&room, lidar);
     sweep_shuffle(swept, 1);
@@ -43,7 +43,7 @@ TEST(an_unordered_scan_all_round_gives_every_wall_within_half_a_voxel)
     AUTO_MAP map = NEW_MAP(.voxel_size = VOXEL);
     svx_ticket ticket = submit_cloud_copy(map, cloud_of(swept), ALL_MOVED, SVX_FORMAT_RGB8);
     assert_pixels(report_of(map, ticket).pixels,
-                  (svx_pixel_counts){.used = 95000, .invalid = 5000});
+                  (svx_pixel_counts){.used = 228000, .invalid = 12000});
     for (size_t i = 0; i < room.count; i++) {
         check_wall(map, &walls[i], vec3_sub(eye, vec3_scale(walls[i].normal, 0.3)));
     }

@@ -6,8 +6,27 @@ typedef struct observation {
     bool borderline; /* rounding may decide which pixel is taken, or whether the voxel is */
     bool recorded;   /* in view, and at most the truncation distance behind the surface */
     double distance; /* metres, not clamped */
+    double slack;    /* metres, by which the plane fitted to a pixel may differ from its depth */
     const uint8_t *rgb;
 } observation;
+
+/* Only neighbours on the pixel's own surface have a say. test_accuracy.c checks that they help. */
+static double slack_of(const view *seen, long u, long v, double truncation)
+{
+    const long width = seen->camera.width;
+    const double depth = seen->depth[v * width + u];
+    const double pixel_width = depth / fmin(seen->camera.fx, seen->camera.fy);
+    double steps[2] = {0, 0};
+    for (int i = 0; i < 4; i++) {
+        const long x = u + (i == 0) - (i == 1);
+        const long y = v + (i == 2) - (i == 3);
+        if (x >= 0 && x < width && y >= 0 && y < seen->camera.height) {
+            const double step = fabs(seen->depth[y * width + x] - depth);
+            steps[i / 2] = fmax(steps[i / 2], step < fmin(truncation, 8 * pixel_width) ? step : 0);
+        }
+    }
+    return 1.25 * (steps[0] + steps[1]) + depth / 30000;
+}
 
 static observation observe(const view *seen, vec3 point, double truncation)
 {
@@ -25,7 +44,8 @@ static observation observe(const view *seen, vec3 point, double truncation)
         size_t pixel = (size_t)(lround(v) * camera->width + lround(u));
         result.distance = seen->depth[pixel] - z;
         result.recorded = seen->depth[pixel] > 0 && result.distance >= -truncation;
-        result.borderline |= fabs(fabs(result.distance) - truncation) < 1e-5;
+        result.slack = slack_of(seen, lround(u), lround(v), truncation);
+        result.borderline |= fabs(fabs(result.distance) - truncation) < 1e-5 + result.slack;
         result.rgb = seen->rgb + 3 * pixel;
     }
     return result;
@@ -42,7 +62,7 @@ static void check_observed_voxels(const snapshot *copy, const view *seen, double
             assert_true(truth.recorded);
             assert_int_equal(found.weight, 1);
             assert_near(found.distance, fmin(truth.distance, truncation),
-                        truncation / 30000 + 2e-6);
+                        truncation / 30000 + 2e-6 + truth.slack);
             if (truth.distance < truncation) {
                 assert_memory_equal(found.rgb, truth.rgb, 3);
             }

@@ -2,6 +2,7 @@
 #include "tests/plugin/casts.h"
 #include "tests/plugin/meshes.h"
 #include "tests/plugin/subjects.h"
+#include "tests/plugin/voxels.h"
 
 #include <float.h>
 
@@ -203,6 +204,53 @@ TEST(a_cell_in_eight_blocks_comes_and_goes_with_each_of_them)
     }
 }
 
+/* As a float pose turned by a right angle gives them. */
+TEST(rays_all_but_in_a_lattice_plane_hit)
+{
+    enum { COUNT = 4000 };
+    g_autoptr(view) wall = view_of_wall(vga_camera(), WALL_DEPTH);
+    AUTO_MAP map = NEW_MAP();
+    submit(map, frame_of(wall));
+    g_autofree ray *rays = g_new(ray, COUNT);
+    for (int i = 0; i < COUNT; i++) {
+        const int across = i / 2 % 80 - 40;
+        const int along = i / 160;
+        rays[i] = (ray){{(float)across * 0.01F, 0.0123, (float)along * 0.04F},
+                        {i % 2 ? 4.37e-8 : -4.37e-8, 0, 1}};
+    }
+    g_auto(hits) found = CAST(map, rays, COUNT, 0);
+    assert_int_equal(count_hits(&found), COUNT);
+}
+
+TEST(rays_from_the_end_of_the_range_hit_at_any_truncation)
+{
+    enum { COUNT = 200 };
+    g_autoptr(view) wall = view_of_wall(vga_camera(), WALL_DEPTH);
+    ray rays[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        rays[i] = (ray){{0.0017 * i, 0.0011 * i, -10000}, {0, 0, 1}};
+    }
+    for (int truncation = 4; truncation <= 32; truncation *= 8) {
+        AUTO_MAP map = NEW_MAP(.truncation = truncation);
+        submit(map, frame_of(wall));
+        g_auto(hits) found = CAST(map, rays, COUNT, 0);
+        assert_int_equal(count_hits(&found), COUNT);
+    }
+}
+
+/* The field is negative only around one diagonal of the cell, which the ray crosses. */
+TEST(a_ray_that_leaves_the_surface_within_the_cell_hits)
+{
+    AUTO_MAP map = new_sketch_map();
+    for (int i = 0; i < 8; i++) {
+        const coord at = {i & 1, i >> 1 & 1, i >> 2};
+        observe_voxel(map, at, at.x == at.y ? -0.3 : 0.1, wall_color);
+    }
+    const ray across = {{-0.49, 1.5, 0.5}, {1, -1, 0}};
+    g_auto(hits) found = CAST(map, &across, 1, 0);
+    assert_near(hit_at(&found, 0).position.x, 0.15, 0.05);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -217,6 +265,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(rays_in_any_memory_and_stride),
         cmocka_unit_test(an_empty_map_stops_no_ray),
         cmocka_unit_test(a_cell_in_eight_blocks_comes_and_goes_with_each_of_them),
+        cmocka_unit_test(rays_all_but_in_a_lattice_plane_hit),
+        cmocka_unit_test(rays_from_the_end_of_the_range_hit_at_any_truncation),
+        cmocka_unit_test(a_ray_that_leaves_the_surface_within_the_cell_hits),
     };
     return RIG_RUN(argc, argv, tests);
 }

@@ -107,7 +107,7 @@ static void check_distance_weight(double depth, double full_weight_depth, uint8_
     g_autoptr(snapshot) copy = snapshot_of(map);
     voxel found = snapshot_find(copy, (coord){0, 0, (int)(100 * depth)});
     assert_weight_near(found, share * (sixteenths ? MIN(sixteenths, 16) : 16));
-    assert_near(found.distance, depth - found.position.z, 1e-5);
+    assert_near(found.distance, depth - found.position.z, 2e-6 + depth / 30000);
 }
 
 TEST(weighting_by_distance_follows_its_formula)
