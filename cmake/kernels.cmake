@@ -10,12 +10,19 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
       -mprefer-vector-width=512)
 endif()
 
+# Under a sanitizer nothing is widened anyway, and -O3 would take minutes for each target.
+if(SLABVOX_SANITIZE)
+  set(kernel_optimisation -O1 -g1)
+else()
+  set(kernel_optimisation $<$<NOT:$<CONFIG:Debug>>:-O3>)
+endif()
+
 function(slabvox_add_kernels target source)
   set(variants ${kernel_targets})
   foreach(name IN LISTS kernel_targets)
     add_library(${target}_${name} OBJECT ${source})
     target_compile_options(${target}_${name} PRIVATE ${kernel_flags_${name}} -fno-trapping-math
-                           -fno-math-errno $<$<NOT:$<CONFIG:Debug>>:-O3>
+                           -fno-math-errno ${kernel_optimisation}
                            $<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
   endforeach()
   if(SLABVOX_HAS_CUDA)

@@ -38,9 +38,11 @@ static bool parse_preview_size(const char *text, map_files *files, GError **erro
 {
     return option_parse_size("--preview-size", text, &files->preview_width, &files->preview_height,
                              error) &&
-           (files->preview_width <= MAX_PREVIEW_ASPECT * files->preview_height ||
-            USAGE_FAIL(error, "--preview-size: %s is over %d times as wide as high", text,
-                       MAX_PREVIEW_ASPECT));
+           (MAX(files->preview_width, files->preview_height) <=
+                MAX_PREVIEW_ASPECT * MIN(files->preview_width, files->preview_height) ||
+            USAGE_FAIL(error,
+                       "--preview-size: %s is over %d times as wide as high, or as high as wide",
+                       text, MAX_PREVIEW_ASPECT));
 }
 
 bool map_files_parse(map_files *files, fusion_options *options, const char *purpose,

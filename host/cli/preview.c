@@ -11,9 +11,7 @@ enum { PASSES = 4, TAPS = 12 /* neighbours that each pass asks whether they occl
 #define OCCLUSION_REACH 0.035 /* of the picture's shorter side */
 #define OCCLUSION_BIAS 0.15F  /* the sine of the elevation below which a neighbour is mere noise */
 #define OCCLUSION_GAIN 2.2F
-#define HALO                                                                                       \
-    0.4F /* what a neighbour far in front still counts, which sets it off from the pixel           \
-          */
+#define HALO 0.4F /* what a neighbour far in front still counts, which sets it off */
 
 /* A rotated grid, in pixels, which smooths nearly level and nearly upright edges best. */
 static const double pass_shifts[PASSES][2] = {

@@ -36,7 +36,7 @@ HC_FN float vg_project(vg_projector row, int voxel)
 typedef struct vg_projections {
     float depths[VG_VOXEL_SLOTS];
     int indices[VG_VOXEL_SLOTS];                /* of the pixels */
-    float x[VG_VOXEL_SLOTS], y[VG_VOXEL_SLOTS]; /* image positions */
+    float x[VG_VOXEL_SLOTS], y[VG_VOXEL_SLOTS]; /* pixels from their centres */
 } vg_projections;
 
 /* Called with a constant `model`. */
@@ -60,10 +60,14 @@ HC_FN void vg_project_voxels(const vg_frame *frame, vg_lens_model model, hc_key 
                             (at.x >= 0.0F) & (at.x < (float)width) & (at.y >= 0.0F) &
                             (at.y < (float)height);
         seen->depths[slot] = depth;
-        seen->x[slot] = inside ? at.x : (float)VG_OUTSIDE;
-        seen->y[slot] = inside ? at.y : 0.0F;
-        seen->indices[slot] =
-            (int)(inside ? at.y : 0.0F) * pitch + (int)(inside ? at.x : (float)VG_OUTSIDE);
+        const vg_xy place = {at.x - 0.5F, at.y - 0.5F}; /* with the centres at whole numbers */
+        const uint32_t index = (uint32_t)vg_nearest_whole(place.y) * (uint32_t)pitch +
+                               (uint32_t)vg_nearest_whole(place.x);
+        const vg_xy within = {place.x - (place.x + VG_ROUNDER - VG_ROUNDER),
+                              place.y - (place.y + VG_ROUNDER - VG_ROUNDER)};
+        seen->indices[slot] = inside ? (int)index : VG_OUTSIDE;
+        seen->x[slot] = within.x; /* NaN in the camera's plane, which compares as unseen */
+        seen->y[slot] = within.y;
     }
 }
 
@@ -154,15 +158,14 @@ HC_FN void vg_fuse_singly(const vg_fuse_args *args, uint32_t row, uint32_t frame
     }
 }
 
-/* Returns the frames that observed any of this thread's voxels. Called with constant `needs`. */
+/* Returns the frames that observed any of this thread's voxels, and gives whether a sum wrapped.
+ * Called with constant `needs`. */
 HC_FN uint32_t vg_fuse_frames(const vg_fuse_args *args, uint32_t row, hc_key key, uint32_t frames,
-                              vg_needs needs)
+                              vg_needs needs, bool *wrapped)
 {
     vg_gains gains;
     const uint32_t observers = vg_gather(args, key, frames, needs, &gains);
-    if (observers && vg_add_gains(&args->blocks, row, needs.color, &gains, 1)) {
-        vg_fuse_singly(args, row, frames, needs.all_plain);
-    }
+    *wrapped = observers && vg_add_gains(&args->blocks, row, needs.color, &gains, 1);
     return observers;
 }
 
@@ -180,8 +183,13 @@ HC_FN void vg_fuse_block(const vg_fuse_args *args, uint32_t group, bool all_plai
     const uint32_t frames = blocks->table.counters->shortage ? 0 : marks;
     const vg_needs with_color = {true, all_plain};
     const vg_needs without = {false, all_plain};
-    uint32_t observers = blocks->color ? vg_fuse_frames(args, row, key, frames, with_color)
-                                       : vg_fuse_frames(args, row, key, frames, without);
+    bool wrapped = false;
+    uint32_t observers = blocks->color
+                             ? vg_fuse_frames(args, row, key, frames, with_color, &wrapped)
+                             : vg_fuse_frames(args, row, key, frames, without, &wrapped);
+    if (wrapped) {
+        vg_fuse_singly(args, row, frames, all_plain);
+    }
     if (!was_active) {
         observers = hc_group_or(observers);
     }

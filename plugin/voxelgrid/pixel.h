@@ -23,6 +23,22 @@ typedef struct vg_pixel {
     uint32_t color; /* from the low end: red, green, blue, VG_HAS_COLOR, and the weight less 1 */
 } vg_pixel;
 
+/* A GPU converts between integers and floats at a fraction of the speed at which it adds. Adding
+ * this rounds a small number to a whole one, which the sum's low bits then hold. */
+#define VG_ROUNDER 0x1.8p23F
+
+HC_FN int vg_nearest_whole(float value)
+{
+    return (int)(hc_bits_of_float(value + VG_ROUNDER) - hc_bits_of_float(VG_ROUNDER));
+}
+
+/* The six bits of `word` from `shift` up, as a signed number; the same trick backwards. */
+HC_FN float vg_slope_in(uint32_t word, int shift)
+{
+    const float zero = (float)((1 << (23 - shift)) + 32);
+    return hc_float_from_bits((word & 63U << shift) ^ hc_bits_of_float(zero)) - zero;
+}
+
 /* Slopes are in steps. */
 HC_FN vg_pixel vg_make_pixel(float depth, int slope_x, int slope_y, uint32_t color)
 {
@@ -33,15 +49,11 @@ HC_FN vg_pixel vg_make_pixel(float depth, int slope_x, int slope_y, uint32_t col
     return pixel;
 }
 
-/* At the image position (x, y) in the pixel. `step` is the frame's pixel_angle over VG_SLOPE_STEPS.
- */
+/* At (x, y) pixels from its centre. `step` is the frame's pixel_angle over VG_SLOPE_STEPS. */
 HC_FN float vg_depth_within(vg_pixel pixel, float x, float y, float step)
 {
     const uint32_t bits = hc_bits_of_float(pixel.depth);
-    const int slope_x = (int)(bits << 23) >> 26;
-    const int slope_y = (int)(bits << 29 | pixel.color >> 3) >> 26;
-    const float rise =
-        (float)slope_x * (x - (float)(int)x - 0.5F) + (float)slope_y * (y - (float)(int)y - 0.5F);
+    const float rise = vg_slope_in(bits, 3) * x + vg_slope_in(bits << 3 | pixel.color >> 29, 0) * y;
     return pixel.depth * (1.0F + rise * step);
 }
 

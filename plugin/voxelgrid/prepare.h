@@ -157,7 +157,7 @@ HC_FN vg_pixel vg_fit_pixel(const vg_prepare_args *args, const vg_tile *tile, in
     const float per_step = 1.0F / step;
     return vg_make_pixel(
         hc_max(depth - 0.125F * (along_x.y + along_y.y), hc_min(depth, 0.5F * depth)),
-        (int)(along_x.x * per_step + 64.5F) - 64, (int)(along_y.x * per_step + 64.5F) - 64, color);
+        vg_nearest_whole(along_x.x * per_step), vg_nearest_whole(along_y.x * per_step), color);
 }
 
 HC_FN void vg_store_pixels(const vg_prepare_args *args, const vg_raw_tile *raw, vg_tile *tile,

@@ -42,7 +42,9 @@ static void check_refusal(const svx_frame *frame, const svx_cloud *cloud)
     svx_map_info info = info_of(map);
     assert_int_equal(digest_of(map), digest);
     assert_int_equal(info.frames_refused, 1);
-    assert_between((double)(info.host_bytes + info.device_bytes), 0, MAX_BYTES);
+    /* A cloud needs scratch of its own, and on a GPU staging too. */
+    assert_between((double)(info.host_bytes + info.device_bytes), 0,
+                   cloud ? 2 * MAX_BYTES : MAX_BYTES);
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
     assert_between(peak_bytes() - peak_before, 0, MAX_BYTES);
 #endif

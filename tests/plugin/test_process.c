@@ -54,6 +54,21 @@ TEST(a_forked_child_can_use_and_destroy_a_cpu_map)
     assert_true(holds_in_child(fuses_and_destroys, map));
 }
 
+static bool is_refused(svx_map *map, const view *seen)
+{
+    const svx_frame frame = frame_of(seen);
+    return api->integrate(map, &frame, NULL, NULL) == SVX_ERROR_ARGUMENT;
+}
+
+TEST(a_forked_child_does_not_wait_for_its_parents_raw_view)
+{
+    AUTO_MAP map = NEW_MAP(.device = SVX_DEVICE_CPU);
+    const svx_raw_view *held = NULL;
+    assert_ok(field_api->acquire_raw(map, &held, &last_error));
+    assert_true(holds_in_child(is_refused, map));
+    field_api->release_raw(held);
+}
+
 static bool four_maps_fit_in_4_gb_more(svx_map *map, const view *seen)
 {
     g_autofree char *statm = NULL;
@@ -119,6 +134,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_forked_child_can_use_and_destroy_a_cpu_map),
+        cmocka_unit_test(a_forked_child_does_not_wait_for_its_parents_raw_view),
         cmocka_unit_test(several_maps_work_under_a_limit_on_addresses),
         cmocka_unit_test(the_plugins_threads_leave_signals_to_the_host),
         cmocka_unit_test(the_hosts_floating_point_modes_neither_matter_nor_change),

@@ -187,6 +187,37 @@ TEST(a_viewer_catches_up_with_what_its_callback_did)
     }
 }
 
+/* The two halves of a wall meet on a block border. */
+static void submit_half_wall(svx_map *map, bool right)
+{
+    g_autoptr(view) wall = view_of_wall(vga_camera(), WALL_DEPTH);
+    for (size_t i = 0; i < wall->pixels; i++) {
+        wall->depth[i] *= (float)((i % 640 >= 318) == right);
+    }
+    submit(map, frame_of(wall));
+}
+
+static void add_right_half(listener *self)
+{
+    if (self->parts == 1) {
+        submit_half_wall(self->map, true);
+    }
+}
+
+TEST(blocks_that_came_and_went_during_a_stream_leave_no_trace)
+{
+    AUTO_MAP map = NEW_MAP();
+    submit_half_wall(map, false);
+    g_autoptr(replica) viewer = replica_new(1, SVX_MEMORY_HOST);
+    listener heard = {map, viewer, .between = add_right_half};
+    assert_ok(stream_to(&heard, SVX_MIN_SCRATCH_BYTES));
+    AUTO_CHANGES meanwhile = changes_since(map, viewer->revision, SVX_MEMORY_HOST);
+    assert_int_equal(meanwhile->changed.count, 0);
+    assert_true(heard.parts > 1 && erase_keys(map, meanwhile->added) > 0);
+    replica_catch_up(viewer, map);
+    assert_replica_matches(viewer, map);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -197,6 +228,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_stream_stops_when_it_is_asked_to),
         cmocka_unit_test(a_nearly_full_map_streams_within_its_scratch),
         cmocka_unit_test(a_viewer_catches_up_with_what_its_callback_did),
+        cmocka_unit_test(blocks_that_came_and_went_during_a_stream_leave_no_trace),
     };
     return RIG_RUN(argc, argv, tests);
 }
