@@ -31,6 +31,7 @@ static bool check_destinations(const map_files *files, GError **error)
            option_check_file_name("--points", files->paths[POINTS_FILE], "PLY", error) &&
            option_check_file_name("--blocks", files->paths[BLOCKS_FILE], "CSV or TXT", error) &&
            option_check_file_name("--preview", files->paths[PREVIEW_FILE], "PNG", error) &&
+           option_check_file_name("--screenshot", files->paths[SCREENSHOT_FILE], "PNG", error) &&
            outputs_check(outputs, MAP_FILE_COUNT, error);
 }
 
@@ -97,6 +98,7 @@ bool map_files_write(const map_files *files, const fusion *job, svx_map *map, co
     contents made = {.preview = {.width = files->preview_width, .height = files->preview_height}};
     bool gathered = gather(files, job, map, mesh, &made, error);
     const svx_image preview = image_view(&made.preview);
+    const svx_image screenshot = image_view(&files->screenshot);
     const svx_map_desc *desc = &job->map_desc;
     const world_blocks blocks = {made.blocks,
                                  {origin_key(desc, 0), origin_key(desc, 1), origin_key(desc, 2)}};
@@ -105,6 +107,7 @@ bool map_files_write(const map_files *files, const fusion *job, svx_map *map, co
         {files->paths[POINTS_FILE], write_vertices_ply, made.points},
         {files->paths[BLOCKS_FILE], write_blocks_csv, &blocks},
         {files->paths[PREVIEW_FILE], write_image_png, &preview},
+        {files->paths[SCREENSHOT_FILE], write_image_png, &screenshot},
     };
     bool written = gathered && outputs_write(outputs, MAP_FILE_COUNT, error);
     job->plugin.mesh->release(made.points);
@@ -127,6 +130,7 @@ bool map_files_print(const map_files *files)
 
 void map_files_clear(map_files *files)
 {
+    image_clear(&files->screenshot);
     for (size_t i = 0; i < MAP_FILE_COUNT; i++) {
         g_clear_pointer(&files->paths[i], g_free);
     }

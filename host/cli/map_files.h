@@ -4,12 +4,13 @@
 
 #include "host/cli/fusion.h"
 
-enum { MESH_FILE, POINTS_FILE, BLOCKS_FILE, PREVIEW_FILE, MAP_FILE_COUNT };
+enum { MESH_FILE, POINTS_FILE, BLOCKS_FILE, PREVIEW_FILE, SCREENSHOT_FILE, MAP_FILE_COUNT };
 
 /* Starts zeroed. */
 typedef struct map_files {
     char *paths[MAP_FILE_COUNT];            /* NULL for a file that is not wanted */
     uint32_t preview_width, preview_height; /* pixels */
+    image screenshot;                       /* the viewer's, which also sets its path */
 } map_files;
 
 /* As fusion_options_parse, with the files' options besides; `extra` may be NULL. Fails for a file

@@ -1,8 +1,5 @@
 #include "host/viewer/canvas.h"
 
-#include "host/output/formats.h"
-#include "host/output/output.h"
-
 enum { SAMPLES = 4 }; /* the most that every OpenGL 3.3 has */
 
 canvas canvas_make(void)
@@ -63,21 +60,19 @@ void canvas_copy_to_window(const canvas *self)
     copy(self, self->flat, 0);
 }
 
-bool canvas_save(const canvas *self, const char *path, GError **error)
+bool canvas_read(const canvas *self, image *picture, GError **error)
 {
     size_t row_bytes = 3 * (size_t)self->width;
-    g_autofree uint8_t *pixels = g_try_malloc_n((size_t)self->height, row_bytes);
+    uint8_t *pixels = g_try_malloc_n((size_t)self->height, row_bytes);
     if (!pixels) {
-        return HOST_FAIL(error, "cannot write %s: no memory for the picture", path);
+        return HOST_FAIL(error, "no memory for the screenshot");
     }
     glBindFramebuffer(GL_READ_FRAMEBUFFER, self->flat);
     for (int row = 0; row < self->height; row++) { /* OpenGL counts rows from the bottom */
         glReadPixels(0, self->height - 1 - row, self->width, 1, GL_RGB, GL_UNSIGNED_BYTE,
                      pixels + (size_t)row * row_bytes);
     }
-    const svx_image picture = {.data = pixels,
-                               .format = SVX_FORMAT_RGB8,
-                               .width = (uint32_t)self->width,
-                               .height = (uint32_t)self->height};
-    return outputs_write(&(output){path, write_image_png, &picture}, 1, error);
+    *picture = (image){pixels, row_bytes * (size_t)self->height, SVX_FORMAT_RGB8,
+                       (uint32_t)self->width, (uint32_t)self->height};
+    return true;
 }

@@ -3,6 +3,7 @@
 #ifndef HOST_VIEWER_CANVAS_H
 #define HOST_VIEWER_CANVAS_H
 
+#include "host/scan/image.h"
 #include "host/viewer/window.h"
 
 typedef struct canvas {
@@ -18,7 +19,7 @@ void canvas_begin_scene(canvas *self, window_size size);
 void canvas_begin_overlay(const canvas *self);
 void canvas_copy_to_window(const canvas *self);
 
-/* Writes the latest picture as PNG. */
-bool canvas_save(const canvas *self, const char *path, GError **error);
+/* Copies the latest picture into an image that starts zeroed. */
+bool canvas_read(const canvas *self, image *picture, GError **error);
 
 #endif

@@ -79,7 +79,7 @@ static char *status(const viewer *self)
     GString *text = g_string_new(NULL);
     g_string_append_printf(text, "<b>%s</b>\n", name);
     g_string_append_printf(text, self->state == FUSER_FAILED ? RED("%s") : "%s", progress);
-    g_string_append_printf(text, ROW("Blocks", "%s " DIM("of %g mm voxels")), blocks,
+    g_string_append_printf(text, ROW("Blocks", "%s " DIM("with %g mm voxels")), blocks,
                            1000 * info->voxel_size);
     g_string_append_printf(text, ROW("Triangles", "%s"), triangles);
     g_string_append_printf(text, ROW("Memory", "%s"), memory);

@@ -1,5 +1,8 @@
 #include "host/viewer/controls.h"
 
+#include "host/output/formats.h"
+#include "host/output/output.h"
+
 #define KEY_TURN glm_rad(15)
 #define KEY_PAN 0.1F           /* picture heights */
 #define ZOOM_STEP 0.8F         /* of the distance, for a key or a notch of the wheel */
@@ -27,8 +30,12 @@ static void save_screenshot(viewer *target)
         path = g_strdup_printf("slabvox-%u.png", number);
     }
     g_autoptr(GError) error = NULL;
-    target->notice = viewer_save_picture(target, path, &error) ? g_strconcat("Saved ", path, NULL)
-                                                               : g_strdup(error->message);
+    image picture = {0};
+    bool saved = viewer_read_picture(target, &picture, &error);
+    const svx_image pixels = image_view(&picture);
+    saved = saved && outputs_write(&(output){path, write_image_png, &pixels}, 1, &error);
+    image_clear(&picture);
+    target->notice = saved ? g_strconcat("Saved ", path, NULL) : g_strdup(error->message);
     target->stale = true;
 }
 
@@ -36,6 +43,10 @@ static void save_screenshot(viewer *target)
 static void on_character(GLFWwindow *window, unsigned character)
 {
     viewer *target = controls_of(window)->target;
+    if (controls_of(window)->key_repeats && character != '+' && character != '=' &&
+        character != '-') {
+        return;
+    }
     dismiss_notice(target);
     switch (g_unichar_tolower(character)) {
     case '1':
@@ -91,13 +102,14 @@ static void on_key(GLFWwindow *window, int key, int scancode G_GNUC_UNUSED, int 
                    int modifiers)
 {
     viewer *target = controls_of(window)->target;
+    controls_of(window)->key_repeats = action == GLFW_REPEAT;
     if (action == GLFW_RELEASE || (modifiers & (GLFW_MOD_ALT | GLFW_MOD_SUPER))) {
         return; /* those are the desktop's, as in Alt+Tab */
     }
     /* An arrow moves the camera, so the map seems to go the other way. */
     vec2s way = {{(float)((key == GLFW_KEY_RIGHT) - (key == GLFW_KEY_LEFT)),
                   (float)((key == GLFW_KEY_UP) - (key == GLFW_KEY_DOWN))}};
-    if (key == GLFW_KEY_TAB) {
+    if (key == GLFW_KEY_TAB && action == GLFW_PRESS) {
         target->shown ^= SHOW_PANELS;
     } else if (key == GLFW_KEY_ESCAPE) {
         target->shown &= ~(unsigned)SHOW_KEYS;
@@ -165,9 +177,9 @@ static void on_button(GLFWwindow *window, int button, int action, int modifiers)
     } else if (action == GLFW_RELEASE && button == self->button) {
         if (self->current == CLICKING) {
             pick_at(self->target, self->grip);
+            dismiss_notice(self->target);
         }
         self->current = NO_GESTURE;
-        dismiss_notice(self->target);
     }
 }
 

@@ -2,16 +2,17 @@
 #include "host/cli/summary.h"
 #include "host/viewer/controls.h"
 
-static bool watch(live_map *live, const viewer_options *options, GError **error)
+static bool watch(live_map *live, viewer_options *options, GError **error)
 {
-    const char *screenshot = options->screenshot_path;
+    const bool screenshot = options->files.paths[SCREENSHOT_FILE] != NULL;
     viewer window;
     controls input;
     bool shown = viewer_open(&window, live, options, error);
     if (shown) {
         controls_attach(&input, &window);
-        shown = viewer_run(&window, screenshot != NULL, error) &&
-                (!screenshot || window.failure || viewer_save_picture(&window, screenshot, error));
+        shown = viewer_run(&window, screenshot, error) &&
+                (!screenshot || window.failure ||
+                 viewer_read_picture(&window, &options->files.screenshot, error));
     }
     return viewer_close(&window, shown ? error : NULL) && shown;
 }
@@ -51,9 +52,6 @@ static void print_result(const live_map *live, const viewer_options *options,
     }
     summary_print(live->job, result, seconds);
     map_files_print(&options->files);
-    if (options->screenshot_path) {
-        printf("Wrote   %s\n", options->screenshot_path);
-    }
 }
 
 static bool view_command(int argc, char **argv, GError **error)

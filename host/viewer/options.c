@@ -1,7 +1,5 @@
 #include "host/viewer/options.h"
 
-#include "host/output/output.h"
-
 #define PURPOSE "Fuse a folder of depth frames, and watch the map grow"
 
 static bool find_word(const char *const *words, const char *word, unsigned *index)
@@ -48,7 +46,7 @@ bool viewer_options_parse(viewer_options *options, int argc, char **argv, GError
     g_autofree char *shown = NULL;
     g_autofree char *rate = NULL;
     const GOptionEntry entries[] = {
-        {"screenshot", 0, 0, G_OPTION_ARG_FILENAME, &options->screenshot_path,
+        {"screenshot", 0, 0, G_OPTION_ARG_FILENAME, &options->files.paths[SCREENSHOT_FILE],
          "After the last frame, save the window and close it", "FILE.png"},
         {"paused", 0, 0, G_OPTION_ARG_NONE, &options->paused, "Wait before the first frame", NULL},
         {"rate", 0, 0, OPTION_TEXT, &rate, "Fuse at most this many frames a second", "N"},
@@ -65,14 +63,11 @@ bool viewer_options_parse(viewer_options *options, int argc, char **argv, GError
                            error) &&
            option_parse_real("--rate", rate, 0.001, 1e6, &options->rate, error) &&
            parse_mode(mode, &options->mode, error) && parse_shown(shown, &options->shown, error) &&
-           (!size || option_parse_size("--size", size, &options->width, &options->height, error)) &&
-           option_check_file_name("--screenshot", options->screenshot_path, "PNG", error) &&
-           outputs_check(&(output){.path = options->screenshot_path}, 1, error);
+           (!size || option_parse_size("--size", size, &options->width, &options->height, error));
 }
 
 void viewer_options_clear(viewer_options *options)
 {
     fusion_options_clear(&options->fusing);
     map_files_clear(&options->files);
-    g_clear_pointer(&options->screenshot_path, g_free);
 }

@@ -11,7 +11,6 @@ enum { SHOW_BLOCKS = 1, SHOW_PATH = 2, SHOW_PANELS = 4, SHOW_KEYS = 8 };
 typedef struct viewer_options {
     fusion_options fusing;
     map_files files;
-    char *screenshot_path;  /* NULL if none is wanted */
     uint32_t width, height; /* of the window, before the monitor's scale; 0: to suit the screen */
     view_mode mode;
     unsigned shown; /* SHOW_* */

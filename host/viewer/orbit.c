@@ -5,6 +5,7 @@
 #define MAX_PITCH glm_rad(89.5F) /* straight down, the picture would have no up */
 #define MIN_DISTANCE 2.0F        /* voxels */
 #define MAX_DISTANCE 1e7F        /* voxels: several times the widest map */
+#define FLYING_DISTANCE 0.15F    /* of the framed one; nearer, the target moves on with the eye */
 #define NEAR_PLANE 0.01F         /* of the distance to the target */
 #define FAR_PLANE 1e4F
 
@@ -69,6 +70,7 @@ void orbit_frame(orbit *self, const framing *view)
                              .distance = FRAMING_SLACK * glms_vec3_norm(back),
                              .yaw = atan2f(back.x, back.z),
                              .pitch = atan2f(back.y, hypotf(back.x, back.z))};
+    self->framed_distance = self->goal.distance;
     set_off(self, false);
     /* The short way round. */
     self->start.yaw = self->goal.yaw + remainderf(self->start.yaw - self->goal.yaw, 2 * GLM_PIf);
@@ -107,6 +109,13 @@ void orbit_pan(orbit *self, vec2s shift)
 
 void orbit_zoom(orbit *self, float factor, vec2s spot)
 {
+    if (factor < 1 && self->goal.distance < FLYING_DISTANCE * self->framed_distance) {
+        camera view = camera_at(self, &self->goal, 1);
+        orbit_center(self,
+                     glms_vec3_muladds(camera_direction(&view, spot),
+                                       (1 - factor) * self->goal.distance, self->goal.target));
+        return;
+    }
     float distance = glm_clamp(self->goal.distance * factor, MIN_DISTANCE * self->voxel_size,
                                MAX_DISTANCE * self->voxel_size);
     orbit_pan(self, glms_vec2_scale(spot, 1 - distance / self->goal.distance));

@@ -13,8 +13,9 @@ typedef struct viewpoint {
 } viewpoint;
 
 typedef struct orbit {
-    mat3s upright;    /* columns: right, up and back in the first view, if that were level */
-    float voxel_size; /* metres; it sets the limits of zooming */
+    mat3s upright;         /* columns: right, up and back in the first view, if that were level */
+    float voxel_size;      /* metres; it sets the limits of zooming */
+    float framed_distance; /* metres, of the latest framing */
     viewpoint start, shown, goal;
     float glided;    /* the share of the time from start to goal that has passed */
     bool user_moved; /* since the view was last framed */

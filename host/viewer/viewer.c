@@ -88,6 +88,9 @@ static void take_report(viewer *self)
         g_free(self->notice);
         self->notice = g_strconcat("Warning: ", report.warning, NULL);
     }
+    if (report.failure && !self->failure) {
+        g_clear_pointer(&self->notice, g_free); /* it would hide the failure */
+    }
     self->state = report.state;
     self->failure = report.failure;
     self->stale = true;
@@ -176,9 +179,9 @@ static bool refresh(viewer *self, bool last, GError **error)
     return drawn;
 }
 
-bool viewer_save_picture(viewer *self, const char *path, GError **error)
+bool viewer_read_picture(viewer *self, image *picture, GError **error)
 {
-    return refresh(self, true, error) && canvas_save(&self->picture, path, error);
+    return refresh(self, true, error) && canvas_read(&self->picture, picture, error);
 }
 
 bool viewer_run(viewer *self, bool until_fused, GError **error)

@@ -53,8 +53,8 @@ bool viewer_run(viewer *self, bool until_fused, GError **error);
 /* Sends the camera to where it shows the whole map. */
 void viewer_frame_map(viewer *self);
 
-/* Writes what the window is to show now, as PNG. */
-bool viewer_save_picture(viewer *self, const char *path, GError **error);
+/* Copies what the window is to show now. */
+bool viewer_read_picture(viewer *self, image *picture, GError **error);
 
 camera viewer_camera(const viewer *self);
 view_mode viewer_mode(const viewer *self); /* the user's, unless that needs colour and has none */

@@ -79,6 +79,17 @@ static void a_damaged_frame_leaves_the_map_in_view(void **state)
     assert_false(g_file_test(path_in(*state, "a.png"), G_FILE_TEST_EXISTS));
 }
 
+static void a_screenshot_is_written_with_the_other_files_or_not_at_all(void **state)
+{
+    const char *earlier = write_text(path_in(*state, "a.png"), "earlier");
+    session_open(suite_data_path("sphere"), WORDS("--paused", "--screenshot=a.png"));
+    user_does("key q");
+    assert_session_fails(FAILED, WORDS("before any surface"));
+    session_launch(NULL, suite_data_path("sphere"), WORDS("--screenshot=a.png", "--preview=a.png"));
+    assert_session_fails(FAILED, WORDS("two outputs"));
+    assert_file_holds(earlier, "earlier");
+}
+
 static void an_empty_result_is_explained(void **state G_GNUC_UNUSED)
 {
     picture shown =
@@ -126,6 +137,7 @@ int main(int argc, char **argv)
         SESSION_TEST(closing_before_any_surface_writes_nothing),
         SESSION_TEST(ctrl_c_ends_it_and_writes_nothing),
         SESSION_TEST(a_damaged_frame_leaves_the_map_in_view),
+        SESSION_TEST(a_screenshot_is_written_with_the_other_files_or_not_at_all),
         SESSION_TEST(an_empty_result_is_explained),
         SESSION_TEST(names_what_the_machine_lacks),
         SESSION_TEST(refuses_wrong_options),
