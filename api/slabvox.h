@@ -201,7 +201,8 @@ typedef struct svx_lens {
     double coefficients[8]; /* zero beyond the model's */
 } svx_lens;
 
-/* A camera of the colour image's own. What it cannot see gets no colour. */
+/* A camera of the colour image's own. What lies outside its image, or behind the frame's usable
+ * depth, gets no colour. */
 typedef struct svx_color_camera {
     double fx, fy, cx, cy; /* pixels. All zero: the image is pixel for pixel with depth */
     svx_lens lens;

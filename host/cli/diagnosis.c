@@ -124,7 +124,8 @@ static char *cause_of_empty_mesh(const diagnosis *self, const svx_map_info *info
     if (pixels->used + pixels->too_near + pixels->too_far + pixels->flying == 0) {
         return g_strdup(job->source->kind == SCAN_POINT_CLOUDS
                             ? "every point is invalid (zero or not finite)"
-                            : "every depth pixel is invalid (0, 65535 or masked)");
+                            : "every depth pixel is invalid (0, 65535, masked, or beyond where the "
+                              "lens model holds)");
     }
     if (pixels->used == 0) {
         return g_strdup(

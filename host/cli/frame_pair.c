@@ -16,6 +16,10 @@
 
 #define TRUNCATION 2.0 /* voxels */
 
+/* A sweep of few beams makes no surface until voxels are about as wide as their gaps. */
+#define COARSEST_VOXEL_SIZE (1 / 15.0)
+#define LEAST_OWN_SHARE 0.6 /* of a sweep's rays, that agree with the map of itself */
+
 double frame_turn(const scan *source, size_t from, size_t to)
 {
     const double *a = scan_frame_at(source, from)->pose;
@@ -81,11 +85,11 @@ static bool read_frame(const scan *source, size_t index, lone_frame *frame)
     return true;
 }
 
-static bool fuse_alone(const svx_plugin *plugin, double range, lone_frame *frame)
+static bool fuse_at(const svx_plugin *plugin, double range, double voxel_size, lone_frame *frame)
 {
     const svx_map_desc desc = {.struct_size = sizeof desc,
                                .flags = SVX_MAP_NO_COLOR,
-                               .voxel_size = VOXEL_SIZE * range,
+                               .voxel_size = voxel_size * range,
                                .truncation = TRUNCATION,
                                .device = SVX_DEVICE_CPU,
                                .threads = 1,
@@ -94,6 +98,24 @@ static bool fuse_alone(const svx_plugin *plugin, double range, lone_frame *frame
     observation_set_pose(&frame->seen, pose_identity);
     return plugin->api->create_map(&desc, &frame->map, NULL) == SVX_OK &&
            observation_integrate(plugin, frame->map, &frame->seen, NULL, NULL) == SVX_OK;
+}
+
+static bool fuse_alone(const fusion *job, double range, lone_frame *frame)
+{
+    const svx_plugin *plugin = &job->plugin;
+    double voxel_size = VOXEL_SIZE;
+    while (fuse_at(plugin, range, voxel_size, frame)) {
+        voxel_size *= G_SQRT2;
+        if (job->source->kind != SCAN_POINT_CLOUDS || voxel_size > COARSEST_VOXEL_SIZE) {
+            return true;
+        }
+        const svx_agreement own = observation_compare(plugin, frame->map, &frame->seen, 1);
+        if (own.agreeing >= LEAST_OWN_SHARE * own.samples) {
+            return true;
+        }
+        plugin->api->destroy_map(g_steal_pointer(&frame->map));
+    }
+    return false;
 }
 
 bool frame_pair_open(frame_pair *pair, const fusion *job, size_t anchor)
@@ -106,9 +128,8 @@ bool frame_pair_open(frame_pair *pair, const fusion *job, size_t anchor)
     double range = pair->median_range = observation_median_range(&frames[0].seen);
     size_t partner = range > 0 ? find_partner(job->source, anchor, range) : anchor;
     return partner != anchor && job->plugin.sensor &&
-           read_frame(job->source, partner, &frames[1]) &&
-           fuse_alone(&job->plugin, range, &frames[0]) &&
-           fuse_alone(&job->plugin, range, &frames[1]);
+           read_frame(job->source, partner, &frames[1]) && fuse_alone(job, range, &frames[0]) &&
+           fuse_alone(job, range, &frames[1]);
 }
 
 void frame_pair_clear(frame_pair *pair)

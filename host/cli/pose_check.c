@@ -190,9 +190,12 @@ static pose_verdict judge(const evidence *self)
     } else if (disagree_grossly(self->given)) {
         verdict.warning = g_strdup_printf(
             "the frames disagree: in a sample of neighbours, %.0f%% of what they both see is in "
-            "conflict. Neither --invert-poses nor --opengl-axes mends that; check that the poses "
-            "belong to these frames, and --intrinsics and --depth-scale",
-            100 * conflict(self->given));
+            "conflict. Neither --invert-poses nor --opengl-axes clearly mends that; check that the "
+            "poses "
+            "belong to these frames%s",
+            100 * conflict(self->given),
+            self->job->source->kind == SCAN_POINT_CLOUDS ? ""
+                                                         : ", and --intrinsics and --depth-scale");
     }
     return verdict;
 }

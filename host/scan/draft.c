@@ -150,7 +150,10 @@ static bool pair_color_by_number(scan_draft *draft, const GPtrArray *colors)
         g_ptr_array_add(partners, isfinite(number) ? g_hash_table_lookup(index, &number) : NULL);
         paired += partners->pdata[i] != NULL;
     }
-    if (2 * paired <= MIN(colors->len, draft->frames->len)) {
+    /* One side may count from 0 and the other from 1. */
+    const bool shifted = colors->len == draft->frames->len && paired + 1 == colors->len &&
+                         fabs(path_number(colors->pdata[0]) - draft_at(draft, 0)->number) == 1;
+    if (shifted || 2 * paired <= MIN(colors->len, draft->frames->len)) {
         return false;
     }
     for (guint i = 0; i < partners->len; i++) {

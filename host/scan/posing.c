@@ -232,7 +232,8 @@ static bool pair(scan_draft *draft, const trajectory *poses, GError **error)
     /* One side may count from 0 and the other from 1. */
     const bool shifted = !draft->layout->numbers_are_exact && numbered + 1 == frames &&
                          fabs(trajectory_at(poses, 0)->number - draft_at(draft, 0)->number) == 1;
-    if (as_many && (2 * MAX(numbered, timed) < frames || (shifted && timed < frames))) {
+    if (as_many &&
+        (2 * MAX(numbered, timed) < frames + (frames > 2) || (shifted && timed < frames))) {
         for (guint i = 0; i < frames; i++) {
             give_pose(draft_at(draft, i), trajectory_at(poses, i));
         }
@@ -244,7 +245,8 @@ static bool pair(scan_draft *draft, const trajectory *poses, GError **error)
         draft_assume(draft, "The poses of %s are interpolated at the frames' times.", name);
         return true;
     }
-    if (numbered == 0) {
+    /* Where most of both sides are left over, the few that match do so by chance. */
+    if (numbered == 0 || (!stamped && 2 * numbered < MIN(frames, poses->poses->len))) {
         return HOST_FAIL(error,
                          "%s: its %u poses match the %u frames of %s neither in time, nor in "
                          "number, nor in count. Give --poses with a pose for each frame",

@@ -181,6 +181,7 @@ static bool select_frames(scan_draft *draft, slice selection, GError **error)
 static void note_color_and_masks(scan_draft *draft)
 {
     scan *result = draft->result;
+    guint unmasked = 0;
     for (guint i = 0; i < result->frames->len; i++) {
         const scan_frame *frame = scan_frame_at(result, i);
         result->has_color =
@@ -189,6 +190,12 @@ static void note_color_and_masks(scan_draft *draft)
         if (frame->mask_path && result->min_confidence == ARKIT_HIGH_CONFIDENCE) {
             draft_assume(draft, "Only depth of the highest confidence, 2, is used.");
         }
+        unmasked += !frame->mask_path;
+    }
+    if (unmasked > 0 && unmasked < result->frames->len) {
+        draft_assume(draft,
+                     "All depth is used of the frames that lack a mask or confidence image: %u.",
+                     unmasked);
     }
 }
 

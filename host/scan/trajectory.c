@@ -48,7 +48,9 @@ typedef struct text_reader {
 static bool find_named_columns(text_reader *reader, const table_row *row)
 {
     static const char *const names[QUANTITIES] = {
-        "tx|x|px", "ty|y|py", "tz|z|pz", "qx", "qy", "qz", "qw", "timestamp|time|stamp|t", "frame"};
+        "tx|x|px",    "ty|y|py",    "tz|z|pz",    "qx|q_x|q.x",
+        "qy|q_y|q.y", "qz|q_z|q.z", "qw|q_w|q.w", "timestamp|time|stamp|t",
+        "frame"};
     /* A comment may have other words beside the names. */
     bool found = !row->heading_is_comment || row->heading.count == row->cells.count;
     for (size_t i = 0; i < QUANTITIES; i++) {
@@ -67,6 +69,12 @@ static bool choose_form(text_reader *reader, const table_row *row, GError **erro
         reader->least_columns = 0;
         reader->most_columns = row->heading.count;
     } else if (count == 7 || count == 8) {
+        const int w_column = reader->columns[QUATERNION + 3];
+        if (w_column >= 0 && w_column < reader->columns[QUATERNION]) {
+            return HOST_FAIL(error,
+                             "the heading puts qw before qx, but does not name just the columns; "
+                             "make it one word for each, such as 'time tx ty tz qw qx qy qz'");
+        }
         reader->form = FORM_QUATERNIONS;
         for (int i = 0; i < TIME; i++) {
             reader->columns[i] = i + (count == 8);

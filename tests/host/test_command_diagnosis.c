@@ -172,6 +172,16 @@ static void inverted_poses_of_clouds_are_named(void **state)
     assert_quiet(WORDS(*state, COARSE, "--invert-poses"));
 }
 
+static void so_are_those_of_a_lidar_with_few_beams(void **state)
+{
+    const char *scan = path_in(*state, "sweeps");
+    g_auto(program_result) made = program_run(WORDS(suite_build_path("bin/slabvox-generate"), scan,
+                                                    "--layout=ply", "--frames=16", "--height=32"));
+    assert_int_equal(made.status, 0);
+    assert_quiet(WORDS(scan));
+    assert_warns(WORDS(scan, "--invert-poses"), WORDS(": drop --invert-poses."));
+}
+
 static void real_scans_are_quiet_until_a_flag_is_wrong(void **state G_GNUC_UNUSED)
 {
     const char *lidar_poses = suite_scan_path("lidar_ply_pair/T_target_source.txt");
@@ -208,6 +218,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(slices_of_good_scans_are_quiet),
         SCRATCH_TEST(views_of_a_wall_that_do_not_overlap_are_quiet),
         SCRATCH_TEST(inverted_poses_of_clouds_are_named),
+        SCRATCH_TEST(so_are_those_of_a_lidar_with_few_beams),
         cmocka_unit_test(real_scans_are_quiet_until_a_flag_is_wrong),
     };
     return SUITE_RUN(argc, argv, tests, NULL, NULL);
