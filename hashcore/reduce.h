@@ -49,8 +49,8 @@ typedef struct hc_reduction {
      * another thread's has succeeded. */                                                          \
     HC_FN void hc_atomic_##suffix(hc_op op, hc_##suffix *word, type value)                         \
     {                                                                                              \
-        if (op == HC_SUM ? HC_NATIVE_ADD(word, value)                                              \
-                         : HC_NATIVE_EXTREME(word, value, op == HC_MINIMUM)) {                     \
+        if ((op == HC_SUM && HC_NATIVE_ADD(word, value)) ||                                        \
+            (op != HC_SUM && HC_NATIVE_EXTREME(word, value, op == HC_MINIMUM))) {                  \
             return;                                                                                \
         }                                                                                          \
         type seen;                                                                                 \

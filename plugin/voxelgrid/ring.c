@@ -59,7 +59,7 @@ static bool lend_corners(hc_device *device, vg_ring *ring, size_t slot, vg_intak
     vg_frame *frame = &intake->frame;
     vg_frame *before = &ring->cornered[slot];
     frame->corners = (vg_xy *)ring->corners.data + slot * per_slot;
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits give equal corners
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): bits count
     const bool same_lens = memcmp(&before->lens, &frame->lens, sizeof frame->lens) == 0;
     intake->corners_known =
         same_lens && before->pitch == frame->pitch && before->rows == frame->rows;
