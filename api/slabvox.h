@@ -48,10 +48,13 @@ enum {
     SVX_OK = 0,
     SVX_ERROR_ARGUMENT = 1,    /* the call was refused and changed nothing */
     SVX_ERROR_NO_DEVICE = 2,   /* the plugin, or the device asked for, is not available */
-    SVX_ERROR_MEMORY = 3,      /* memory or max_blocks ran out; the map stays usable */
+    SVX_ERROR_MEMORY = 3,      /* memory or a limit on it ran out; the map stays usable */
     SVX_ERROR_DEVICE = 4,      /* a call into CUDA or the system failed */
     SVX_ERROR_DEVICE_LOST = 5, /* the CUDA context is broken for good; destroy the map */
-    SVX_ERROR_CANCELLED = 6    /* the host's callback asked to stop */
+    SVX_ERROR_CANCELLED = 6,   /* the host's callback asked to stop */
+    SVX_ERROR_FILE = 7,        /* the system would not read or write a file */
+    SVX_ERROR_FORMAT = 8,      /* a file is damaged, is no map, or is from a later release */
+    SVX_ERROR_INEXACT = 9      /* a removal could not be exact, and changed nothing */
 };
 
 typedef struct svx_error {
@@ -127,17 +130,24 @@ enum {
     SVX_SIMD_AVX512 = 3
 };
 
-/* Keep geometry only, in 6 bytes a voxel in place of 14, and refuse frames that have colour. */
-enum { SVX_MAP_NO_COLOR = 1 };
+enum {
+    /* Keep geometry only, in 6 bytes a voxel in place of 14, and refuse frames that have colour. */
+    SVX_MAP_NO_COLOR = 1,
+    /* Depth frames wear away the surfaces that they see through. Clouds do not. */
+    SVX_MAP_CARVE = 2,
+    /* Refuse frames once the budget is spent, in place of moving blocks to host memory. */
+    SVX_MAP_NO_PAGING = 4
+};
 
-/* Only voxel_size, truncation, origin and flags have any effect on the voxels. */
+/* Only voxel_size, truncation, origin, max_weight and the first two flags have any effect on the
+ * voxels. They are the map's settings, and are saved with it. */
 typedef struct svx_map_desc {
     uint32_t struct_size;
     uint32_t flags;          /* SVX_MAP_* */
     double voxel_size;       /* metres, 0.0001 to 100; default 0.01 */
     double truncation;       /* voxels, 1 to 32; default 4 */
     uint64_t initial_blocks; /* room to start with; the map grows without this hint too */
-    uint64_t max_blocks;     /* never grow past this; default: 3/4 of the device's memory */
+    uint64_t max_blocks;     /* never grow past this; default: what the two limits below hold */
     svx_device device;
     uint32_t cuda_index;   /* which GPU, as CUDA numbers them */
     void *cuda_stream;     /* a cudaStream_t of that GPU that outlives the map. Default: the map's
@@ -145,8 +155,13 @@ typedef struct svx_map_desc {
     uint32_t threads;      /* CPU threads, the caller's included; default: one a core */
     svx_simd max_simd;     /* use no instruction set beyond this one */
     uint32_t batch_frames; /* queued frames fused together; default: chosen by image size */
-    uint32_t reserved;     /* zero */
+    uint32_t max_weight;   /* a voxel keeps its mean but no more weight than this, up to 65535, so
+                              that it follows a change; default: no cap */
     double origin[3];      /* metres: where voxel (0, 0, 0) lies. Put it near survey coordinates */
+    uint64_t budget_bytes; /* for voxels in the device's own memory. Past it, cold blocks move to
+                              host memory. Default, and at most: 3/4 of what the device can give */
+    uint64_t max_host_bytes; /* for voxels in host memory, which on the CPU is all of them. Default,
+                                and at most: 3/4 of the machine's memory */
 } svx_map_desc;
 
 /* Each pixel of a frame, or point of a cloud, is counted in exactly one of these. */
@@ -165,8 +180,8 @@ typedef struct svx_map_info {
     svx_simd simd;           /* CPU maps only */
     uint32_t threads;        /* CPU threads, the caller's included */
     uint32_t flags;          /* SVX_MAP_* */
-    uint32_t geometry_exact; /* 1 until some voxel's weight would pass 65,535 */
-    uint32_t color_exact;    /* 1 until some voxel is coloured more than 1,023 times */
+    uint32_t geometry_exact; /* 1 while the voxels are the plain sum of the frames */
+    uint32_t color_exact;    /* likewise; a voxel's 1,024th colour ends it */
     double voxel_size;       /* metres */
     double truncation;       /* voxels */
     uint64_t blocks;         /* active blocks: those with an observed voxel */
@@ -174,12 +189,18 @@ typedef struct svx_map_info {
     svx_box bounds;          /* around the active blocks; all zero if there are none */
     uint64_t device_bytes;   /* GPU memory held for the map and its unreleased results */
     uint64_t host_bytes;     /* host memory, likewise */
-    uint64_t frames_fused;
-    uint64_t frames_refused; /* accepted by integrate, then left out for lack of room */
+    uint64_t frames_fused;   /* since the map was created or loaded, like the next two */
+    uint64_t frames_refused; /* queued, then neither fused nor removed */
     svx_pixel_counts pixels; /* summed over the fused frames */
     char device_name[128];
     char device_note[256]; /* why SVX_DEVICE_AUTO took the CPU; else empty */
     double origin[3];
+    uint64_t frames_removed;
+    uint64_t budget_bytes; /* in force; it falls if the device turns out to have less */
+    uint64_t paged_bytes;  /* held for voxels beyond the budget */
+    uint64_t peak_bytes;   /* the most that was ever in use at once in the device's own memory */
+    uint32_t max_weight;   /* 0 for no cap */
+    uint32_t reserved;
 } svx_map_info;
 
 /* ---- Frames ---- */
@@ -243,7 +264,7 @@ typedef struct svx_frame_report {
     svx_pixel_counts pixels;
     uint64_t blocks_touched; /* blocks within the truncation distance of the frame's surface */
     uint64_t blocks_new;     /* blocks that this frame made active */
-    char warning[256];       /* the likely cause if the range removed nearly all; else empty */
+    char warning[256];       /* says if the range removed nearly all, or a removal left colour */
 } svx_frame_report;
 
 /* ---- Blocks ---- */
@@ -255,7 +276,7 @@ typedef struct svx_block_list {
     svx_array keys; /* I32X3, unpadded, ascending by z, then y, then x */
 } svx_block_list;
 
-/* Where read_blocks and read_box write: the host's arrays, with an element for each voxel. One
+/* Voxels to read or write: the host's arrays, with an element for each voxel. One
  * whose data is NULL is left out. A voxel that was never observed reads as zero in all three. */
 typedef struct svx_voxel_arrays {
     uint32_t struct_size;
@@ -291,7 +312,8 @@ typedef struct svx_api {
     /* Waits for one frame and returns its status. `report` may be NULL. */
     svx_status (*wait)(svx_map *map, svx_ticket ticket, svx_frame_report *report, svx_error *error);
 
-    /* Waits for all frames. SVX_ERROR_MEMORY if any was refused since the previous flush. */
+    /* Waits for all frames. If any was refused since the previous flush, returns the status of the
+     * latest such. */
     svx_status (*flush)(svx_map *map, svx_error *error);
 
     svx_status (*get_info)(svx_map *map, svx_map_info *info, svx_error *error);
@@ -573,7 +595,7 @@ typedef struct svx_voxel_box {
     uint32_t size[3]; /* voxels; at most 2^31 - 1 in all */
 } svx_voxel_box;
 
-/* The map's own buffers, in the memory of its device, to be read only. A block owns a row: one
+/* The map's own buffers, at addresses of its device, to be read only. A block owns a row: one
  * element of the first two arrays, and 512 of the others. Rows are in no particular order. */
 typedef struct svx_raw_view {
     uint32_t struct_size;
@@ -605,9 +627,22 @@ typedef struct svx_field_api {
     void (*release_raw)(const svx_raw_view *view); /* as release_blocks; from any thread */
 } svx_field_api;
 
-/* ---- The edit table ---- */
+/* ---- The edit table ----
+ *
+ * A call that fails leaves the map as it was. Removing, re-posing, clearing and merging on one grid
+ * keep a map exact (see svx_map_info). Any other change to its voxels makes it inexact. */
 
 #define SVX_EDIT_TABLE "edit"
+
+typedef uint32_t svx_side;
+enum {
+    SVX_INSIDE = 0, /* the blocks that meet a shape */
+    SVX_OUTSIDE = 1 /* all others */
+};
+
+typedef struct svx_ball {
+    double centre[3], radius; /* metres */
+} svx_ball;
 
 typedef struct svx_edit_api {
     uint32_t struct_size;
@@ -617,7 +652,78 @@ typedef struct svx_edit_api {
      * absent. `erased`, which may be NULL, gets the number of blocks that were active. */
     svx_status (*erase_blocks)(svx_map *map, const svx_array *keys, uint64_t *erased,
                                svx_error *error);
+
+    /* The same for the blocks on one side of a shape. Blocks cover what count_blocks says. */
+    svx_status (*erase_box)(svx_map *map, const svx_box *box, svx_side side, uint64_t *erased,
+                            svx_error *error);
+    svx_status (*erase_ball)(svx_map *map, const svx_ball *ball, svx_side side, uint64_t *erased,
+                             svx_error *error);
+
+    /* The same for the blocks without surface. The mesh at `min_weight` stays as it is. */
+    svx_status (*prune)(svx_map *map, uint32_t min_weight, uint64_t *erased, svx_error *error);
+
+    /* Erases every block. The map is exact again, and keeps its settings and its memory. */
+    svx_status (*clear)(svx_map *map, svx_error *error);
+
+    /* The reverse of read_blocks: replaces the blocks at `keys` (I32X3), which must differ.
+     * Distance and weight are required. A distance is cut off at the truncation, and may be NaN
+     * only where the weight is 0. A block without any weight is erased. */
+    svx_status (*write_blocks)(svx_map *map, const svx_array *keys, const svx_voxel_arrays *voxels,
+                               svx_error *error);
+
+    /* Multiplies every weight by `factor`, from 0 to 1, rounding down, and keeps the means. Voxels
+     * and blocks left without weight are forgotten. */
+    svx_status (*decay)(svx_map *map, double factor, svx_error *error);
+
+    /* Changes svx_map_desc's max_weight, at once, and SVX_MAP_CARVE (`carve` 1 or 0). */
+    svx_status (*set_forgetting)(svx_map *map, uint32_t max_weight, uint32_t carve,
+                                 svx_error *error);
+
+    /* As integrate, but takes out a frame that was fused with the same images and settings. Blocks
+     * left empty are freed. Its status is SVX_ERROR_INEXACT if the geometry is inexact, or the sums
+     * show that the frame is not in the map; they cannot always tell. Inexact colour stays as it
+     * is, and the report's warning says so. */
+    svx_status (*remove_frame)(svx_map *map, const svx_frame *frame, svx_ticket *ticket,
+                               svx_error *error);
+    svx_status (*remove_cloud)(svx_map *map, const svx_cloud *cloud, svx_ticket *ticket,
+                               svx_error *error);
+
+    /* Removes a frame and fuses it again at `new_pose`, or does neither. Complete on return.
+     * `report`, which may be NULL, is that of fusing, with the removal's warning. */
+    svx_status (*repose_frame)(svx_map *map, const svx_frame *frame, const double new_pose[16],
+                               svx_frame_report *report, svx_error *error);
+    svx_status (*repose_cloud)(svx_map *map, const svx_cloud *cloud, const double new_pose[16],
+                               svx_frame_report *report, svx_error *error);
+
+    /* Adds `source`, another map on any device, to `map`. `pose` is source-world to map-world,
+     * row-major and rigid, or NULL for the identity.
+     *
+     * The sums are added exactly if voxel size and truncation are equal and the blocks line up.
+     * Otherwise the source is resampled; then the voxel sizes may differ by a factor of 4 at most,
+     * and the source's truncation distance must span two of the map's voxels. A source with colour
+     * needs a map with colour. */
+    svx_status (*merge)(svx_map *map, svx_map *source, const double pose[16], svx_error *error);
 } svx_edit_api;
+
+/* ---- The store table ---- */
+
+#define SVX_STORE_TABLE "store"
+
+#define SVX_FILE_FORMAT 1 /* that save writes; load reads this one and all earlier */
+
+typedef struct svx_store_api {
+    uint32_t struct_size;
+    uint16_t major, minor;
+
+    /* Writes the settings, the exactness and every voxel to a regular file. On success it is on the
+     * disk. After a failure or a crash, an earlier file of that name is intact. Equal maps give
+     * equal files on every device. */
+    svx_status (*save)(svx_map *map, const char *path, svx_error *error);
+
+    /* As create_map, with the settings and voxels of a file. `desc` chooses the device and the
+     * limits. A setting in it that is not zero must agree with the file's. */
+    svx_status (*load)(const char *path, const svx_map_desc *desc, svx_map **map, svx_error *error);
+} svx_store_api;
 
 /* ---- The hash table ----
  *

@@ -18,6 +18,7 @@ typedef struct svx_plugin {
     const svx_field_api *field;
     const svx_edit_api *edit;
     const svx_sensor_api *sensor;
+    const svx_store_api *store;
 } svx_plugin;
 
 /* Destroy the plugin's maps and release their results first. Takes a plugin that failed to load. */
@@ -58,6 +59,7 @@ static inline const char *svx_load_tables(const char *path, svx_plugin *plugin)
         plugin->field = (const svx_field_api *)svx_table(plugin, SVX_FIELD_TABLE);
         plugin->edit = (const svx_edit_api *)svx_table(plugin, SVX_EDIT_TABLE);
         plugin->sensor = (const svx_sensor_api *)svx_table(plugin, SVX_SENSOR_TABLE);
+        plugin->store = (const svx_store_api *)svx_table(plugin, SVX_STORE_TABLE);
     }
     return plugin->mesh ? NULL : "it does not offer the ABI version that this program needs";
 }

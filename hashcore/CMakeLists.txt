@@ -1,4 +1,5 @@
-add_library(hashcore STATIC batch.c census.c cpu.c device.c slab_store.c table.c transfer.c workers.c)
+add_library(hashcore STATIC batch.c census.c cpu.c device.c host_memory.c slab_store.c table.c
+            transfer.c workers.c)
 target_link_libraries(hashcore PUBLIC PkgConfig::GLIB Threads::Threads m)
 slabvox_add_kernels(hashcore kernels.c)
 

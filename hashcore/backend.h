@@ -13,8 +13,9 @@ typedef struct hc_backend {
     void *(*allocate)(hc_device *device, hc_space space, size_t bytes);
     void (*release)(hc_device *device, const hc_buffer *buffer);
     bool (*reserve)(hc_device *device, hc_region *region, size_t bytes);
-    bool (*commit)(hc_device *device, hc_region *region, size_t more_bytes);
+    bool (*commit)(hc_device *device, hc_region *region, hc_space space, size_t more_bytes);
     void (*unreserve)(hc_device *device, hc_region *region);
+    bool (*can_spare)(hc_device *device, size_t bytes);
     bool (*zero)(hc_device *device, void *data, size_t bytes);
     bool (*queue_copy)(hc_device *device, const hc_rows *to, const hc_rows *from);
 
@@ -29,7 +30,6 @@ typedef struct hc_backend {
     void (*leave)(hc_device *device);
     bool (*check_space)(hc_device *device, const hc_rows *rows, const char *name);
     size_t (*pooled_bytes)(hc_device *device);
-    bool (*can_spare)(hc_device *device, size_t bytes);
     bool (*stage)(hc_device *device, hc_rows *parts, int count);
     bool (*pin)(hc_device *device, void *data, size_t bytes);
     bool (*unpin)(hc_device *device, void *data);

@@ -1,5 +1,6 @@
 /* The CPU back end. Work runs at once, on the worker threads. */
 #include "hashcore/backend.h"
+#include "hashcore/host_memory.h"
 #include "hashcore/workers.h"
 
 #include <errno.h>
@@ -8,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum { HUGE_PAGE_BYTES = 2 << 20, CACHE_LINE_BYTES = 64 };
@@ -27,14 +27,6 @@ static hc_target best_target(void)
     return HC_BASELINE;
 }
 
-/* The number that a file of the kernel's starts with, if there is one. */
-static size_t number_in_file(const char *path, size_t otherwise)
-{
-    g_autofree char *text = NULL;
-    const bool found = g_file_get_contents(path, &text, NULL, NULL) && g_ascii_isdigit(text[0]);
-    return found ? g_ascii_strtoull(text, NULL, 10) : otherwise;
-}
-
 static bool cpu_open(hc_device *device, const hc_device_desc *desc)
 {
     static const char *const names[] = {"baseline", "AVX2", "AVX-512"};
@@ -46,23 +38,8 @@ static bool cpu_open(hc_device *device, const hc_device_desc *desc)
     device->cache_bytes = (size_t)MAX(sysconf(_SC_LEVEL2_CACHE_SIZE), 0);
     device->busy_groups = device->threads;
     device->page_bytes = (size_t)sysconf(_SC_PAGESIZE);
-
-    /* The system hands out more memory than it has, and kills the host that then uses it. */
-    size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * device->page_bytes;
-    memory = MIN(memory, number_in_file("/sys/fs/cgroup/memory.max", memory));
-    memory = MIN(memory, number_in_file("/sys/fs/cgroup/memory/memory.limit_in_bytes", memory));
-    device->memory_bytes = memory;
-    device->memory_limit = memory / 4 * 3;
-    device->limit_name = "three quarters of the memory";
-
-    struct rlimit addresses = {RLIM_INFINITY, RLIM_INFINITY};
-    (void)getrlimit(RLIMIT_AS, &addresses);
-    const size_t in_use = number_in_file("/proc/self/statm", 0) * device->page_bytes;
-    const size_t share = (addresses.rlim_cur - MIN(in_use, addresses.rlim_cur)) / 2;
-    if (share < device->memory_limit) {
-        device->memory_limit = share;
-        device->limit_name = "half of the addresses that ulimit -v leaves";
-    }
+    device->memory_bytes = hc_host_memory_bytes();
+    device->memory_limit = hc_host_limit();
     return true;
 }
 
@@ -101,8 +78,9 @@ static bool cpu_reserve(hc_device *device, hc_region *region, size_t bytes)
     return true;
 }
 
-static bool cpu_commit(hc_device *device, hc_region *region, size_t more_bytes)
+static bool cpu_commit(hc_device *device, hc_region *region, hc_space space, size_t more_bytes)
 {
+    (void)space;
     return mprotect((char *)region->data + region->committed, more_bytes, PROT_READ | PROT_WRITE) ==
                0 ||
            hc_fail(&device->error, HC_NO_MEMORY, "cannot get %zu more bytes of host memory: %s",
@@ -180,4 +158,5 @@ const hc_backend hc_cpu_backend = {
     .launch = cpu_launch,
     .sort = cpu_sort,
     .scan = cpu_scan,
+    .can_spare = hc_host_can_spare,
 };

@@ -116,6 +116,12 @@ static size_t *bytes_held(hc_device *device, hc_space space)
     return space == HC_DEVICE ? &device->device_bytes : &device->host_bytes;
 }
 
+static void count_bytes(hc_device *device, hc_space space, size_t bytes)
+{
+    *bytes_held(device, space) += bytes;
+    device->peak_bytes = MAX(device->peak_bytes, device->device_bytes);
+}
+
 static const hc_backend *allocator_for(const hc_device *device, hc_space space)
 {
     return space == HC_HOST ? &hc_cpu_backend : device->backend;
@@ -132,7 +138,7 @@ bool hc_allocate(hc_device *device, hc_buffer *buffer, hc_space space, size_t by
         return false;
     }
     buffer->bytes = bytes;
-    *bytes_held(device, space) += bytes;
+    count_bytes(device, space, bytes);
     return true;
 }
 
@@ -167,7 +173,7 @@ size_t hc_pooled_bytes(hc_device *device)
 
 bool hc_can_spare(hc_device *device, size_t bytes)
 {
-    return !device->backend->can_spare || device->backend->can_spare(device, bytes);
+    return device->backend->can_spare(device, bytes);
 }
 
 bool hc_region_reserve(hc_device *device, hc_region *region, size_t bytes)
@@ -181,7 +187,7 @@ bool hc_region_reserve(hc_device *device, hc_region *region, size_t bytes)
     return true;
 }
 
-bool hc_region_grow(hc_device *device, hc_region *region, size_t bytes)
+static bool commit(hc_device *device, hc_region *region, hc_space space, size_t bytes)
 {
     if (bytes <= region->committed) {
         return true;
@@ -191,19 +197,31 @@ bool hc_region_grow(hc_device *device, hc_region *region, size_t bytes)
                        bytes, region->reserved);
     }
     size_t more = hc_round_up(bytes, device->page_bytes) - region->committed;
-    if (!device->backend->commit(device, region, more)) {
+    if (!device->backend->commit(device, region, space, more)) {
         return false;
     }
     region->committed += more;
-    device->device_bytes += more;
+    region->spilled += space == HC_HOST ? more : 0;
+    count_bytes(device, space, more);
     return true;
+}
+
+bool hc_region_grow(hc_device *device, hc_region *region, size_t bytes)
+{
+    return commit(device, region, HC_DEVICE, bytes);
+}
+
+bool hc_region_spill(hc_device *device, hc_region *region, size_t bytes)
+{
+    return commit(device, region, HC_HOST, bytes);
 }
 
 void hc_region_free(hc_device *device, hc_region *region)
 {
     if (region->data) {
         device->backend->unreserve(device, region);
-        device->device_bytes -= region->committed;
+        device->device_bytes -= region->committed - region->spilled;
+        device->host_bytes -= region->spilled;
     }
     *region = (hc_region){0};
 }

@@ -21,7 +21,10 @@ typedef enum hc_status {
     HC_NO_MEMORY,
     HC_FAILED,
     HC_LOST, /* nothing more can run on this device */
-    HC_CANCELLED
+    HC_CANCELLED,
+    HC_FILE_FAILED,
+    HC_BAD_FORMAT,
+    HC_INEXACT
 } hc_status;
 
 typedef struct hc_error {
@@ -47,6 +50,11 @@ typedef struct hc_device_desc {
                                 MiB */
 } hc_device_desc;
 
+typedef struct hc_limit {
+    size_t bytes;
+    const char *name; /* what sets it, for messages */
+} hc_limit;
+
 typedef struct hc_device {
     const struct hc_backend *backend;
     struct hc_workers *workers;
@@ -61,11 +69,11 @@ typedef struct hc_device {
     int priority;                /* the level that its own stream got */
     size_t cache_bytes;          /* of the second level; 0 if unknown */
     size_t memory_bytes;
-    size_t memory_limit;    /* bytes that one map may plan to grow to */
-    const char *limit_name; /* what sets that, for messages */
-    size_t page_bytes;      /* regions grow in steps of this size */
-    size_t device_bytes;    /* held now, in memory that kernels use */
-    size_t host_bytes;      /* held now, in other memory */
+    hc_limit memory_limit; /* what one table may plan to grow to */
+    size_t page_bytes;     /* regions grow in steps of this size */
+    size_t device_bytes;   /* held now, in memory that kernels use */
+    size_t peak_bytes;     /* the most that device_bytes has been */
+    size_t host_bytes;     /* held now, in other memory */
     hc_error error;
     hc_error loss; /* the first HC_LOST failure, which every later hc_enter repeats */
     fenv_t caller_fenv;
@@ -121,6 +129,7 @@ typedef struct hc_region {
     void *data;
     size_t reserved;  /* bytes of address space */
     size_t committed; /* bytes that can be used */
+    size_t spilled;   /* those of them that lie in host memory */
     void *mappings;   /* the back end's record of the committed pieces */
 } hc_region;
 
@@ -128,6 +137,9 @@ typedef bool (*hc_region_step)(hc_device *device, hc_region *region, size_t byte
 
 bool hc_region_reserve(hc_device *device, hc_region *region, size_t bytes);
 bool hc_region_grow(hc_device *device, hc_region *region, size_t bytes); /* new bytes are zero */
+
+/* The same with host memory, which kernels reach at the same addresses, but a GPU's slowly. */
+bool hc_region_spill(hc_device *device, hc_region *region, size_t bytes);
 void hc_region_free(hc_device *device, hc_region *region);
 
 /* Equal pieces of memory at a fixed distance: an image's rows, or an array's elements. */

@@ -1,14 +1,18 @@
 #include "hashcore/table.h"
 
+#include "hashcore/host_memory.h"
 #include "hashcore/table_kernels.h"
 
 #include <glib.h>
 #include <inttypes.h>
 
 enum {
-    /* Small tables grow by more than HC_GROWTH_DIVISOR says. */
+    GROWTH_DIVISOR = 4,
+    /* Small tables grow by more than their divisor says. */
     SMALL_STEP_ROWS = 2048,
-    SMALL_STEP_BYTES = 16 << 20
+    SMALL_STEP_BYTES = 16 << 20,
+    /* Host memory for a GPU comes at about 4 GB/s, so a larger step would stall the caller. */
+    SMALL_STEPS_PER_SPILL = 2
 };
 
 static uint32_t buckets_for(const hc_table *table, uint64_t capacity)
@@ -46,16 +50,43 @@ static uint32_t small_step(const hc_table *table)
     return (uint32_t)CLAMP(SMALL_STEP_BYTES / row_bytes(table), 1, SMALL_STEP_ROWS);
 }
 
-/* Reserves or grows the key and value buffers. */
-static bool size_buffers(hc_table *table, hc_region_step step, size_t rows)
+static bool spills(const hc_table *table, int buffer)
+{
+    return table->desc.spilling_buffers >> buffer & 1;
+}
+
+/* Reserves or grows the key and value buffers, those that spill only as far as `resident` rows. */
+static bool size_buffers(hc_table *table, hc_region_step step, size_t rows, size_t resident)
 {
     for (int i = 0; i < table->view.value_count; i++) {
-        if (!step(table->device, &table->values[i], rows * table->view.value_bytes[i])) {
+        const size_t bytes = (spills(table, i) ? resident : rows) * table->view.value_bytes[i];
+        if (!step(table->device, &table->values[i], bytes)) {
             return false;
         }
     }
     return step(table->device, &table->keys,
                 rows * (size_t)table->view.key_words * sizeof(int32_t));
+}
+
+static bool grow_buffers(hc_table *table, size_t rows)
+{
+    hc_device *device = table->device;
+    const size_t held = table->view.capacity;
+    const size_t resident =
+        table->desc.spilling_buffers ? MIN(rows, table->desc.resident_rows) : rows;
+    /* A table that goes on in host memory leaves a GPU room for its keys and for results. */
+    const size_t kept_free =
+        table->desc.spilling_buffers && device->target == HC_CUDA ? resident / 3 : 0;
+    const size_t in_host_memory = rows - (device->target == HC_CUDA ? MAX(held, resident) : held);
+    bool grown =
+        (resident <= held ||
+         hc_can_spare(device, (resident - held + kept_free) * row_bytes(table))) &&
+        (rows == resident || hc_host_can_spare(device, in_host_memory * row_bytes(table))) &&
+        size_buffers(table, hc_region_grow, rows, resident);
+    for (int i = 0; grown && i < table->view.value_count; i++) {
+        grown = hc_region_spill(device, &table->values[i], rows * table->view.value_bytes[i]);
+    }
+    return grown;
 }
 
 static bool grow_pool(hc_table *table, uint32_t slabs)
@@ -77,13 +108,16 @@ static void fill_in_defaults(hc_table *table)
     }
     desc->keys_per_bucket = desc->keys_per_bucket ? desc->keys_per_bucket : HC_KEYS_PER_BUCKET;
     desc->limit_name = desc->limit_name ? desc->limit_name : "max_capacity";
+    desc->growth_divisor = desc->growth_divisor ? desc->growth_divisor : GROWTH_DIVISOR;
 
-    const uint64_t fit = CLAMP(table->device->memory_limit / row_bytes(table), 1, HC_MAX_ROWS);
-    if (desc->max_capacity == 0 || desc->max_capacity > fit) {
+    const hc_limit limit = table->device->memory_limit;
+    const uint64_t fit = CLAMP(limit.bytes / row_bytes(table), 1, HC_MAX_ROWS);
+    if (!desc->spilling_buffers && (desc->max_capacity == 0 || desc->max_capacity > fit)) {
         desc->max_capacity = fit;
-        desc->limit_name = table->device->limit_name;
+        desc->limit_name = limit.name;
     }
-    desc->capacity = desc->capacity ? desc->capacity : MIN(small_step(table), desc->max_capacity);
+    desc->capacity =
+        desc->capacity ? desc->capacity : MIN(hc_table_step(table), desc->max_capacity);
 }
 
 bool hc_table_create(hc_table *table, hc_device *device, const hc_table_desc *desc)
@@ -95,7 +129,7 @@ bool hc_table_create(hc_table *table, hc_device *device, const hc_table_desc *de
     /* Enough for every key to share one chain, with as much again for gaps. */
     const uint32_t max_slabs = MAX(2 * hc_divide_up(most, HC_SLAB_ENTRIES),
                                    pool_slabs_for(table, max_buckets, most, true));
-    if (!size_buffers(table, hc_region_reserve, most) ||
+    if (!size_buffers(table, hc_region_reserve, most, most) ||
         !hc_region_reserve(device, &table->heap, most * sizeof(uint32_t)) ||
         !hc_region_reserve(device, &table->buckets, max_buckets * sizeof(hc_slab)) ||
         !hc_slab_store_create(device, &table->slabs, max_slabs) ||
@@ -170,8 +204,7 @@ bool hc_table_reserve(hc_table *table, uint64_t capacity)
     }
     const uint32_t present = MAX(view->bucket_count, 1);
     const uint32_t buckets = hc_divide_up(buckets_for(table, capacity), present) * present;
-    if (!hc_can_spare(device, (capacity - view->capacity) * row_bytes(table)) ||
-        !size_buffers(table, hc_region_grow, capacity) ||
+    if (!grow_buffers(table, capacity) ||
         (view->heap && !hc_region_grow(device, &table->heap, capacity * sizeof(uint32_t))) ||
         !grow_pool(table, pool_slabs_for(table, buckets, (uint32_t)capacity, table->exposed)) ||
         (buckets != view->bucket_count && !relink(table, buckets))) {
@@ -181,11 +214,23 @@ bool hc_table_reserve(hc_table *table, uint64_t capacity)
     return true;
 }
 
-static bool add_rows(hc_table *table, uint32_t wanted)
+uint32_t hc_table_step(const hc_table *table)
+{
+    const hc_table_desc *desc = &table->desc;
+    const uint32_t capacity = table->view.capacity;
+    const uint32_t step = MAX(capacity / desc->growth_divisor, small_step(table));
+    if (!desc->spilling_buffers) {
+        return step;
+    }
+    return capacity < desc->resident_rows ? MIN(step, desc->resident_rows - capacity)
+                                          : SMALL_STEPS_PER_SPILL * small_step(table);
+}
+
+static bool add_rows_up_to(hc_table *table, uint32_t wanted)
 {
     const uint64_t capacity = table->view.capacity;
-    uint64_t step = MAX(MAX(capacity / HC_GROWTH_DIVISOR, small_step(table)), wanted);
-    step = CLAMP(table->desc.max_capacity - capacity, 1, step);
+    uint64_t step =
+        CLAMP(table->desc.max_capacity - capacity, 1, MAX(hc_table_step(table), wanted));
     /* Near the end of the device's memory, a smaller step may still fit. */
     while (!hc_table_reserve(table, capacity + step)) {
         if (table->device->error.status != HC_NO_MEMORY || step <= small_step(table)) {
@@ -194,6 +239,22 @@ static bool add_rows(hc_table *table, uint32_t wanted)
         step /= 2;
     }
     return true;
+}
+
+static bool add_rows(hc_table *table, uint32_t wanted)
+{
+    if (add_rows_up_to(table, wanted)) {
+        return true;
+    }
+    const uint32_t resident = table->desc.resident_rows;
+    if (!table->desc.spilling_buffers || table->view.capacity >= resident ||
+        table->device->target != HC_CUDA || table->device->error.status != HC_NO_MEMORY) {
+        return false;
+    }
+    table->desc.resident_rows = table->view.capacity;
+    const bool spilled = add_rows_up_to(table, wanted);
+    table->desc.resident_rows = spilled ? table->desc.resident_rows : resident;
+    return spilled;
 }
 
 bool hc_table_relieve(hc_table *table, uint32_t shortage, uint32_t rows)

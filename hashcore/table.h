@@ -17,9 +17,8 @@ extern "C" {
 enum {
     HC_MAX_ROWS = 1 << 30, /* also the most keys in a batch */
     HC_KEYS_PER_BUCKET = 4,
-    HC_GROWTH_DIVISOR = 4, /* growing by a quarter bounds the unused memory */
-    HC_GAP_DIVISOR = 8,    /* the slab pool allows for gaps of this share of the capacity */
-    HC_KEY_BUFFER = -1     /* in place of the number of a value buffer */
+    HC_GAP_DIVISOR = 8, /* the slab pool allows for gaps of this share of the capacity */
+    HC_KEY_BUFFER = -1  /* in place of the number of a value buffer */
 };
 
 /* Zero selects the default. */
@@ -31,6 +30,13 @@ typedef struct hc_table_desc {
     const char *limit_name;                     /* what messages call max_capacity */
     uint64_t seed;
     uint32_t keys_per_bucket; /* HC_MAX_ROWS makes every key collide */
+    uint32_t growth_divisor;  /* a step of growth is this share of the capacity; default 4 */
+
+    /* A bit for each value buffer whose rows from `resident_rows` on lie in host memory. If the
+     * device runs out earlier, that number falls to the capacity. With any bit set, max_capacity is
+     * required, and is not cut down to the device's limit. */
+    uint32_t spilling_buffers;
+    uint32_t resident_rows;
 } hc_table_desc;
 
 typedef struct hc_table {
@@ -58,8 +64,11 @@ void hc_table_destroy(hc_table *table);
 /* Grows to at least `capacity` rows. A failure leaves the table as it was. */
 bool hc_table_reserve(hc_table *table, uint64_t capacity);
 
-/* Grows in whatever `shortage` names, by a quarter or by `rows` if that is more, and clears the
- * record of it. */
+/* The rows that it would next grow by. */
+uint32_t hc_table_step(const hc_table *table);
+
+/* Grows in whatever `shortage` names, by a step or by `rows` if that is more, and clears the record
+ * of it. */
 bool hc_table_relieve(hc_table *table, uint32_t shortage, uint32_t rows);
 bool hc_table_clear_shortage(hc_table *table);
 

@@ -1,7 +1,8 @@
 add_subdirectory(voxelgrid)
 
 add_library(slabvox MODULE arguments.c blocks.c changes.c edit.c entry.c field.c frames.c handle.c
-            hash.c inputs.c landing.c map.c mesh.c raw.c result.c sensor.c turns.c view.c)
+            hash.c inputs.c landing.c map.c mesh.c raw.c result.c sensor.c store.c turns.c
+            view.c)
 target_link_libraries(slabvox PRIVATE slabvox_api voxelgrid)
 
 # CUB's symbols would otherwise leak out, and pin the plugin in memory.

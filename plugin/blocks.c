@@ -22,7 +22,7 @@ static int32_t key_at(const svx_map *map, int axis, double metres)
            (block_start(map, axis, key) > metres);
 }
 
-static bool check_box(svx_map *map, const svx_box *box, vg_filter *filter)
+bool map_check_box(svx_map *map, const svx_box *box, vg_filter *filter)
 {
     *filter = (vg_filter){0};
     for (int axis = 0; axis < 3; axis++) {
@@ -45,7 +45,7 @@ static bool survey(svx_map *map, const svx_box *box, uint64_t *count, svx_box *b
     vg_filter filter;
     vg_key_range extent;
     uint32_t found = 0;
-    if (!check_box(map, box, &filter) || !map_settle(map) ||
+    if (!map_check_box(map, box, &filter) || !map_settle(map) ||
         !vg_survey(&map->grid, &filter, &found, &extent)) {
         return false;
     }
@@ -70,14 +70,21 @@ static bool get_info(svx_map *map, svx_map_info *given)
     }
     FILL_IN_DEVICE(&info, &map->base);
     info.simd = simd_of[map->base.device->target];
-    info.flags = map->grid.desc.has_color ? 0 : SVX_MAP_NO_COLOR;
+    info.flags = map_flags(&map->grid.desc);
+    info.max_weight = map->grid.desc.max_weight;
     info.geometry_exact = !(inexact & VG_INEXACT_GEOMETRY);
     info.color_exact = !(inexact & VG_INEXACT_COLOR);
     memcpy(info.origin, map->grid.desc.origin, sizeof info.origin);
     info.voxel_size = map->grid.desc.voxel_size;
     info.truncation = map->grid.desc.truncation;
     info.block_capacity = map->grid.table.view.capacity;
-    info.frames_fused = map->queue.settled - map->queue.refused;
+    const uint64_t resident = vg_grid_resident_rows(&map->grid);
+    info.budget_bytes = resident * vg_block_bytes(&map->grid.desc);
+    info.paged_bytes =
+        (MAX(info.block_capacity, resident) - resident) * vg_block_bytes(&map->grid.desc);
+    info.peak_bytes = map->base.device->peak_bytes;
+    info.frames_fused = map->queue.fused;
+    info.frames_removed = map->queue.removed;
     info.frames_refused = map->queue.refused;
     info.pixels = pixel_counts(map->queue.fused_area, map->queue.fused_pixels);
     write_struct(given, &info, sizeof info);
@@ -126,7 +133,7 @@ svx_status slot_list_blocks(svx_map *map, const svx_box *box, svx_memory memory,
 {
     CLEAR_OUTPUT(list);
     vg_filter filter;
-    const bool done = map_begin(map) && check_box(map, box, &filter) &&
+    const bool done = map_begin(map) && map_check_box(map, box, &filter) &&
                       map_list_blocks(map, &filter, memory, list);
     return map_end(map, done, error);
 }
@@ -166,13 +173,19 @@ static bool check_voxel_arrays(svx_map *map, const svx_voxel_arrays *voxels, uin
            check_outputs(map->base.device, outputs, count, &arrays[VG_DISTANCE]);
 }
 
+bool map_check_blocks(svx_map *map, const svx_array *keys, const svx_voxel_arrays *voxels,
+                      hc_rows arrays[VG_LOOKUP_ARRAYS])
+{
+    return check_keys(map, keys, arrays) &&
+           check_voxel_arrays(map, voxels, keys->count * VG_VOXELS, arrays);
+}
+
 svx_status slot_read_blocks(svx_map *map, const svx_array *keys, const svx_voxel_arrays *voxels,
                             svx_error *error)
 {
     hc_rows arrays[VG_LOOKUP_ARRAYS] = {0};
-    bool done = map_begin(map) && check_keys(map, keys, arrays) &&
-                check_voxel_arrays(map, voxels, keys->count * VG_VOXELS, arrays) &&
-                map_settle(map) && vg_look_up_blocks(&map->grid, arrays);
+    bool done = map_begin(map) && map_check_blocks(map, keys, voxels, arrays) && map_settle(map) &&
+                vg_look_up_blocks(&map->grid, arrays);
     return map_end(map, done, error);
 }
 

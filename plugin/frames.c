@@ -1,4 +1,4 @@
-/* The slots that take frames in and report on them. */
+/* The slots that take frames in and out, and report on them. */
 #include "plugin/arguments.h"
 #include "plugin/inputs.h"
 #include "plugin/slots.h"
@@ -10,10 +10,11 @@
 enum { SUSPICIOUS_LOSS = 100 };
 
 /* Ends a call that has begun, and has `checked` its input. */
-static svx_status submit(svx_map *map, bool checked, const vg_input *input, svx_ticket *ticket,
-                         svx_error *error)
+static svx_status submit(svx_map *map, bool checked, const vg_input *input, vg_action action,
+                         svx_ticket *ticket, svx_error *error)
 {
-    const bool queued = checked && map_await_views(map) && vg_queue_submit(&map->queue, input);
+    const bool queued =
+        checked && map_await_views(map) && vg_queue_submit(&map->queue, input, action);
     if (ticket) {
         *ticket = queued ? map->queue.submitted : 0;
     }
@@ -24,14 +25,32 @@ svx_status slot_integrate(svx_map *map, const svx_frame *frame, svx_ticket *tick
                           svx_error *error)
 {
     vg_input input;
-    return submit(map, map_begin(map) && check_frame(map, frame, &input), &input, ticket, error);
+    return submit(map, map_begin(map) && check_frame(map, frame, &input), &input, VG_FUSE, ticket,
+                  error);
 }
 
 svx_status slot_integrate_cloud(svx_map *map, const svx_cloud *cloud, svx_ticket *ticket,
                                 svx_error *error)
 {
     vg_input input;
-    return submit(map, map_begin(map) && check_cloud(map, cloud, &input), &input, ticket, error);
+    return submit(map, map_begin(map) && check_cloud(map, cloud, &input), &input, VG_FUSE, ticket,
+                  error);
+}
+
+svx_status slot_remove_frame(svx_map *map, const svx_frame *frame, svx_ticket *ticket,
+                             svx_error *error)
+{
+    vg_input input;
+    return submit(map, map_begin(map) && check_frame(map, frame, &input), &input, VG_REMOVE, ticket,
+                  error);
+}
+
+svx_status slot_remove_cloud(svx_map *map, const svx_cloud *cloud, svx_ticket *ticket,
+                             svx_error *error)
+{
+    vg_input input;
+    return submit(map, map_begin(map) && check_cloud(map, cloud, &input), &input, VG_REMOVE, ticket,
+                  error);
 }
 
 static bool check_ticket(svx_map *map, svx_ticket ticket)
@@ -47,7 +66,14 @@ static bool check_ticket(svx_map *map, svx_ticket ticket)
                    ticket, VG_HISTORY);
 }
 
-static void write_report(const vg_outcome *outcome, svx_frame_report *given)
+static bool left_color(const vg_outcome *outcome)
+{
+    const uint32_t *figures = outcome->receipt.figures;
+    return outcome->action == VG_REMOVE && !figures[VG_SHORTAGE] &&
+           figures[VG_INEXACT] & VG_INEXACT_COLOR;
+}
+
+static void write_report(const vg_outcome *outcome, bool color_is_left, svx_frame_report *given)
 {
     uint64_t kinds[VG_PIXEL_KINDS];
     for (int kind = 0; kind < VG_PIXEL_KINDS; kind++) {
@@ -60,7 +86,7 @@ static void write_report(const vg_outcome *outcome, svx_frame_report *given)
     if (pixels->too_near + pixels->too_far > SUSPICIOUS_LOSS * pixels->used) {
         const bool near = pixels->too_near > pixels->too_far;
         char cause[80] = "they may not be in metres";
-        if (!outcome->is_cloud) {
+        if (!outcome->cloud) {
             (void)snprintf(cause, sizeof cause,
                            "the depth scale of %g units per metre may be too %s",
                            (double)outcome->depth_scale, near ? "large" : "small");
@@ -68,34 +94,35 @@ static void write_report(const vg_outcome *outcome, svx_frame_report *given)
         (void)snprintf(report.warning, sizeof report.warning,
                        "%" PRIu64 " %s are %s than %g m and only %" PRIu64 " are in range; %s",
                        near ? pixels->too_near : pixels->too_far,
-                       outcome->is_cloud ? "points" : "pixels", near ? "nearer" : "farther",
+                       outcome->cloud ? "points" : "pixels", near ? "nearer" : "farther",
                        (double)(near ? outcome->min_depth : outcome->max_depth), pixels->used,
                        cause);
+    }
+    if (color_is_left) {
+        (void)snprintf(report.warning, sizeof report.warning,
+                       "the map's colour is inexact, as it is once a voxel has been coloured more "
+                       "than 1,023 times, and was left as it is; the geometry was removed exactly");
     }
     write_struct(given, &report, sizeof report);
 }
 
-static bool fail_for_refusals(svx_map *map, uint64_t count)
+static bool check_report(svx_map *map, const svx_frame_report *report)
 {
-    return hc_fail(map_error(map), HC_NO_MEMORY,
-                   "%" PRIu64 " %s left out, because the map has room for %u blocks and cannot "
-                   "grow: %.200s",
-                   count, count == 1 ? "frame was" : "frames were", map->grid.table.view.capacity,
-                   map->queue.refusal.message);
+    return !report || check_output_struct(map_error(map), report, sizeof *report, "report");
 }
 
 static bool wait_for_frame(svx_map *map, svx_ticket ticket, svx_frame_report *report)
 {
-    if (!check_ticket(map, ticket) ||
-        (report && !check_output_struct(map_error(map), report, sizeof *report, "report")) ||
+    if (!check_ticket(map, ticket) || !check_report(map, report) ||
         !vg_queue_settle(&map->queue, ticket)) {
         return false;
     }
     const vg_outcome *outcome = vg_queue_outcome(&map->queue, ticket - 1);
     if (report) {
-        write_report(outcome, report);
+        write_report(outcome, left_color(outcome), report);
     }
-    return !outcome->receipt.figures[VG_SHORTAGE] || fail_for_refusals(map, 1);
+    return !outcome->receipt.figures[VG_SHORTAGE] ||
+           vg_queue_explain(&map->queue, &outcome->receipt, 1);
 }
 
 svx_status slot_wait(svx_map *map, svx_ticket ticket, svx_frame_report *report, svx_error *error)
@@ -107,10 +134,43 @@ static bool report_refusals(svx_map *map)
 {
     const uint64_t unreported = map->queue.refused - map->refusals_reported;
     map->refusals_reported = map->queue.refused;
-    return unreported == 0 || fail_for_refusals(map, unreported);
+    return unreported == 0 || vg_queue_explain(&map->queue, &map->queue.refusal, unreported);
 }
 
 svx_status slot_flush(svx_map *map, svx_error *error)
 {
     return map_end(map, map_begin(map) && map_settle(map) && report_refusals(map), error);
+}
+
+static bool repose(svx_map *map, const vg_input *before, const double new_pose[16],
+                   svx_frame_report *report)
+{
+    if (!check_present(map_error(map), new_pose, "new_pose") || !check_report(map, report)) {
+        return false;
+    }
+    vg_input after = *before;
+    memcpy(after.view.pose, new_pose, sizeof after.view.pose);
+    vg_outcome outcomes[VG_REPOSE_FRAMES];
+    const bool done =
+        map_await_views(map) && vg_queue_repose(&map->queue, before, &after, outcomes);
+    if (done && report) {
+        write_report(&outcomes[1], left_color(&outcomes[0]), report);
+    }
+    return done;
+}
+
+svx_status slot_repose_frame(svx_map *map, const svx_frame *frame, const double new_pose[16],
+                             svx_frame_report *report, svx_error *error)
+{
+    vg_input input;
+    const bool checked = map_begin(map) && check_frame(map, frame, &input);
+    return map_end(map, checked && repose(map, &input, new_pose, report), error);
+}
+
+svx_status slot_repose_cloud(svx_map *map, const svx_cloud *cloud, const double new_pose[16],
+                             svx_frame_report *report, svx_error *error)
+{
+    vg_input input;
+    const bool checked = map_begin(map) && check_cloud(map, cloud, &input);
+    return map_end(map, checked && repose(map, &input, new_pose, report), error);
 }

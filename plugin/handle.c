@@ -12,7 +12,10 @@ svx_status report_status(const hc_error *cause, svx_error *error)
                                           [HC_NO_MEMORY] = SVX_ERROR_MEMORY,
                                           [HC_FAILED] = SVX_ERROR_DEVICE,
                                           [HC_LOST] = SVX_ERROR_DEVICE_LOST,
-                                          [HC_CANCELLED] = SVX_ERROR_CANCELLED};
+                                          [HC_CANCELLED] = SVX_ERROR_CANCELLED,
+                                          [HC_FILE_FAILED] = SVX_ERROR_FILE,
+                                          [HC_BAD_FORMAT] = SVX_ERROR_FORMAT,
+                                          [HC_INEXACT] = SVX_ERROR_INEXACT};
     svx_status status = cause ? statuses[cause->status] : SVX_OK;
     if (error) {
         error->status = status;

@@ -21,8 +21,13 @@ static bool create_grid(handle *base, const void *checked)
                                .truncation = desc->truncation,
                                .origin = VG_ORIGIN_OF(desc),
                                .has_color = !(desc->flags & SVX_MAP_NO_COLOR),
+                               .carves = desc->flags & SVX_MAP_CARVE,
+                               .max_weight = map_cap(desc->max_weight),
+                               .may_page = !(desc->flags & SVX_MAP_NO_PAGING),
                                .initial_blocks = desc->initial_blocks,
-                               .max_blocks = desc->max_blocks};
+                               .max_blocks = desc->max_blocks,
+                               .budget_bytes = desc->budget_bytes,
+                               .max_host_bytes = desc->max_host_bytes};
     map->mesher.grid = map->outliner.grid = &map->grid;
     vg_queue_init(&map->queue, &map->grid, desc->batch_frames);
     return vg_grid_create(&map->grid, base->device, &grid);
@@ -42,12 +47,23 @@ static void destroy_grid(handle *base)
     }
 }
 
-static bool check_desc(hc_error *error, const svx_map_desc *given, svx_map_desc *desc)
+uint32_t map_flags(const vg_grid_desc *desc)
+{
+    return (desc->has_color ? 0U : SVX_MAP_NO_COLOR) | (desc->carves ? SVX_MAP_CARVE : 0U) |
+           (desc->may_page ? 0U : SVX_MAP_NO_PAGING);
+}
+
+bool map_copy_desc(hc_error *error, const svx_map_desc *given, svx_map_desc *desc)
 {
     if (given && !check_input_struct(error, given, sizeof *given, "desc")) {
         return false;
     }
     *desc = given ? *given : (svx_map_desc){0};
+    return true;
+}
+
+bool map_check_desc(hc_error *error, svx_map_desc *desc)
+{
     for (int axis = 0; axis < 3; axis++) {
         if (!check_number(error, &desc->origin[axis], 0, -1e10, 1e10, "a coordinate of origin")) {
             return false;
@@ -55,24 +71,30 @@ static bool check_desc(hc_error *error, const svx_map_desc *given, svx_map_desc 
     }
     return check_number(error, &desc->voxel_size, 0.01, 0.0001, 100, "voxel_size") &&
            check_number(error, &desc->truncation, 4, 1, 32, "truncation") &&
-           check_at_most(error, desc->flags, SVX_MAP_NO_COLOR, "flags") &&
+           check_at_most(error, desc->flags, SVX_MAP_NO_COLOR | SVX_MAP_CARVE | SVX_MAP_NO_PAGING,
+                         "flags") &&
            check_at_most(error, desc->batch_frames, SVX_MAX_BATCH_FRAMES, "batch_frames") &&
-           check_at_most(error, desc->reserved, 0, "reserved") &&
+           check_at_most(error, desc->max_weight, VG_MAX_WEIGHT, "max_weight") &&
            (desc->max_blocks == 0 ||
             check_at_most(error, desc->initial_blocks, desc->max_blocks, "initial_blocks"));
 }
 
-svx_status slot_create_map(const svx_map_desc *desc, svx_map **map, svx_error *error)
+svx_map *map_open(hc_error *error, svx_map_desc desc)
 {
     static const handle_kind kind = {sizeof(svx_map), create_grid, destroy_grid};
+    return map_check_desc(error, &desc)
+               ? (svx_map *)handle_open(&kind, DEVICE_CHOICE_OF(&desc), &desc, error)
+               : NULL;
+}
+
+svx_status slot_create_map(const svx_map_desc *given, svx_map **map, svx_error *error)
+{
     hc_error cause = {0};
-    svx_map_desc checked = {0};
+    svx_map_desc desc;
     if (!check_present(&cause, (const void *)map, "map")) {
         return report_status(&cause, error);
     }
-    *map = check_desc(&cause, desc, &checked)
-               ? (svx_map *)handle_open(&kind, DEVICE_CHOICE_OF(&checked), &checked, &cause)
-               : NULL;
+    *map = map_copy_desc(&cause, given, &desc) ? map_open(&cause, desc) : NULL;
     return report_status(*map ? NULL : &cause, error);
 }
 

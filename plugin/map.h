@@ -37,7 +37,21 @@ static inline hc_error *map_error(svx_map *map)
 /* Makes every submitted frame visible to what follows. */
 static inline bool map_settle(svx_map *map)
 {
-    return vg_queue_settle(&map->queue, map->queue.submitted);
+    return vg_queue_drain(&map->queue);
+}
+
+/* The steps of creating a map. Checking fills in the defaults, and opening checks; it returns NULL
+ * on failure. */
+bool map_copy_desc(hc_error *error, const svx_map_desc *given, svx_map_desc *desc);
+bool map_check_desc(hc_error *error, svx_map_desc *desc);
+svx_map *map_open(hc_error *error, svx_map_desc desc);
+
+uint32_t map_flags(const vg_grid_desc *desc);
+
+/* The grid's max_weight for a host's. */
+static inline uint32_t map_cap(uint32_t max_weight)
+{
+    return max_weight < VG_MAX_WEIGHT ? max_weight : 0;
 }
 
 /* Gives the weight that a host's min_weight stands for. */
@@ -47,7 +61,12 @@ bool map_check_weight(svx_map *map, uint32_t given, uint32_t *min_weight);
  */
 bool map_check_since(svx_map *map, svx_revision *since, bool *reset);
 
-/* In blocks.c: the work of a slot that lists blocks. */
+/* These three are in blocks.c. `box` may be NULL for all. */
+bool map_check_box(svx_map *map, const svx_box *box, vg_filter *filter);
+bool map_check_blocks(svx_map *map, const svx_array *keys, const svx_voxel_arrays *voxels,
+                      hc_rows arrays[VG_LOOKUP_ARRAYS]);
+
+/* The work of a slot that lists blocks. */
 bool map_list_blocks(svx_map *map, const vg_filter *filter, svx_memory memory,
                      const svx_block_list **list);
 

@@ -23,6 +23,9 @@ static bool move_to_host(handle *source, hc_buffer arrays[RESULT_ARRAYS])
     bool queued = true;
     for (int i = 0; queued && i < RESULT_ARRAYS; i++) {
         hc_buffer on_device = arrays[i];
+        if (on_device.space == HC_PINNED) {
+            continue;
+        }
         queued = landing_take(device, &source->results, on_device.bytes, &arrays[i]);
         const hc_rows from = hc_packed_rows(&on_device, 1);
         const hc_rows to = {arrays[i].data, from.count, 1, 1, HC_HOST};

@@ -14,6 +14,7 @@ extern const svx_field_api field_table;
 extern const svx_hash_api hash_table;
 extern const svx_mesh_api mesh_table;
 extern const svx_sensor_api sensor_table;
+extern const svx_store_api store_table;
 extern const svx_view_api view_table;
 
 /* map.c */
@@ -25,6 +26,14 @@ svx_status slot_integrate(svx_map *map, const svx_frame *frame, svx_ticket *tick
                           svx_error *error);
 svx_status slot_integrate_cloud(svx_map *map, const svx_cloud *cloud, svx_ticket *ticket,
                                 svx_error *error);
+svx_status slot_remove_frame(svx_map *map, const svx_frame *frame, svx_ticket *ticket,
+                             svx_error *error);
+svx_status slot_remove_cloud(svx_map *map, const svx_cloud *cloud, svx_ticket *ticket,
+                             svx_error *error);
+svx_status slot_repose_frame(svx_map *map, const svx_frame *frame, const double new_pose[16],
+                             svx_frame_report *report, svx_error *error);
+svx_status slot_repose_cloud(svx_map *map, const svx_cloud *cloud, const double new_pose[16],
+                             svx_frame_report *report, svx_error *error);
 svx_status slot_wait(svx_map *map, svx_ticket ticket, svx_frame_report *report, svx_error *error);
 svx_status slot_flush(svx_map *map, svx_error *error);
 

@@ -139,8 +139,8 @@ static bool describe(hc_gpu *gpu, uint32_t index)
     }
     device->target = HC_CUDA;
     device->cuda_index = index;
-    device->memory_limit = properties.totalGlobalMem / 4 * 3; /* the rest holds its mesh */
-    device->limit_name = "three quarters of the GPU's memory";
+    device->memory_limit = (hc_limit){properties.totalGlobalMem / 4 * 3, /* the rest holds a mesh */
+                                      "three quarters of the GPU's memory"};
     (void)g_strlcpy(device->name, properties.name, sizeof device->name);
     device->processors = (uint32_t)properties.multiProcessorCount;
     device->warp_threads = (uint32_t)properties.warpSize;

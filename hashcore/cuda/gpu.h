@@ -81,7 +81,7 @@ void hc_gpu_release(hc_device *device, const hc_buffer *buffer);
 size_t hc_gpu_pooled_bytes(hc_device *device);
 bool hc_gpu_can_spare(hc_device *device, size_t bytes);
 bool hc_gpu_reserve(hc_device *device, hc_region *region, size_t bytes);
-bool hc_gpu_commit(hc_device *device, hc_region *region, size_t more_bytes);
+bool hc_gpu_commit(hc_device *device, hc_region *region, hc_space space, size_t more_bytes);
 void hc_gpu_unreserve(hc_device *device, hc_region *region);
 bool hc_gpu_zero(hc_device *device, void *data, size_t bytes);
 bool hc_gpu_queue_copy(hc_device *device, const hc_rows *to, const hc_rows *from);

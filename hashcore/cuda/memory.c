@@ -160,11 +160,14 @@ bool hc_gpu_reserve(hc_device *device, hc_region *region, size_t bytes)
     return reserved;
 }
 
-static bool map_piece(hc_gpu *gpu, CUdeviceptr address, size_t bytes)
+static bool map_piece(hc_gpu *gpu, CUdeviceptr address, hc_space space, size_t bytes)
 {
     const hc_driver *driver = &gpu->driver;
     CUmemAllocationProp physical = physical_memory(gpu);
     CUmemAccessDesc access = {physical.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    if (space == HC_HOST) {
+        physical.location = (CUmemLocation){.type = CU_MEM_LOCATION_TYPE_HOST};
+    }
     CUmemGenericAllocationHandle handle = 0;
     CUresult result = driver->MemCreate(&handle, bytes, &physical, 0);
     if (result == CUDA_SUCCESS) {
@@ -177,10 +180,16 @@ static bool map_piece(hc_gpu *gpu, CUdeviceptr address, size_t bytes)
             (void)driver->MemUnmap(address, bytes);
         }
     }
-    return hc_gpu_check_driver(gpu, result, "get more GPU memory");
+    const bool mapped = hc_gpu_check_driver(
+        gpu, result, space == HC_HOST ? "map host memory for the GPU" : "get more GPU memory");
+    /* A system that cannot map any has, to the caller, run out of it. */
+    if (!mapped && space == HC_HOST && gpu->device.error.status == HC_FAILED) {
+        gpu->device.error.status = HC_NO_MEMORY;
+    }
+    return mapped;
 }
 
-bool hc_gpu_commit(hc_device *device, hc_region *region, size_t more_bytes)
+bool hc_gpu_commit(hc_device *device, hc_region *region, hc_space space, size_t more_bytes)
 {
     hc_gpu *gpu = hc_gpu_of(device);
     char *start = (char *)region->data + region->committed;
@@ -189,7 +198,7 @@ bool hc_gpu_commit(hc_device *device, hc_region *region, size_t more_bytes)
         return hc_fail(&device->error, HC_NO_MEMORY, "out of host memory");
     }
     *piece = (mapping){region->mappings, (CUdeviceptr)start, more_bytes};
-    if (!map_piece(gpu, piece->address, more_bytes)) {
+    if (!map_piece(gpu, piece->address, space, more_bytes)) {
         g_free(piece);
         return false;
     }

@@ -1,4 +1,5 @@
 pkg_check_modules(CGLM REQUIRED cglm) # its inline functions only
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 add_executable(make_cases make_cases.c)
 set_target_properties(make_cases PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -10,9 +11,10 @@ add_custom_target(mesh_cases DEPENDS mesh_cases.h)
 include_directories(${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(voxelgrid STATIC
-  agreement.c camera.c changes.c cloud.c erase.c grid.c intake.c mesh.c mesh_job.c outliner.c
-  query.c queue.c raycast.c removals.c ring.c sample.c selection.c)
+  agreement.c camera.c changes.c cloud.c deposit.c erase.c file.c forget.c grid.c intake.c launch.c
+  merge.c mesh.c mesh_job.c outliner.c parcel.c query.c queue.c raycast.c records.c removals.c
+  ring.c sample.c selection.c store.c submit.c)
 target_include_directories(voxelgrid SYSTEM PRIVATE ${CGLM_INCLUDE_DIRS})
-target_link_libraries(voxelgrid PUBLIC hashcore)
+target_link_libraries(voxelgrid PUBLIC hashcore PRIVATE PkgConfig::ZSTD)
 add_dependencies(voxelgrid mesh_cases)
 slabvox_add_kernels(voxelgrid kernels.c mesh_cases)

@@ -47,10 +47,14 @@ typedef struct vg_block_state {
     /* A bit for each frame of the current batch that touches the block, a count of the current
      * cloud's rays that do, or a mark while a selection is being made. Zero at other times. */
     alignas(32) uint32_t marks;
-    uint32_t active;        /* some voxel has weight; other rows count as absent everywhere */
-    uint32_t has_had_piece; /* some host was given a mesh piece of it */
-    uint32_t first_ray;     /* of the current cloud's sorted rays */
-    uint64_t born, changed; /* the revisions that made it active, and that last observed it */
+    uint32_t active; /* some voxel has weight; other rows count as absent everywhere */
+    /* Where its rays start among the current cloud's. For a free row, its position on the table's
+     * heap, XOR the row. */
+    uint32_t place;
+    uint32_t outline : 30;      /* 1 + its item's index, or 0; see outliner.h */
+    uint32_t has_had_piece : 1; /* some host was given a mesh piece of it */
+    uint32_t may_be_empty : 1; /* it lost its last weight, and is erased before anything reads it */
+    uint64_t born, changed;    /* the revisions that made it active, and that last changed it */
 } vg_block_state;
 
 typedef struct vg_selection_counts {
@@ -58,12 +62,20 @@ typedef struct vg_selection_counts {
 } vg_selection_counts;
 
 typedef struct vg_counters {
-    uint32_t work_count, sorted_rays;
+    uint64_t hand; /* the pager's */
+    /* These four are zero between batches. */
+    uint32_t work_count, sorted_rays, in_view, misfit;
     uint32_t inexact; /* VG_INEXACT_* bits */
     vg_selection_counts selected;
 } vg_counters;
 
-enum { VG_INEXACT_GEOMETRY = 1, VG_INEXACT_COLOR = 2 };
+enum { VG_INEXACT_GEOMETRY = 1, VG_INEXACT_COLOR = 2, VG_ALL_INEXACT = 3 };
+
+/* Further bits of the table's shortage, for a batch that more rows would not help. */
+enum {
+    VG_OVER_BUDGET = 2 * HC_STALLED, /* it touches more blocks than are resident */
+    VG_MISFIT = 4 * HC_STALLED       /* it cannot be removed exactly */
+};
 
 typedef struct vg_blocks {
     hc_table_view table;
@@ -74,6 +86,8 @@ typedef struct vg_blocks {
     uint32_t *work;        /* the rows that the current batch touches, or of the latest selection */
     uint64_t *page_revisions; /* the latest change to any of VG_PAGE_ROWS rows */
     vg_counters *counters;
+    uint32_t resident_rows;  /* later ones lie in host memory */
+    uint32_t max_weight;     /* VG_MAX_WEIGHT if there is no cap */
     float voxel_size;        /* metres */
     float truncation;        /* metres */
     float units_per_metre;   /* of the TSDF sums */

@@ -154,6 +154,14 @@ static bool check_pose(const vg_view *view, mat3 axes, hc_error *error)
     return check_pose_layout(view, error) && check_rotation(view, axes, error);
 }
 
+bool vg_check_pose(const double pose[16], hc_error *error)
+{
+    vg_view view = {0};
+    mat3 axes;
+    memcpy(view.pose, pose, sizeof view.pose);
+    return check_pose(&view, axes, error);
+}
+
 /* `reach` is how many voxels from the sensor a frame can touch. */
 static bool check_position(const vg_view *view, const vg_grid_desc *grid, double reach,
                            hc_error *error)

@@ -14,6 +14,9 @@ typedef struct vg_view {
     double min_depth, max_depth; /* metres */
 } vg_view;
 
+/* Fails unless it is rigid. */
+bool vg_check_pose(const double pose[16], hc_error *error);
+
 /* Fills in a frame's camera and lens. */
 bool vg_make_camera(const vg_view *view, const vg_grid_desc *grid, vg_frame *frame,
                     hc_error *error);

@@ -29,9 +29,9 @@ bool vg_list_changes(vg_grid *grid, uint64_t since, hc_buffer arrays[VG_CHANGE_A
 {
     vg_selection selection;
     uint32_t count = 0;
-    return since == grid->revision || (vg_removals_list(grid->device, &grid->removals, since,
-                                                        VG_WAS_ACTIVE, &arrays[VG_REMOVED]) &&
-                                       vg_select_changed(grid, since, &selection) &&
-                                       vg_count_selection(grid, &selection, &count) &&
-                                       (count == 0 || list_selected(grid, since, count, arrays)));
+    return since == grid->revision ||
+           (vg_removals_list(grid->device, &grid->removals, since, VG_WAS_ACTIVE,
+                             &arrays[VG_REMOVED]) &&
+            vg_select_changed(grid, since, &selection) && vg_count_selection(grid, &count) &&
+            (count == 0 || list_selected(grid, since, count, arrays)));
 }

@@ -1,6 +1,6 @@
 #include "plugin/voxelgrid/cloud.h"
 
-#include "plugin/voxelgrid/cloud_fuse.h"
+#include "plugin/voxelgrid/cloud_touch.h"
 
 static bool fit(hc_device *device, hc_buffer *buffer, size_t bytes)
 {
@@ -40,29 +40,6 @@ bool vg_load_cloud(vg_grid *grid, const vg_input *input, const vg_camera *sensor
         .blue_first = input->blue_first,
         .rays = cloud->rays.data};
     return HC_LAUNCH_EACH(device, vg_aim, &args);
-}
-
-bool vg_launch_cloud(hc_device *device, const vg_cloud *cloud, const vg_claims *claims,
-                     vg_receipt *tally, uint64_t revision)
-{
-    const vg_blocks *blocks = &claims->blocks;
-    const vg_cloud_args args = {.extent = HC_EXTENT(cloud->points),
-                                .claims = *claims,
-                                .sensor = cloud->sensor,
-                                .rays = cloud->rays.data,
-                                .visits = cloud->visits.data,
-                                .sorted_rays = cloud->sorted.data,
-                                .tally = tally,
-                                .has_color = cloud->has_color,
-                                .full_weight_range = cloud->full_weight_range,
-                                .revision = revision};
-    const uint32_t most_blocks = HC_MIN(blocks->table.capacity, cloud->most_visits);
-    return HC_LAUNCH(device, vg_touch_rays, &args,
-                     hc_divide_up(cloud->points, vg_rays_per_group(device->target == HC_CUDA))) &&
-           HC_LAUNCH(device, vg_allot_stretches, &args, hc_divide_up(most_blocks, VG_PAGE_ROWS)) &&
-           HC_LAUNCH_EACH(device, vg_sort_ray, &args) &&
-           HC_LAUNCH_COUNTED(device, vg_fuse_cloud, &args, &blocks->counters->work_count,
-                             most_blocks);
 }
 
 void vg_cloud_clear(hc_device *device, vg_cloud *cloud)

@@ -20,10 +20,6 @@ typedef struct vg_cloud {
 /* Takes all the memory that fusing needs. `sensor` is from vg_make_sensor. */
 bool vg_load_cloud(vg_grid *grid, const vg_input *input, const vg_camera *sensor, vg_cloud *cloud);
 
-/* Does for a cloud what touch.h and fuse.h do for a batch. */
-bool vg_launch_cloud(hc_device *device, const vg_cloud *cloud, const vg_claims *claims,
-                     vg_receipt *tally, uint64_t revision);
-
 void vg_cloud_clear(hc_device *device, vg_cloud *cloud);
 
 #endif

@@ -208,27 +208,32 @@ HC_FN bool vg_reduce_sums(const vg_cloud_args *args, const vg_cloud_sums *sums, 
     return any;
 }
 
-/* Called with a constant `with_color`. */
-HC_FN bool vg_fuse_block_of_cloud(const vg_cloud_args *args, uint32_t row, uint32_t rays,
-                                  bool with_color, vg_cloud_sums *sums)
+/* Sets `gains` to what a block's rays observe, and returns whether that is any of this thread's
+ * voxels. Called with a constant `with_color`, like the next. */
+HC_FN bool vg_gather_rays(const vg_cloud_args *args, uint32_t row, uint32_t rays, bool with_color,
+                          vg_cloud_sums *sums, vg_gains *gains)
 {
     const vg_blocks *blocks = &args->claims.blocks;
     const hc_key key = vg_key_at(blocks, row);
     const hc_key anchor = args->sensor.anchor;
     const int start[3] = {(key.x - anchor.x) * VG_EDGE, (key.y - anchor.y) * VG_EDGE,
                           (key.z - anchor.z) * VG_EDGE};
-    vg_gains gains;
     if (with_color) {
         vg_prefetch_block(blocks, row);
     } else {
         vg_prefetch_geometry(blocks, row);
     }
-    vg_sum_rays(args, &args->sorted_rays[blocks->states[row].first_ray], rays, start, with_color,
-                sums);
-    const bool observed = vg_reduce_sums(args, sums, start, with_color, &gains);
-    if (observed && vg_add_gains(blocks, row, with_color, &gains, 1)) {
-        vg_add_gains(blocks, row, with_color, &gains, -1);
-        vg_add_observation(blocks, row, with_color, &gains);
+    vg_sum_rays(args, &args->sorted_rays[blocks->states[row].place], rays, start, with_color, sums);
+    return vg_reduce_sums(args, sums, start, with_color, gains);
+}
+
+HC_FN bool vg_fuse_block_of_cloud(const vg_cloud_args *args, uint32_t row, uint32_t rays,
+                                  bool with_color, vg_cloud_sums *sums)
+{
+    vg_gains gains;
+    const bool observed = vg_gather_rays(args, row, rays, with_color, sums, &gains);
+    if (observed) {
+        vg_add_observation(&args->claims.blocks, row, with_color, &gains);
     }
     return observed;
 }
@@ -244,10 +249,13 @@ HC_FN void vg_fuse_cloud(const vg_cloud_args *args, uint32_t group)
         observed = args->has_color ? vg_fuse_block_of_cloud(args, row, rays, true, &sums)
                                    : vg_fuse_block_of_cloud(args, row, rays, false, &sums);
     }
+    if (observed && blocks->max_weight < VG_MAX_WEIGHT) {
+        vg_cap_block(blocks, row);
+    }
     observed = hc_group_any(observed);
     if (hc_is_leader()) {
-        vg_close_block(blocks, row, observed, args->revision,
-                       blocks->states[row].active ? NULL : args->tally);
+        vg_close_block(blocks, row, observed, args->step.revision,
+                       blocks->states[row].active ? NULL : args->step.tally);
     }
 }
 HC_KERNEL(vg_fuse_cloud, vg_cloud_args)

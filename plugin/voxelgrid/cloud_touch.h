@@ -46,10 +46,9 @@ typedef struct vg_cloud_args {
     const vg_cloud_ray *rays;
     vg_visit *visits;      /* at ray + rays * i; each ray's end with a row of HC_NONE */
     uint32_t *sorted_rays; /* block by block */
-    vg_receipt *tally;
+    vg_step_of_batch step;
     bool has_color;
     float full_weight_range; /* voxels; 0 for uniform weights */
-    uint64_t revision;
 } vg_cloud_args;
 
 enum { VG_RECENT_BITS = HC_GROUP_THREADS == 1 ? 7 : 0 };
@@ -136,7 +135,7 @@ HC_FN void vg_touch_rays(const vg_cloud_args *args, uint32_t group)
     }
     kinds = hc_group_sum(kinds);
     for (int kind = 0; kind < VG_PIXEL_KINDS && hc_is_leader(); kind++) {
-        hc_atomic_add(&args->tally->figures[kind], (uint32_t)(kinds >> 16 * kind) & 0xFFFF);
+        hc_atomic_add(&args->step.tally->figures[kind], (uint32_t)(kinds >> 16 * kind) & 0xFFFF);
     }
 }
 HC_KERNEL(vg_touch_rays, vg_cloud_args)
@@ -149,10 +148,10 @@ HC_FN void vg_allot_stretches(const vg_cloud_args *args, uint32_t page)
     const uint32_t first = page * VG_PAGE_ROWS;
     HC_FOR_ITEMS (i, (int)HC_MIN(first + VG_PAGE_ROWS, count) - (int)first) {
         vg_block_state *state = &blocks->states[blocks->work[first + (uint32_t)i]];
-        state->first_ray = hc_atomic_add(&blocks->counters->sorted_rays, state->marks);
+        state->place = hc_atomic_add(&blocks->counters->sorted_rays, state->marks);
     }
     if (page == 0 && hc_is_leader()) {
-        args->tally->figures[VG_BLOCKS_TOUCHED] = count;
+        args->step.tally->figures[VG_BLOCKS_TOUCHED] = count;
     }
 }
 HC_SCRATCHLESS_KERNEL(vg_allot_stretches, vg_cloud_args)
@@ -162,7 +161,7 @@ HC_FN void vg_sort_ray(const vg_cloud_args *args, hc_index index)
     const vg_block_state *states = args->claims.blocks.states;
     for (const vg_visit *visit = &args->visits[index.flat]; visit->row != HC_NONE;
          visit += args->extent.size[0]) {
-        args->sorted_rays[states[visit->row].first_ray + visit->rank] = (uint32_t)index.flat;
+        args->sorted_rays[states[visit->row].place + visit->rank] = (uint32_t)index.flat;
     }
 }
 HC_EACH_KERNEL(vg_sort_ray, vg_cloud_args)

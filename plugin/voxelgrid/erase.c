@@ -9,32 +9,68 @@ bool vg_free_inactive_rows(vg_grid *grid)
     return HC_LAUNCH_EACH(grid->device, vg_drop_inactive, &args) && hc_table_sweep(&grid->table);
 }
 
-/* All memory is taken first, so that running out of it changes nothing. */
-static bool erase_selected(vg_grid *grid, uint32_t count)
+/* Erases the rows of the latest selection, and waits. */
+static bool erase_selected(vg_grid *grid, uint32_t *count)
 {
-    hc_device *device = grid->device;
-    hc_buffer removals;
-    if (!vg_removals_prepare(device, &grid->removals) ||
-        !hc_allocate(device, &removals, HC_DEVICE, count * sizeof(vg_removal))) {
+    if (!vg_count_selection(grid, count)) {
         return false;
     }
-    const vg_wipe_args args = {vg_grid_blocks(grid), ++grid->revision, removals.data};
-    const bool done =
-        HC_LAUNCH(device, vg_wipe, &args, count) &&
-        vg_removals_add(device, &grid->removals, removals.data, count, args.revision) &&
-        vg_free_inactive_rows(grid);
-    hc_release(device, &removals);
-    return done;
+    if (*count == 0) {
+        return true;
+    }
+    if (!vg_removals_prepare(grid->device, &grid->removals)) {
+        return false;
+    }
+    const uint64_t revision = ++grid->revision;
+    const vg_wipe_args args = {vg_grid_blocks(grid), revision,
+                               vg_removals_extend(&grid->removals, *count, revision)};
+    return HC_LAUNCH(grid->device, vg_wipe, &args, *count) && vg_free_inactive_rows(grid);
 }
 
-bool vg_erase(vg_grid *grid, const hc_rows *keys, uint32_t *erased)
+static bool edit_out_selected(vg_grid *grid, uint32_t *erased)
+{
+    return erase_selected(grid, erased) && (*erased == 0 || vg_write_inexact(grid, VG_ALL_INEXACT));
+}
+
+static bool pick(vg_grid *grid, vg_pick kind, const vg_filter *filter)
+{
+    const vg_pick_rows_args args = {HC_EXTENT(grid->table.view.capacity), vg_grid_blocks(grid),
+                                    kind, filter ? *filter : vg_every_block()};
+    return vg_start_selection(grid) && HC_LAUNCH_EACH(grid->device, vg_pick_row, &args);
+}
+
+bool vg_erase_keys(vg_grid *grid, const hc_rows *keys, uint32_t *erased)
 {
     hc_stand_ins stand_ins = {0};
     hc_rows reached = *keys;
     vg_selection selection;
     const bool done = hc_reach(grid->device, &stand_ins, &reached, HC_INPUT) &&
                       vg_select_keys(grid, &reached, UINT64_MAX, &selection) &&
-                      vg_count_selection(grid, &selection, erased) &&
-                      (*erased == 0 || erase_selected(grid, *erased));
+                      edit_out_selected(grid, erased);
     return hc_stand_ins_finish(grid->device, &stand_ins, done);
+}
+
+bool vg_erase_where(vg_grid *grid, const vg_filter *filter, uint32_t *erased)
+{
+    return pick(grid, VG_PICK_FILTERED, filter) && edit_out_selected(grid, erased);
+}
+
+bool vg_prune(vg_grid *grid, uint32_t min_weight, uint32_t *erased)
+{
+    const vg_prune_args args = {vg_grid_blocks(grid), min_weight};
+    return HC_LAUNCH(grid->device, vg_mark_needed, &args, args.blocks.table.capacity) &&
+           pick(grid, VG_PICK_UNMARKED, NULL) && edit_out_selected(grid, erased);
+}
+
+bool vg_clear(vg_grid *grid)
+{
+    uint32_t count = 0;
+    return pick(grid, VG_PICK_UNMARKED, NULL) && erase_selected(grid, &count) &&
+           vg_write_inexact(grid, 0);
+}
+
+bool vg_erase_emptied(vg_grid *grid)
+{
+    uint32_t count = 0;
+    return pick(grid, VG_PICK_EMPTIED, NULL) && erase_selected(grid, &count);
 }

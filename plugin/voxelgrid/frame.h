@@ -98,7 +98,9 @@ HC_FN vg_xy vg_bent_ray(const vg_frame *frame, int left, int top, int side)
 enum {
     VG_BLOCKS_TOUCHED = VG_PIXEL_KINDS,
     VG_BLOCKS_NEW,
-    VG_SHORTAGE, /* the table's; if it is not zero, the frame was not fused */
+    VG_BLOCKS_EMPTIED, /* by the whole batch, counted for its first frame */
+    VG_INEXACT,        /* the grid's VG_INEXACT_* bits */
+    VG_SHORTAGE,       /* the table's; if it is not zero, the frame changed nothing */
     VG_FIGURES
 };
 
@@ -112,6 +114,15 @@ typedef struct vg_batch {
     vg_receipt *tallies;    /* by slot; zero between batches */
     uint32_t slots, first_slot, size;
 } vg_batch;
+
+typedef enum vg_pass { VG_SUBTRACT, VG_UNDO_MISFIT, VG_UNDO } vg_pass; /* see withdraw.h */
+
+/* What the kernels that change voxels need to know of a batch of any kind. */
+typedef struct vg_step_of_batch {
+    uint64_t revision; /* of the map once the batch is in */
+    vg_receipt *tally; /* of its first frame */
+    vg_pass pass;
+} vg_step_of_batch;
 
 HC_ANYWHERE uint32_t vg_batch_slot(const vg_batch *batch, uint32_t index)
 {

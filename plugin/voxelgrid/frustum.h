@@ -76,4 +76,11 @@ HC_FN bool vg_project_box(const vg_frustum *frustum, hc_key key, vg_cell_box box
     return passed == (1U << 6) - 1;
 }
 
+HC_FN bool vg_block_in_view(const vg_frustum *frustum, hc_key key)
+{
+    const vg_cell_box whole = {{0, 0, 0}, {VG_EDGE, VG_EDGE, VG_EDGE}};
+    vg_footprint footprint;
+    return vg_project_box(frustum, key, whole, &footprint);
+}
+
 #endif

@@ -8,7 +8,7 @@
 typedef struct vg_fuse_args {
     vg_blocks blocks;
     vg_batch batch;
-    uint64_t revision; /* of the map once the batch is in */
+    vg_step_of_batch step;
 } vg_fuse_args;
 
 /* One row of the camera's projection, for voxels numbered from a block's corner. */
@@ -16,13 +16,29 @@ typedef struct vg_projector {
     float per_x, per_y, per_z, corner;
 } vg_projector;
 
-HC_FN vg_projector vg_make_projector(const vg_camera *camera, int row, hc_key key)
+/* Eight points along each axis of a block, in voxels from its corner. */
+typedef struct vg_lattice {
+    float first, spacing;
+} vg_lattice;
+
+HC_FN vg_lattice vg_voxel_lattice(void)
+{
+    const vg_lattice lattice = {0.0F, 1.0F};
+    return lattice;
+}
+
+HC_FN vg_projector vg_make_projector(const vg_camera *camera, int row, hc_key key,
+                                     vg_lattice lattice)
 {
     const float *m = camera->to_image[row];
     float corner = m[0] * (float)((key.x - camera->anchor.x) * VG_EDGE) +
                    m[1] * (float)((key.y - camera->anchor.y) * VG_EDGE) +
                    m[2] * (float)((key.z - camera->anchor.z) * VG_EDGE) + m[3];
-    vg_projector projector = {m[0], m[1], m[2], corner};
+    if (lattice.first != 0.0F) {
+        corner += (m[0] + m[1] + m[2]) * lattice.first;
+    }
+    vg_projector projector = {m[0] * lattice.spacing, m[1] * lattice.spacing,
+                              m[2] * lattice.spacing, corner};
     return projector;
 }
 
@@ -41,11 +57,11 @@ typedef struct vg_projections {
 
 /* Called with a constant `model`. */
 HC_FN void vg_project_voxels(const vg_frame *frame, vg_lens_model model, hc_key key,
-                             vg_projections *seen)
+                             vg_lattice lattice, vg_projections *seen)
 {
-    const vg_projector to_u = vg_make_projector(&frame->camera, 0, key);
-    const vg_projector to_v = vg_make_projector(&frame->camera, 1, key);
-    const vg_projector to_depth = vg_make_projector(&frame->camera, 2, key);
+    const vg_projector to_u = vg_make_projector(&frame->camera, 0, key, lattice);
+    const vg_projector to_v = vg_make_projector(&frame->camera, 1, key, lattice);
+    const vg_projector to_depth = vg_make_projector(&frame->camera, 2, key, lattice);
     const vg_lens lens = frame->lens;
     const int width = frame->width;
     const int height = frame->height;
@@ -71,6 +87,18 @@ HC_FN void vg_project_voxels(const vg_frame *frame, vg_lens_model model, hc_key 
     }
 }
 
+HC_FN void vg_look_at(const vg_frame *frame, bool is_plain, hc_key key, vg_lattice lattice,
+                      vg_projections *seen)
+{
+    if (is_plain || frame->lens.model == VG_PINHOLE) {
+        vg_project_voxels(frame, VG_PINHOLE, key, lattice, seen);
+    } else if (frame->lens.model == VG_RADTAN) {
+        vg_project_voxels(frame, VG_RADTAN, key, lattice, seen);
+    } else {
+        vg_project_voxels(frame, VG_FISHEYE, key, lattice, seen);
+    }
+}
+
 /* What a kernel is compiled for, so that it pays for nothing else. */
 typedef struct vg_needs {
     bool color;
@@ -86,13 +114,7 @@ HC_FN bool vg_observe(const vg_frame *frame, hc_key key, const vg_blocks *blocks
     const float units = blocks->units_per_metre;
     const float slope_step = frame->pixel_angle / VG_SLOPE_STEPS;
     vg_projections voxels;
-    if (needs.all_plain || frame->lens.model == VG_PINHOLE) {
-        vg_project_voxels(frame, VG_PINHOLE, key, &voxels);
-    } else if (frame->lens.model == VG_RADTAN) {
-        vg_project_voxels(frame, VG_RADTAN, key, &voxels);
-    } else {
-        vg_project_voxels(frame, VG_FISHEYE, key, &voxels);
-    }
+    vg_look_at(frame, needs.all_plain, key, vg_voxel_lattice(), &voxels);
 
     const vg_pixel *image = frame->pixels;
     vg_pixel pixels[VG_VOXEL_SLOTS];
@@ -154,7 +176,8 @@ HC_FN void vg_fuse_singly(const vg_fuse_args *args, uint32_t row, uint32_t frame
     vg_add_gains(blocks, row, with_color, &gains, -1);
     HC_FOR_BITS (index, frames) {
         vg_gather(args, vg_key_at(blocks, row), 1U << index, needs, &gains);
-        vg_add_observation(blocks, row, with_color, &gains);
+        vg_make_room(blocks, row, with_color, &gains);
+        vg_add_gains(blocks, row, with_color, &gains, 1);
     }
 }
 
@@ -167,6 +190,21 @@ HC_FN uint32_t vg_fuse_frames(const vg_fuse_args *args, uint32_t row, hc_key key
     const uint32_t observers = vg_gather(args, key, frames, needs, &gains);
     *wrapped = observers && vg_add_gains(&args->blocks, row, needs.color, &gains, 1);
     return observers;
+}
+
+HC_FN void vg_end_fusing(const vg_fuse_args *args, uint32_t row, bool was_active,
+                         uint32_t observers)
+{
+    if (!was_active) {
+        observers = hc_group_or(observers);
+    }
+    const bool observed = hc_group_any(observers != 0);
+    if (hc_is_leader()) {
+        const uint32_t first = observers ? (uint32_t)hc_lowest_bit(observers) : 0;
+        vg_receipt *tally = &args->batch.tallies[vg_batch_slot(&args->batch, first)];
+        vg_close_block(&args->blocks, row, observed, args->step.revision,
+                       was_active ? NULL : tally);
+    }
 }
 
 HC_FN void vg_fuse_block(const vg_fuse_args *args, uint32_t group, bool all_plain)
@@ -190,15 +228,7 @@ HC_FN void vg_fuse_block(const vg_fuse_args *args, uint32_t group, bool all_plai
     if (wrapped) {
         vg_fuse_singly(args, row, frames, all_plain);
     }
-    if (!was_active) {
-        observers = hc_group_or(observers);
-    }
-    const bool observed = hc_group_any(observers != 0);
-    if (hc_is_leader()) {
-        const uint32_t first = observers ? (uint32_t)hc_lowest_bit(observers) : 0;
-        vg_receipt *tally = &args->batch.tallies[vg_batch_slot(&args->batch, first)];
-        vg_close_block(blocks, row, observed, args->revision, was_active ? NULL : tally);
-    }
+    vg_end_fusing(args, row, was_active, observers);
 }
 
 HC_FN void vg_fuse_plain(const vg_fuse_args *args, uint32_t group)
@@ -212,5 +242,29 @@ HC_FN void vg_fuse(const vg_fuse_args *args, uint32_t group)
     vg_fuse_block(args, group, false);
 }
 HC_KERNEL(vg_fuse, vg_fuse_args)
+
+/* A cap applies after each frame, so that batches never show in the result. */
+HC_FN void vg_fuse_capped(const vg_fuse_args *args, uint32_t group)
+{
+    const vg_blocks *blocks = &args->blocks;
+    const uint32_t row = blocks->work[group];
+    const uint32_t marks = blocks->states[row].marks;
+    const bool was_active = blocks->states[row].active;
+    const vg_needs needs = {true, false};
+    uint32_t observers = 0;
+    vg_prefetch_block(blocks, row);
+    HC_FOR_BITS (index, blocks->table.counters->shortage ? 0 : marks) {
+        vg_gains gains;
+        const uint32_t observer =
+            vg_gather(args, vg_key_at(blocks, row), 1U << index, needs, &gains);
+        if (observer) {
+            vg_add_observation(blocks, row, blocks->color != NULL, &gains);
+            vg_cap_block(blocks, row);
+        }
+        observers |= observer;
+    }
+    vg_end_fusing(args, row, was_active, observers);
+}
+HC_KERNEL(vg_fuse_capped, vg_fuse_args)
 
 #endif

@@ -3,11 +3,9 @@
 #define VOXELGRID_GAINS_H
 
 #include "plugin/voxelgrid/frame.h"
+#include "plugin/voxelgrid/voxel.h"
 
-enum {
-    VG_VOXEL_SLOTS = HC_SLOTS(VG_VOXELS),
-    VG_RUN_SLOTS = HC_MIN(VG_VOXEL_SLOTS, 32) /* as many as registers hold */
-};
+enum { VG_RUN_SLOTS = HC_MIN(VG_VOXEL_SLOTS, 32) }; /* as many as registers hold */
 
 /* What some frames add to this thread's voxels. A batch's colour sums fit in 16 bits each. */
 typedef struct vg_gains {
@@ -100,16 +98,17 @@ HC_FN void vg_make_room(const vg_blocks *blocks, uint32_t row, bool with_color,
             inexact |= VG_INEXACT_COLOR;
         }
     }
-    if (inexact & ~hc_atomic_load(&blocks->counters->inexact)) {
-        hc_atomic_or(&blocks->counters->inexact, inexact);
-    }
+    vg_note_inexact(blocks, inexact);
 }
 
 HC_FN void vg_add_observation(const vg_blocks *blocks, uint32_t row, bool with_color,
                               const vg_gains *gains)
 {
-    vg_make_room(blocks, row, with_color, gains);
-    vg_add_gains(blocks, row, with_color, gains, 1);
+    if (vg_add_gains(blocks, row, with_color, gains, 1)) {
+        vg_add_gains(blocks, row, with_color, gains, -1);
+        vg_make_room(blocks, row, with_color, gains);
+        vg_add_gains(blocks, row, with_color, gains, 1);
+    }
 }
 
 /* For one thread, once the group is done with a touched block. For a block that is not yet active,
@@ -117,16 +116,13 @@ HC_FN void vg_add_observation(const vg_blocks *blocks, uint32_t row, bool with_c
 HC_FN void vg_close_block(const vg_blocks *blocks, uint32_t row, bool observed, uint64_t revision,
                           vg_receipt *tally)
 {
-    vg_block_state *state = &blocks->states[row];
-    state->marks = 0;
+    blocks->states[row].marks = 0;
     if (observed) {
-        state->changed = revision;
-        hc_atomic_store64(&blocks->page_revisions[row / VG_PAGE_ROWS], revision);
+        vg_note_change(blocks, row, revision);
     }
     if (observed && tally) {
         hc_atomic_add(&tally->figures[VG_BLOCKS_NEW], 1);
-        state->active = 1;
-        state->born = revision;
+        vg_activate(blocks, row, revision);
     }
 }
 

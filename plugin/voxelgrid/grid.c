@@ -1,22 +1,76 @@
 #include "plugin/voxelgrid/grid.h"
 
+#include "hashcore/host_memory.h"
+
 /* The table's value buffers. The work list is one too, since it needs at most an entry a row. */
 enum { STATES, WORK, TSDF, WEIGHT, COLOR };
 
+enum {
+    GROWTH_DIVISOR =
+        8,            /* with a mesher's scratch, a quarter more than the voxels is the most held */
+    INDEX_BYTES = 160 /* for each row beside its voxels, at most */
+};
+
+size_t vg_block_bytes(const vg_grid_desc *desc)
+{
+    return sizeof(vg_tsdf_block) + sizeof(vg_weight_block) +
+           (desc->has_color ? sizeof(vg_color_block) : 0);
+}
+
+typedef struct row_limit {
+    uint64_t rows;
+    const char *name;
+} row_limit;
+
+/* The lower of a machine's limit, which must hold the index too, and the host's own, if any. */
+static row_limit rows_within(const vg_grid_desc *desc, hc_limit machine, hc_limit chosen)
+{
+    const row_limit fitting = {HC_MAX(machine.bytes / (vg_block_bytes(desc) + INDEX_BYTES), 1),
+                               machine.name};
+    const row_limit allowed = {chosen.bytes / vg_block_bytes(desc), chosen.name};
+    return chosen.bytes > 0 && allowed.rows < fitting.rows ? allowed : fitting;
+}
+
+static row_limit lower(row_limit a, row_limit b)
+{
+    return b.rows < a.rows ? b : a;
+}
+
+static bool set_limits(hc_device *device, const vg_grid_desc *desc, hc_table_desc *table)
+{
+    const row_limit resident =
+        rows_within(desc, device->memory_limit, (hc_limit){desc->budget_bytes, VG_BUDGET_NAME});
+    row_limit most =
+        rows_within(desc, hc_host_limit(), (hc_limit){desc->max_host_bytes, "max_host_bytes"});
+    if (resident.rows == 0 || most.rows == 0) {
+        return hc_fail(&device->error, HC_BAD_ARGUMENT,
+                       "%s is too small to hold one block, of %zu bytes",
+                       resident.rows == 0 ? resident.name : most.name, vg_block_bytes(desc));
+    }
+    most.rows += device->target == HC_CUDA ? resident.rows : 0;
+    most = desc->may_page ? most : lower(most, resident);
+    most = lower(most, (row_limit){desc->max_blocks ? desc->max_blocks : UINT64_MAX, "max_blocks"});
+    most = lower(most, (row_limit){HC_MAX_ROWS - 1, "a map's index"});
+    table->max_capacity = most.rows;
+    table->limit_name = most.name;
+    table->resident_rows = (uint32_t)HC_MIN(resident.rows, most.rows);
+    table->spilling_buffers = desc->may_page ? 1 << TSDF | 1 << WEIGHT | 1 << COLOR : 0;
+    return true;
+}
+
 bool vg_grid_create(vg_grid *grid, hc_device *device, const vg_grid_desc *desc)
 {
-    *grid = (vg_grid){.device = device, .desc = *desc};
-    const hc_table_desc table = {
-        .value_bytes = {[STATES] = sizeof(vg_block_state),
-                        [WORK] = sizeof(uint32_t),
-                        [TSDF] = sizeof(vg_tsdf_block),
-                        [WEIGHT] = sizeof(vg_weight_block),
-                        [COLOR] = desc->has_color ? sizeof(vg_color_block) : 0},
-        .capacity = desc->initial_blocks,
-        .max_capacity = desc->max_blocks,
-        .limit_name = "max_blocks"};
+    *grid = (vg_grid){.device = device, .desc = *desc, .table = {.device = device}};
+    hc_table_desc table = {.value_bytes = {[STATES] = sizeof(vg_block_state),
+                                           [WORK] = sizeof(uint32_t),
+                                           [TSDF] = sizeof(vg_tsdf_block),
+                                           [WEIGHT] = sizeof(vg_weight_block),
+                                           [COLOR] = desc->has_color ? sizeof(vg_color_block) : 0},
+                           .capacity = desc->initial_blocks,
+                           .growth_divisor = GROWTH_DIVISOR};
     bool created =
-        hc_table_create(&grid->table, device, &table) && hc_table_expose(&grid->table) &&
+        set_limits(device, desc, &table) && hc_table_create(&grid->table, device, &table) &&
+        hc_table_expose(&grid->table) &&
         hc_allocate_zeroed(device, &grid->counters, sizeof(vg_counters)) &&
         hc_allocate_zeroed(device, &grid->page_revisions,
                            (grid->table.desc.max_capacity / VG_PAGE_ROWS + 1) * sizeof(uint64_t)) &&
@@ -53,6 +107,36 @@ bool vg_grid_answer(vg_grid *grid, void *answers, size_t bytes)
     return received;
 }
 
+uint32_t vg_grid_resident_rows(const vg_grid *grid)
+{
+    const hc_table_desc *table = &grid->table.desc;
+    return (uint32_t)HC_MIN(table->resident_rows, table->max_capacity);
+}
+
+bool vg_grid_allocate(vg_grid *grid, hc_buffer *buffer, size_t bytes)
+{
+    hc_device *device = grid->device;
+    return hc_allocate(device, buffer, HC_DEVICE, bytes) ||
+           (device->error.status == HC_NO_MEMORY && vg_grid_is_paged(grid) &&
+            hc_host_can_spare(device, bytes) && hc_allocate(device, buffer, HC_PINNED, bytes));
+}
+
+static uint32_t *inexact_word(vg_grid *grid)
+{
+    return &((vg_counters *)grid->counters.data)->inexact;
+}
+
+bool vg_read_inexact(vg_grid *grid, uint32_t *inexact)
+{
+    return hc_copy(grid->device, inexact, inexact_word(grid), sizeof *inexact);
+}
+
+bool vg_write_inexact(vg_grid *grid, uint32_t inexact)
+{
+    inexact &= grid->desc.has_color ? VG_ALL_INEXACT : VG_INEXACT_GEOMETRY;
+    return hc_copy(grid->device, inexact_word(grid), &inexact, sizeof inexact);
+}
+
 vg_blocks vg_grid_blocks(const vg_grid *grid)
 {
     const float truncation = (float)(grid->desc.truncation * grid->desc.voxel_size);
@@ -65,6 +149,8 @@ vg_blocks vg_grid_blocks(const vg_grid *grid)
                        .work = values[WORK].data,
                        .page_revisions = grid->page_revisions.data,
                        .counters = grid->counters.data,
+                       .resident_rows = vg_grid_resident_rows(grid),
+                       .max_weight = grid->desc.max_weight ? grid->desc.max_weight : VG_MAX_WEIGHT,
                        .voxel_size = (float)grid->desc.voxel_size,
                        .truncation = truncation,
                        .units_per_metre = VG_TRUNCATION_UNITS / truncation,

@@ -8,13 +8,17 @@
 
 enum { VG_ANSWER_BYTES = 64 };
 
+#define VG_BUDGET_NAME "the memory budget" /* for messages */
+
 typedef struct vg_grid_desc {
     double voxel_size; /* metres */
     double truncation; /* voxels */
     double origin[3];  /* metres */
-    bool has_color;
-    uint64_t initial_blocks; /* 0 for the default */
-    uint64_t max_blocks;     /* 0 for what the device holds */
+    bool has_color, carves;
+    uint32_t max_weight; /* below VG_MAX_WEIGHT; 0 for no cap */
+
+    bool may_page;
+    uint64_t initial_blocks, max_blocks, budget_bytes, max_host_bytes; /* 0 for the default */
 } vg_grid_desc;
 
 // clang-format off
@@ -26,7 +30,7 @@ typedef struct vg_grid {
     vg_grid_desc desc;
     hc_table table;
     hc_buffer counters, page_revisions;
-    uint64_t revision; /* counts the frames submitted and the erasures */
+    uint64_t revision; /* counts the frames submitted and the edits */
     vg_removals removals;
     hc_mirror answers; /* the small results of one query at a time */
 } vg_grid;
@@ -40,6 +44,24 @@ void *vg_grid_ask(vg_grid *grid);
 
 /* Waits for the answers. */
 bool vg_grid_answer(vg_grid *grid, void *answers, size_t bytes);
+
+size_t vg_block_bytes(const vg_grid_desc *desc); /* of its voxels */
+
+/* The most rows that will lie in the device's own memory. */
+uint32_t vg_grid_resident_rows(const vg_grid *grid);
+
+static inline bool vg_grid_is_paged(const vg_grid *grid)
+{
+    return grid->table.view.capacity > vg_grid_resident_rows(grid);
+}
+
+/* For memory of kernels that grows with the grid. If that is paged and the device has none left, it
+ * is pinned host memory. */
+bool vg_grid_allocate(vg_grid *grid, hc_buffer *buffer, size_t bytes);
+
+/* Both take VG_INEXACT_* bits, and wait. */
+bool vg_read_inexact(vg_grid *grid, uint32_t *inexact);
+bool vg_write_inexact(vg_grid *grid, uint32_t inexact);
 
 /* The grid for kernels; out of date once it has grown. */
 vg_blocks vg_grid_blocks(const vg_grid *grid);

@@ -10,7 +10,7 @@ bool vg_mesh_job_classify(vg_mesh_job *job, uint32_t room)
     hc_device *device = job->grid->device;
     hc_release(device, &job->surfaces);
     hc_release(device, &job->order);
-    bool done = hc_allocate(device, &job->surfaces, HC_DEVICE, room * sizeof(vg_surface)) &&
+    bool done = vg_grid_allocate(job->grid, &job->surfaces, room * sizeof(vg_surface)) &&
                 hc_allocate(device, &job->order, HC_DEVICE, room * sizeof(hc_pair));
     const vg_classify_args args = {.blocks = vg_grid_blocks(job->grid),
                                    .rows = job->selection.rows,
@@ -72,7 +72,7 @@ bool vg_mesh_job_emit(const vg_mesh_job *job, hc_buffer arrays[VG_MESH_ARRAYS])
     bool done = hc_sort(device, job->order.data, totals->entries) &&
                 hc_allocate(device, &starts, HC_DEVICE, count * sizeof(uint64_t));
     for (int i = 0; done && i < VG_VANISHED; i++) {
-        done = hc_allocate(device, &arrays[i], HC_DEVICE, array_bytes(job, i));
+        done = vg_grid_allocate(job->grid, &arrays[i], array_bytes(job, i));
     }
     const vg_emit_args args = {
         .blocks = vg_grid_blocks(job->grid),

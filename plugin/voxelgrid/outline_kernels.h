@@ -2,6 +2,7 @@
 #ifndef VOXELGRID_OUTLINE_KERNELS_H
 #define VOXELGRID_OUTLINE_KERNELS_H
 
+#include "hashcore/table.h"
 #include "plugin/voxelgrid/census.h"
 #include "plugin/voxelgrid/outline.h"
 
@@ -15,7 +16,6 @@ typedef struct vg_outline_args {
     vg_outlines outlines;
     const uint32_t *rows; /* by group; NULL for every row */
     uint32_t min_weight;
-    uint32_t *item_of_row; /* 1 + an index, which may be beyond the room; 0 for none yet */
     uint32_t items_given;
     vg_outline_totals *totals;
     hc_extent extent; /* vg_list_outline only, like the next */
@@ -196,19 +196,20 @@ HC_FN void vg_trace_outline(const vg_outline_args *args, uint32_t group)
     const vg_outlines *outlines = &args->outlines;
     const uint32_t row = args->rows ? args->rows[group] : group;
     const vg_field field = {blocks, tracer.signs.rows, args->min_weight};
-    uint32_t *item = &args->item_of_row[row];
-    if (!blocks->states[row].active ||
+    vg_block_state *state = &blocks->states[row]; /* its item may be beyond the room */
+    if (!state->active ||
         !vg_find_meshed_cells(blocks, row, args->min_weight, false, &tracer.apron, &tracer.signs) ||
         !vg_find_crossed_cells(&field, &tracer)) {
-        if (hc_is_leader() && *item - 1 < outlines->room) {
-            outlines->items[*item - 1].in_use = false;
+        if (hc_is_leader() && state->outline - 1U < outlines->room) {
+            outlines->items[state->outline - 1].in_use = false;
         }
         return;
     }
     const vg_sheet sheet = vg_fit_sheet(&tracer);
     if (hc_is_leader()) {
-        *item = *item ? *item : args->items_given + hc_atomic_add(&args->totals->added, 1) + 1;
-        tracer.item = *item - 1;
+        tracer.item = state->outline ? state->outline - 1U
+                                     : args->items_given + hc_atomic_add(&args->totals->added, 1);
+        state->outline = (tracer.item + 1) % HC_MAX_ROWS;
     }
     hc_barrier();
     if (tracer.item >= outlines->room) {
@@ -233,7 +234,15 @@ HC_FN bool vg_list_outline(const vg_outline_args *args, hc_index index, int32_t 
     if (!outline->in_use) {
         return false;
     }
-    if (!args->blocks.states[outline->rows[0]].active) {
+    const vg_blocks *blocks = &args->blocks;
+    for (int next = 0; next < 8 && blocks->table.capacity > blocks->resident_rows; next++) {
+        const hc_key key = {outline->key.x + (next & 1), outline->key.y + (next >> 1 & 1),
+                            outline->key.z + (next >> 2)};
+        outline->rows[next] = vg_find(blocks, key); /* the pager may have moved it */
+    }
+    const uint32_t row = outline->rows[0];
+    if (row == HC_NONE || !blocks->states[row].active ||
+        blocks->states[row].outline != index.flat + 1) {
         outline->in_use = false;
         return false;
     }

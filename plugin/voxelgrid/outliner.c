@@ -11,7 +11,6 @@ void vg_outliner_destroy(vg_outliner *outliner)
 {
     hc_device *device = outliner->grid->device;
     hc_release(device, &outliner->items);
-    hc_release(device, &outliner->item_of_row);
     hc_release(device, &outliner->directory);
 }
 
@@ -27,13 +26,15 @@ vg_outlines vg_outliner_view(const vg_outliner *outliner)
 }
 
 /* Keeps the contents, and adds zeros. */
-static bool grow(hc_device *device, hc_buffer *buffer, size_t bytes)
+static bool grow(vg_grid *grid, hc_buffer *buffer, size_t bytes)
 {
+    hc_device *device = grid->device;
     if (bytes <= buffer->bytes) {
         return true;
     }
     hc_buffer larger;
-    const bool grown = hc_allocate_zeroed(device, &larger, bytes) &&
+    const bool grown = vg_grid_allocate(grid, &larger, bytes) &&
+                       hc_zero(device, larger.data, bytes) &&
                        hc_copy(device, larger.data, buffer->data, buffer->bytes);
     hc_release(device, grown ? buffer : &larger);
     if (grown) {
@@ -51,8 +52,7 @@ static bool make_room(vg_outliner *outliner)
     const uint32_t room = given > outliner->room || outliner->room == 0
                               ? MIN(given + given / 4 + SPARE_ITEMS, rows)
                               : outliner->room;
-    if (!grow(grid->device, &outliner->item_of_row, rows * sizeof(uint32_t)) ||
-        !grow(grid->device, &outliner->items, room * sizeof(vg_outline))) {
+    if (!grow(grid, &outliner->items, room * sizeof(vg_outline))) {
         return false;
     }
     outliner->room = room;
@@ -70,7 +70,7 @@ static bool trace(vg_outliner *outliner, const vg_selection *selection, uint32_t
                                   .outlines = vg_outliner_view(outliner),
                                   .rows = selection->rows,
                                   .min_weight = min_weight,
-                                  .item_of_row = outliner->item_of_row.data,
+
                                   .items_given = outliner->items_given,
                                   .totals = totals,
                                   .extent = HC_EXTENT(outliner->room),

@@ -6,11 +6,11 @@
 #include "plugin/voxelgrid/grid.h"
 #include "plugin/voxelgrid/outline.h"
 
-/* Starts zeroed but for `grid`, and takes memory only with the first refresh. A row keeps its item
- * once it has had one. */
+/* Starts zeroed but for `grid`, and takes memory only with the first refresh. A row's state keeps
+ * its item once it has had one. */
 typedef struct vg_outliner {
     vg_grid *grid;
-    hc_buffer items, item_of_row, directory;
+    hc_buffer items, directory;
     uint32_t room, items_given;
 
     uint64_t revision;   /* that the outlines show */

@@ -91,8 +91,3 @@ bool vg_digest(vg_grid *grid, uint64_t *digest)
            HC_LAUNCH(grid->device, vg_digest_blocks, &args, args.blocks.table.capacity) &&
            vg_grid_answer(grid, digest, sizeof *digest);
 }
-
-bool vg_read_inexact(vg_grid *grid, uint32_t *inexact)
-{
-    return hc_copy(grid->device, inexact, &vg_grid_blocks(grid).counters->inexact, sizeof *inexact);
-}

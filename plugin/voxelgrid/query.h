@@ -2,15 +2,8 @@
 #ifndef VOXELGRID_QUERY_H
 #define VOXELGRID_QUERY_H
 
-#include "plugin/voxelgrid/census.h"
-#include "plugin/voxelgrid/frustum.h"
+#include "plugin/voxelgrid/filter.h"
 #include "plugin/voxelgrid/grid.h"
-
-/* Which of the active blocks count. */
-typedef struct vg_filter {
-    vg_key_range range;
-    vg_frustum frustum; /* none if its width is 0 */
-} vg_filter;
 
 vg_filter vg_every_block(void);
 
@@ -39,8 +32,5 @@ bool vg_look_up_blocks(vg_grid *grid, const hc_rows arrays[VG_LOOKUP_ARRAYS]);
 bool vg_read_box(vg_grid *grid, const vg_voxel_box *box, const hc_rows arrays[VG_LOOKUP_ARRAYS]);
 
 bool vg_digest(vg_grid *grid, uint64_t *digest);
-
-/* Gives VG_INEXACT_* bits. */
-bool vg_read_inexact(vg_grid *grid, uint32_t *inexact);
 
 #endif

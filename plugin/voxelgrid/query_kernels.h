@@ -13,32 +13,22 @@ typedef struct vg_survey_args {
     hc_pair *found;
 } vg_survey_args;
 
-HC_FN bool vg_is_selected(const vg_survey_args *args, uint64_t row, const int32_t *key)
+HC_FN bool vg_is_selected(const vg_survey_args *args, uint64_t row)
 {
-    const vg_filter *filter = &args->filter;
-    bool selected = args->blocks.states[row].active;
-    for (int axis = 0; axis < 3; axis++) {
-        selected &= key[axis] >= filter->range.low[axis] && key[axis] <= filter->range.high[axis];
-    }
-    const vg_cell_box whole = {{0, 0, 0}, {VG_EDGE, VG_EDGE, VG_EDGE}};
-    vg_footprint footprint;
-    return selected &&
-           (filter->frustum.width == 0 ||
-            vg_project_box(&filter->frustum, vg_key_at(&args->blocks, row), whole, &footprint));
+    return args->blocks.states[row].active &&
+           vg_passes(&args->filter, vg_key_at(&args->blocks, row));
 }
 
 HC_FN bool vg_take_census(const vg_survey_args *args, hc_index row, int32_t *values)
 {
-    const int32_t *key = hc_key_at(&args->blocks.table, (uint32_t)row.flat);
     vg_count_key(vg_key_at(&args->blocks, row.flat), values);
-    return vg_is_selected(args, row.flat, key);
+    return vg_is_selected(args, row.flat);
 }
 HC_REDUCE_KERNEL(vg_take_census, vg_survey_args, i32, VG_CENSUS_RESULTS)
 
 HC_FN void vg_collect_key(const vg_survey_args *args, hc_index row)
 {
-    const int32_t *key = hc_key_at(&args->blocks.table, (uint32_t)row.flat);
-    if (vg_is_selected(args, row.flat, key)) {
+    if (vg_is_selected(args, row.flat)) {
         const hc_pair pair = {vg_packed_key_at(&args->blocks, row.flat), row.flat};
         args->found[hc_atomic_add(args->found_count, 1)] = pair;
     }

@@ -1,23 +1,28 @@
-/* Takes frames in, fuses them in batches, and makes sure that each ends up wholly in or out.
+/* Takes frames in, fuses or removes them in batches, and makes sure that each ends up wholly done
+ * or wholly refused.
  *
- * A frame waits in a ring until it is known to be fused. When a batch runs short of rows, it and
- * all later ones change nothing; the grid is then grown and they are replayed in order. */
+ * A frame waits in a ring until its outcome is known. When a batch cannot be done, it and all later
+ * ones change nothing; the grid is then grown, or the batch made smaller, and they are replayed in
+ * order. */
 #ifndef VOXELGRID_QUEUE_H
 #define VOXELGRID_QUEUE_H
 
-#include "plugin/voxelgrid/cloud.h"
-#include "plugin/voxelgrid/ring.h"
+#include "plugin/voxelgrid/launch.h"
 
 enum {
     VG_HISTORY = 1024, /* frames whose outcome is remembered; more than the ring holds */
+    VG_REPOSE_FRAMES = 2,
     VG_MAX_FRAME_BLOCKS = 1 << 22
 };
 
 typedef struct vg_outcome {
     vg_receipt receipt;
-    bool is_cloud, is_plain;
+    vg_action action;
+    const vg_cloud *cloud; /* NULL for a frame */
+    bool is_plain;
     bool may_be_huge; /* it has yet to be shown to touch few enough blocks */
     bool is_huge;
+    uint32_t batch_size;                     /* of the latest batch that began with it */
     uint32_t area;                           /* pixels or points */
     float depth_scale, min_depth, max_depth; /* as submitted, to explain the counts */
 } vg_outcome;
@@ -25,16 +30,23 @@ typedef struct vg_outcome {
 typedef struct vg_queue {
     vg_grid *grid;
     uint32_t requested_batch; /* 0 to choose by image size */
+    uint32_t batch_limit;     /* falls when a batch fails as a whole, and slowly recovers */
 
     vg_ring ring;
-    vg_cloud cloud;     /* the latest; it is a batch by itself, and uses only its slot's receipt */
-    uint64_t cloud_end; /* frames submitted up to and with it */
+    /* The latest, and during a re-posing its twin. A cloud is a batch by itself, and uses only its
+     * slot's receipt. */
+    vg_cloud clouds[VG_REPOSE_FRAMES];
+    uint64_t cloud_end; /* frames submitted up to and with the latest */
 
     uint64_t submitted, launched, settled; /* frames that have got this far */
-    uint64_t refused;
-    hc_error refusal; /* why the grid last failed to grow */
+    uint64_t fused, removed, refused;
+    uint64_t emptied; /* blocks that may have no weight left, and are not yet erased */
+    bool removing;    /* the latest frame is to be removed */
+    bool reposing;
+    hc_error shortage;  /* why a frame last found no room */
+    vg_receipt refusal; /* of the latest frame that was refused */
     uint64_t fused_pixels[VG_PIXEL_KINDS], fused_area;
-    vg_outcome outcomes[VG_HISTORY];
+    vg_outcome outcomes[VG_HISTORY + VG_REPOSE_FRAMES];
 } vg_queue;
 
 /* `queue` must be zeroed. It takes memory only with the first frame. */
@@ -42,15 +54,33 @@ void vg_queue_init(vg_queue *queue, vg_grid *grid, uint32_t batch_size);
 void vg_queue_destroy(vg_queue *queue);
 
 /* Queues a frame as number queue->submitted. Waits only if the ring is full or must be enlarged,
- * and with a cloud for the cloud before. */
-bool vg_queue_submit(vg_queue *queue, const vg_input *input);
+ * with a cloud for the cloud before, and for emptied blocks to be erased. */
+bool vg_queue_submit(vg_queue *queue, const vg_input *input, vg_action action);
 
-/* Waits until the first `count` frames are fused or refused. */
+/* Waits until the first `count` frames are done or refused. */
 bool vg_queue_settle(vg_queue *queue, uint64_t count);
+
+/* Settles all frames, and erases the blocks that they have emptied. */
+bool vg_queue_drain(vg_queue *queue);
+
+/* Removes `before` and fuses `after`, or does neither, and gives the two outcomes. They take no
+ * numbers and count in no total. Fails if either is refused. */
+bool vg_queue_repose(vg_queue *queue, const vg_input *before, const vg_input *after,
+                     vg_outcome outcomes[VG_REPOSE_FRAMES]);
+
+/* Records in the device's error why `count` frames were refused, the last with this receipt, and
+ * returns false. */
+bool vg_queue_explain(const vg_queue *queue, const vg_receipt *receipt, uint64_t count);
+
+/* For submit.c: launches the frames that need wait for no more to join them. */
+bool vg_queue_launch_full_batches(vg_queue *queue);
+
+/* The most blocks that one frame may touch. */
+uint32_t vg_queue_frame_limit(const vg_queue *queue);
 
 static inline vg_outcome *vg_queue_outcome(vg_queue *queue, uint64_t frame)
 {
-    return &queue->outcomes[frame % VG_HISTORY];
+    return &queue->outcomes[frame % (VG_HISTORY + VG_REPOSE_FRAMES)];
 }
 
 #endif

@@ -7,11 +7,10 @@ enum { LOG_ENTRIES = 2 * VG_REMOVAL_HISTORY };
 bool vg_removals_prepare(hc_device *device, vg_removals *removals)
 {
     return removals->log.data ||
-           hc_allocate(device, &removals->log, HC_HOST, LOG_ENTRIES * sizeof(vg_removal));
+           hc_allocate(device, &removals->log, HC_PINNED, LOG_ENTRIES * sizeof(vg_removal));
 }
 
-bool vg_removals_add(hc_device *device, vg_removals *removals, const vg_removal *added,
-                     size_t count, uint64_t revision)
+vg_removal *vg_removals_extend(vg_removals *removals, size_t count, uint64_t revision)
 {
     vg_removal *log = removals->log.data;
     if (removals->count + count > LOG_ENTRIES) {
@@ -19,17 +18,14 @@ bool vg_removals_add(hc_device *device, vg_removals *removals, const vg_removal 
         if (dropped > removals->count) { /* some of a revision are of no more use than none */
             removals->horizon = revision;
             removals->count = 0;
-            return true;
+            return NULL;
         }
         removals->horizon = log[dropped - 1].removed;
         removals->count -= dropped;
         memmove(log, log + dropped, removals->count * sizeof *log);
     }
-    if (!hc_copy(device, log + removals->count, added, count * sizeof *log)) {
-        return false;
-    }
     removals->count += count;
-    return true;
+    return log + removals->count - count;
 }
 
 static int compare_keys(const void *left, const void *right)

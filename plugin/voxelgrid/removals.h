@@ -1,4 +1,5 @@
-/* The log of erased blocks, which have no row left to tell of them. It is kept on the host. */
+/* The log of erased blocks, which have no row left to tell of them. It is kept in pinned
+ * memory, where kernels write it and the host reads it. */
 #ifndef VOXELGRID_REMOVALS_H
 #define VOXELGRID_REMOVALS_H
 
@@ -19,12 +20,12 @@ typedef struct vg_removals {
     uint64_t horizon; /* removals up to this revision may have been forgotten */
 } vg_removals;
 
-/* After this, only a lost device can make vg_removals_add fail. */
+/* Takes all the memory that erasing needs. */
 bool vg_removals_prepare(hc_device *device, vg_removals *removals);
 
-/* Appends `count` removals of one `revision`, which are in device memory. */
-bool vg_removals_add(hc_device *device, vg_removals *removals, const vg_removal *added,
-                     size_t count, uint64_t revision);
+/* Makes room for `count` removals of one `revision`, and returns where they go; NULL if they are
+ * too many to keep. The device must have finished with them before the log is used again. */
+vg_removal *vg_removals_extend(vg_removals *removals, size_t count, uint64_t revision);
 
 /* Whether one who knows the map as it was at `since` must start afresh. */
 static inline bool vg_removals_forgotten(const vg_removals *removals, uint64_t since)

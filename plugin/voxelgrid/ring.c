@@ -32,8 +32,8 @@ bool vg_ring_resize(hc_device *device, vg_ring *ring, uint32_t patches_per_slot,
     const size_t pixels = slot_pixels(patches_per_slot);
     const size_t fitting = CLAMP(BATCH_BYTES / (pixels * sizeof(vg_pixel)), 1, VG_MAX_BATCH);
     ring->batch_size = batch_size ? batch_size : (uint32_t)fitting;
-    /* While a GPU fuses one batch, the host fills the next. */
-    ring->slots = device->target == HC_CUDA ? 2 * ring->batch_size : ring->batch_size;
+    /* While a GPU fuses one batch, the host fills the next. Re-posing holds two frames. */
+    ring->slots = device->target == HC_CUDA ? 2 * ring->batch_size : MAX(ring->batch_size, 2);
     ring->patches_per_slot = patches_per_slot;
     const size_t slots = ring->slots;
     if (!hc_allocate(device, &ring->pixels, HC_DEVICE, slots * pixels * sizeof(vg_pixel)) ||

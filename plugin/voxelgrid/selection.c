@@ -12,20 +12,19 @@ static uint32_t pages_of(const vg_grid *grid)
     return hc_divide_up(grid->table.view.capacity, VG_PAGE_ROWS);
 }
 
-/* Between start and finish rows are marked, so only launches, which fail for good, may come there.
- */
-static bool start(vg_grid *grid, uint64_t revision, vg_select_args *args)
+bool vg_start_selection(vg_grid *grid)
 {
-    *args = (vg_select_args){.blocks = vg_grid_blocks(grid), .revision = revision};
-    return hc_zero(grid->device, &args->blocks.counters->selected, sizeof(vg_selection_counts));
+    return hc_zero(grid->device, &vg_grid_blocks(grid).counters->selected,
+                   sizeof(vg_selection_counts));
 }
 
-static bool finish(vg_grid *grid, const vg_select_args *args, vg_selection *selection)
+bool vg_finish_selection(vg_grid *grid, vg_selection *selection)
 {
-    const vg_blocks *blocks = &args->blocks;
+    const vg_select_args args = {.blocks = vg_grid_blocks(grid)};
+    const vg_blocks *blocks = &args.blocks;
     *selection =
         (vg_selection){blocks->work, {blocks->table.capacity, &blocks->counters->selected.all, 0}};
-    return HC_LAUNCH(grid->device, vg_unmark, args, pages_of(grid));
+    return HC_LAUNCH(grid->device, vg_unmark, &args, pages_of(grid));
 }
 
 static bool add_keys(vg_grid *grid, const hc_rows *keys, uint32_t neighbours, uint64_t born_by)
@@ -37,10 +36,10 @@ static bool add_keys(vg_grid *grid, const hc_rows *keys, uint32_t neighbours, ui
 
 bool vg_select_changed(vg_grid *grid, uint64_t since, vg_selection *selection)
 {
-    vg_select_args args;
-    return start(grid, since, &args) &&
+    const vg_select_args args = {.blocks = vg_grid_blocks(grid), .revision = since};
+    return vg_start_selection(grid) &&
            HC_LAUNCH(grid->device, vg_select_page, &args, pages_of(grid)) &&
-           finish(grid, &args, selection);
+           vg_finish_selection(grid, selection);
 }
 
 bool vg_select_affected(vg_grid *grid, uint64_t since, vg_selection *selection)
@@ -51,27 +50,27 @@ bool vg_select_affected(vg_grid *grid, uint64_t since, vg_selection *selection)
     }
     hc_device *device = grid->device;
     hc_buffer removed;
-    vg_select_args args;
+    const vg_select_args args = {.blocks = vg_grid_blocks(grid), .revision = since};
     /* A block that came and went may have shaped the pieces of a stream meanwhile. */
     bool done = vg_removals_list(device, &grid->removals, since, VG_ANY_REMOVAL, &removed) &&
-                start(grid, since, &args);
+                vg_start_selection(grid);
     const hc_rows keys = hc_packed_rows(&removed, sizeof(hc_key));
     done = done && HC_LAUNCH(device, vg_select_page, &args, pages_of(grid)) &&
            HC_LAUNCH_COUNTED(device, vg_select_neighbours, &args,
                              &args.blocks.counters->selected.changed, args.blocks.table.capacity) &&
-           add_keys(grid, &keys, VG_NEIGHBOURS, UINT64_MAX) && finish(grid, &args, selection);
+           add_keys(grid, &keys, VG_NEIGHBOURS, UINT64_MAX) && vg_finish_selection(grid, selection);
     hc_release(device, &removed);
     return done;
 }
 
 bool vg_select_keys(vg_grid *grid, const hc_rows *keys, uint64_t born_by, vg_selection *selection)
 {
-    vg_select_args args;
-    return start(grid, 0, &args) && add_keys(grid, keys, 1, born_by) &&
-           finish(grid, &args, selection);
+    return vg_start_selection(grid) && add_keys(grid, keys, 1, born_by) &&
+           vg_finish_selection(grid, selection);
 }
 
-bool vg_count_selection(vg_grid *grid, const vg_selection *selection, uint32_t *count)
+bool vg_count_selection(vg_grid *grid, uint32_t *count)
 {
-    return hc_copy(grid->device, count, selection->groups.count, sizeof *count);
+    return hc_copy(grid->device, count, &vg_grid_blocks(grid).counters->selected.all,
+                   sizeof *count);
 }

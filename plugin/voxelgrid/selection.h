@@ -22,7 +22,13 @@ bool vg_select_affected(vg_grid *grid, uint64_t since, vg_selection *selection);
 /* The blocks at `keys`, which kernels can reach, that were active by revision `born_by`. */
 bool vg_select_keys(vg_grid *grid, const hc_rows *keys, uint64_t born_by, vg_selection *selection);
 
-/* Waits to learn how many rows a selection other than of all has. */
-bool vg_count_selection(vg_grid *grid, const vg_selection *selection, uint32_t *count);
+/* For a kernel elsewhere that selects rows: start comes before it, and finish after it if it has
+ * used vg_select_row. In between rows are marked, so only launches, which fail for good, may come
+ * there. */
+bool vg_start_selection(vg_grid *grid);
+bool vg_finish_selection(vg_grid *grid, vg_selection *selection);
+
+/* Waits to learn how many rows the latest selection, other than of all, has. */
+bool vg_count_selection(vg_grid *grid, uint32_t *count);
 
 #endif

@@ -212,7 +212,7 @@ static void a_device_describes_itself(void **state)
     assert_int_equal(device->warp_threads, suite_uses_cuda() ? 32 : 1);
     assert_int_equal(device->compute_capability >= 75, suite_uses_cuda());
     assert_true(device->processors > 0 && device->name[0] != 0);
-    assert_in_range(device->memory_limit, 1, device->memory_bytes);
+    assert_in_range(device->memory_limit.bytes, 1, device->memory_bytes);
 }
 
 int main(int argc, char **argv)

@@ -7,10 +7,14 @@
 #define PIN(type, field, offset) static_assert(offsetof(type, field) == (offset), #type "." #field)
 #define PIN_SIZE(type, size) static_assert(sizeof(type) == (size), #type)
 
-PIN(svx_map_desc, reserved, 68);
+PIN(svx_map_desc, max_weight, 68);
 PIN(svx_map_desc, origin, 72);
+PIN(svx_map_desc, budget_bytes, 96);
+PIN(svx_map_desc, max_host_bytes, 104);
 PIN(svx_map_info, device_note, 312);
 PIN(svx_map_info, origin, 568);
+PIN(svx_map_info, frames_removed, 592);
+PIN(svx_map_info, max_weight, 624);
 PIN(svx_frame, max_depth, 248);
 PIN(svx_frame, lens, 256);
 PIN(svx_frame, color_camera, 328);
@@ -109,6 +113,20 @@ PIN(svx_field_api, read_box, 16);
 PIN(svx_field_api, acquire_raw, 24);
 PIN(svx_field_api, release_raw, 32);
 PIN(svx_edit_api, erase_blocks, 8);
+PIN(svx_edit_api, erase_box, 16);
+PIN(svx_edit_api, erase_ball, 24);
+PIN(svx_edit_api, prune, 32);
+PIN(svx_edit_api, clear, 40);
+PIN(svx_edit_api, write_blocks, 48);
+PIN(svx_edit_api, decay, 56);
+PIN(svx_edit_api, set_forgetting, 64);
+PIN(svx_edit_api, remove_frame, 72);
+PIN(svx_edit_api, remove_cloud, 80);
+PIN(svx_edit_api, repose_frame, 88);
+PIN(svx_edit_api, repose_cloud, 96);
+PIN(svx_edit_api, merge, 104);
+PIN(svx_store_api, save, 8);
+PIN(svx_store_api, load, 16);
 PIN(svx_hash_desc, capacity, 72);
 PIN(svx_hash_desc, reserved, 124);
 PIN(svx_hash_batch, flags, 72);
@@ -135,6 +153,7 @@ PIN_SIZE(svx_error, 512);
 PIN_SIZE(svx_image, 32);
 PIN_SIZE(svx_array, 32);
 PIN_SIZE(svx_box, 48);
+PIN_SIZE(svx_ball, 32);
 PIN_SIZE(svx_pixel_counts, 40);
 PIN_SIZE(svx_piece, 32);
 PIN_SIZE(svx_voxel_box, 24);

@@ -9,6 +9,7 @@ const svx_changes_api *changes_api;
 const svx_view_api *view_api;
 const svx_field_api *field_api;
 const svx_edit_api *edit_api;
+const svx_store_api *store_api;
 const svx_hash_api *hash_api;
 svx_error last_error;
 
@@ -25,6 +26,7 @@ int rig_load(void **state G_GNUC_UNUSED)
     view_api = plugin.view;
     field_api = plugin.field;
     edit_api = plugin.edit;
+    store_api = plugin.store;
     hash_api = plugin.hash;
     lasting_map = NEW_MAP(.threads = 1);
     return 0;

@@ -16,6 +16,7 @@ extern const svx_changes_api *changes_api;
 extern const svx_view_api *view_api;
 extern const svx_field_api *field_api;
 extern const svx_edit_api *edit_api;
+extern const svx_store_api *store_api;
 extern const svx_hash_api *hash_api;
 extern svx_error last_error;
 

@@ -26,7 +26,7 @@ TEST(map_descriptions)
     assert_bad_desc(threads = SVX_MAX_THREADS + 1, "threads");
     assert_bad_desc(max_simd = 4, "simd");
     assert_bad_desc(batch_frames = SVX_MAX_BATCH_FRAMES + 1, "batch_frames");
-    assert_bad_desc(reserved = 1, "reserved");
+    assert_bad_desc(max_weight = 65536, "max_weight");
     assert_null(made);
 }
 

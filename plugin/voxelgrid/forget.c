@@ -1,0 +1,17 @@
+#include "plugin/voxelgrid/forget.h"
+
+#include "plugin/voxelgrid/erase.h"
+#include "plugin/voxelgrid/forget_kernels.h"
+
+bool vg_forget(vg_grid *grid, double factor)
+{
+    const bool may_empty_blocks = factor < 1;
+    if (may_empty_blocks && !vg_removals_prepare(grid->device, &grid->removals)) {
+        return false;
+    }
+    /* Rounded up, so that 10 times 0.7 is 7. */
+    const vg_forget_args args = {vg_grid_blocks(grid), (uint64_t)ceil(factor * 0x1p32),
+                                 ++grid->revision};
+    return HC_LAUNCH(grid->device, vg_forget_block, &args, args.blocks.table.capacity) &&
+           (may_empty_blocks ? vg_erase_emptied(grid) : hc_finish(grid->device));
+}

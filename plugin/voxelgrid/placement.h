@@ -1,0 +1,37 @@
+/* Where one grid's voxels lie in another. */
+#ifndef VOXELGRID_PLACEMENT_H
+#define VOXELGRID_PLACEMENT_H
+
+#include "plugin/voxelgrid/blocks.h"
+
+/* Starts zeroed, which leaves every block where it is. */
+typedef struct vg_placement {
+    bool resamples;
+    hc_key shift; /* blocks, from the source to the target; unless it resamples */
+    /* If it does: (a voxel of the one, 1) to a place in the other's voxels. */
+    double to_target[3][4], to_source[3][4];
+} vg_placement;
+
+/* The least and the greatest coordinate on one axis that a block's voxels are taken to, with `side`
+ * 7 for its own or 8 for those of its cells. */
+HC_FN void vg_span_of_block(const double transform[4], hc_key key, int side, double span[2])
+{
+    const int32_t words[3] = {key.x, key.y, key.z};
+    span[0] = span[1] = transform[3];
+    HC_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        const double first = transform[axis] * ((double)words[axis] * VG_EDGE);
+        const double last = first + transform[axis] * side;
+        span[0] += HC_MIN(first, last);
+        span[1] += HC_MAX(first, last);
+    }
+}
+
+/* Saturates far beyond any map. */
+HC_FN int32_t vg_floor_of_double(double value)
+{
+    const double kept = HC_MIN(HC_MAX(value, -1e9), 1e9);
+    return (int32_t)kept - (kept < (int32_t)kept);
+}
+
+#endif
