@@ -122,11 +122,35 @@ HC_FN void vg_place_voxel(const vg_surroundings *around, int voxel, int cell[3],
     }
 }
 
-/* False if one of the cell's corners was never observed. */
+/* Where the band behind a surface ends within a cell, gives the deepest corner's sums to those that
+ * were never observed: a coarser cell needs them for its own corners. False for any other cell. */
+HC_FN bool vg_complete_deep_cell(vg_voxel corners[8])
+{
+    vg_voxel deepest = corners[0];
+    float least = 0.0F;
+    bool deep = true;
+    HC_UNROLL
+    for (int corner = 0; corner < 8; corner++) {
+        const float mean = vg_distance_mean(corners[corner].tsdf, (int32_t)corners[corner].weight);
+        deep &= corners[corner].weight == 0 || mean < -0.5F * VG_TRUNCATION_UNITS;
+        deepest = mean < least ? corners[corner] : deepest;
+        least = hc_min(least, mean);
+    }
+    HC_UNROLL
+    for (int corner = 0; corner < 8; corner++) {
+        corners[corner] = corners[corner].weight > 0 ? corners[corner] : deepest;
+    }
+    return deep;
+}
+
+/* False if the cell is not known. */
 HC_FN bool vg_load_cell(const vg_blocks *source, const vg_surroundings *around,
                         const uint32_t *rows, const int cell[3], const float place[3],
                         vg_voxel corners[8])
 {
+    const vg_voxel nothing = {0, 0, 0};
+    bool whole = true;
+    bool any_seen = false;
     HC_UNROLL
     for (int corner = 0; corner < 8; corner++) {
         const vg_point point = {cell[0] + (corner & 1 && place[0] > 0.0F),
@@ -135,15 +159,11 @@ HC_FN bool vg_load_cell(const vg_blocks *source, const vg_surroundings *around,
         const uint32_t row =
             rows[(point.x >> 3) +
                  around->size[0] * ((point.y >> 3) + around->size[1] * (point.z >> 3))];
-        if (row == HC_NONE) {
-            return false;
-        }
-        corners[corner] = vg_load_voxel(source, row, vg_voxel_at(point));
-        if (corners[corner].weight == 0) {
-            return false;
-        }
+        corners[corner] = row == HC_NONE ? nothing : vg_load_voxel(source, row, vg_voxel_at(point));
+        whole &= corners[corner].weight > 0;
+        any_seen |= corners[corner].weight > 0;
     }
-    return true;
+    return whole || (any_seen && vg_complete_deep_cell(corners));
 }
 
 /* Only corners that have colour are mixed, so that the others darken nothing. */
@@ -190,12 +210,11 @@ HC_FN vg_voxel vg_mix_corners(const vg_merge_args *args, const vg_voxel corners[
         most = hc_max(most, distances[corner]);
     }
     /* Mixing across the side of a shadow would smooth it into a surface; see vg_is_cliff. */
-    const bool is_cliff = least < 0.0F && most > limit - 0.5F;
-    const float mean =
-        vg_interpolate(distances, place) * (args->source.truncation / args->target.truncation);
-    if (is_cliff || mean < -limit) {
+    if (least < 0.0F && most > limit - 0.5F) {
         return nothing;
     }
+    const float mean =
+        vg_interpolate(distances, place) * (args->source.truncation / args->target.truncation);
     const uint32_t weight = vg_round(vg_interpolate(weights, place));
     const vg_voxel mixed = {vg_sum_with_mean(mean, weight, VG_TRUNCATION_UNITS), weight,
                             args->source.color ? vg_mix_colors(corners, place, weight) : 0};

@@ -129,7 +129,7 @@ HC_FN bool vg_conclude_change(const vg_blocks *blocks, uint32_t row, bool has_we
         vg_activate(blocks, row, revision);
     }
     vg_note_change(blocks, row, revision);
-    state->may_be_empty = !has_weight;
+    state->may_be_empty |= !has_weight; /* stays set, since a removal may be undone */
     return !has_weight;
 }
 

@@ -2,7 +2,7 @@
 
 add_library(slabvox_test_rig STATIC rig.c buffers.c views.c voxels.c meshes.c casts.c
             samples.c replica.c outputs.c subjects.c refusals.c hashes.c hash_calls.c hash_keys.c
-            hash_model.c lenses.c sweeps.c layout_1_0.c)
+            hash_model.c lenses.c sweeps.c edits.c layout_1_0.c)
 target_link_libraries(slabvox_test_rig PUBLIC slabvox_api slabvox_scene slabvox_test_support)
 
 # The example, as the strictest hosts would compile it.
@@ -20,11 +20,12 @@ foreach(host example-c99 example-cxx)
   target_link_libraries(${host} PRIVATE slabvox_api)
 endforeach()
 
-foreach(name accuracy agreement arguments changes cloud_queue clouds color color_camera edges
-             equality erase field forgetting frustum fusion geometry hash_arguments hash_growth
-             hash_histories hash_large hash_races hash_rows input lenses loading memory mesh origin
-             oversize pieces process queries raw_view raycast rays saturation sensor_arguments
-             sensor_equality stream threads viewer_arguments weights)
+foreach(name accuracy agreement arguments changes cloud_queue clouds color color_camera edges edit
+             edit_threads equality erase field forgetting frustum fusion geometry hash_arguments
+             hash_growth hash_histories hash_large hash_races hash_rows input lenses loading memory
+             merge mesh moving origin oversize paging pieces process queries raw_view raycast rays
+             removal saturation sensor_arguments sensor_equality stream threads viewer_arguments
+             weights)
   slabvox_add_suite(${name} SOURCES test_${name}.c LIBRARIES slabvox_test_rig DEPENDS slabvox)
 endforeach()
 add_dependencies(test_loading example-c99 example-cxx)

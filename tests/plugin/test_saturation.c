@@ -1,20 +1,10 @@
 /* More observations than a voxel's sums can count. */
+#include "tests/plugin/edits.h"
 #include "tests/plugin/meshes.h"
-#include "tests/plugin/sweeps.h"
-#include "tests/plugin/voxels.h"
 
 #include <string.h>
 
 enum { MAX_COLOR_COUNT = 1023, MAX_WEIGHT = 65535 };
-
-/* Placed so that its frames reach only two blocks, which keeps 70,000 of them quick. */
-static view *view_of_patch(double depth)
-{
-    scene_camera camera = tiny_camera();
-    camera.fx = camera.fy = 400;
-    camera.pose[3] = camera.pose[7] = 0.035;
-    return view_of_wall(camera, depth);
-}
 
 static void check_after(svx_map *map, const view *seen, uint64_t frames, const svx_mesh *first)
 {
