@@ -87,14 +87,14 @@ svx_map *map_open(hc_error *error, svx_map_desc desc)
                : NULL;
 }
 
-svx_status slot_create_map(const svx_map_desc *given, svx_map **map, svx_error *error)
+svx_status slot_create_map(const svx_map_desc *desc, svx_map **map, svx_error *error)
 {
     hc_error cause = {0};
-    svx_map_desc desc;
+    svx_map_desc copy;
     if (!check_present(&cause, (const void *)map, "map")) {
         return report_status(&cause, error);
     }
-    *map = map_copy_desc(&cause, given, &desc) ? map_open(&cause, desc) : NULL;
+    *map = map_copy_desc(&cause, desc, &copy) ? map_open(&cause, copy) : NULL;
     return report_status(*map ? NULL : &cause, error);
 }
 

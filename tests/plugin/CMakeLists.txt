@@ -29,8 +29,6 @@ foreach(name accuracy agreement arguments changes cloud_queue clouds color color
   slabvox_add_suite(${name} SOURCES test_${name}.c LIBRARIES slabvox_test_rig DEPENDS slabvox)
 endforeach()
 add_dependencies(test_loading example-c99 example-cxx)
-# It counts mappings, among which AddressSanitizer would keep the blocks that were freed.
-set_tests_properties(loading.cpu PROPERTIES ENVIRONMENT ASAN_OPTIONS=quarantine_size_mb=0)
 foreach(name cuda_hosts full_gpu)
   slabvox_add_suite(${name} NO_BACKEND SOURCES test_${name}.c LIBRARIES slabvox_test_rig
                     DEPENDS slabvox)

@@ -97,6 +97,13 @@ static size_t count_threads(void)
     return count;
 }
 
+/* AddressSanitizer maps memory as it likes, and looks for leaks itself. */
+#ifdef __SANITIZE_ADDRESS__
+#define SANITIZER_ALLOCATES true
+#else
+#define SANITIZER_ALLOCATES false
+#endif
+
 static size_t count_mappings(void)
 {
     g_autofree char *maps = NULL;
@@ -133,7 +140,7 @@ TEST(rounds_of_loading_leave_nothing_behind)
         g_usleep(5000);
     }
     assert_in_range(count_threads(), 1, threads);
-    if (!suite_uses_cuda()) {
+    if (!suite_uses_cuda() && !SANITIZER_ALLOCATES) {
         assert_in_range(count_mappings(), 0, mappings + (size_t)rounds / 2);
         assert_in_range(mallinfo2().uordblks, 0, heap + (size_t)rounds * 256);
     }

@@ -95,7 +95,7 @@ const char *suite_data_path(const char *name)
 const char *suite_scan_path(const char *name)
 {
     const char *folder = getenv("SLABVOX_SCANS");
-    if (!folder) {
+    if (!folder || !folder[0]) {
         print_message("SLABVOX_SCANS is not set\n");
         skip();
     }
