@@ -1,5 +1,6 @@
 #include "host/cli/diagnosis.h"
 
+#include "host/cli/report.h"
 #include "host/cli/stray_frames.h"
 
 #include <inttypes.h>
@@ -19,17 +20,41 @@ static void *check_poses(void *argument)
     return NULL;
 }
 
+/* Frames are often removed because their poses are bad. */
+static bool fuses(const fusion *job)
+{
+    return job->source && !job->options->remove;
+}
+
 void diagnosis_start(diagnosis *self, const fusion *job)
 {
     *self = (diagnosis){.job = job};
+    if (!fuses(job)) {
+        return;
+    }
     self->checker = g_thread_try_new("pose check", check_poses, self, NULL);
     if (!self->checker) {
         check_poses(self);
     }
 }
 
+void diagnosis_note_frame(diagnosis *self, const svx_frame_report *report)
+{
+    self->used_samples += report->pixels.used;
+    if (self->job->options->remove && report->warning[0] && !self->removal_warning) {
+        self->removal_warning = g_strdup(report->warning);
+    }
+}
+
+const char *diagnosis_fault(diagnosis *self)
+{
+    g_clear_pointer(&self->checker, g_thread_join);
+    return self->poses.blames == BLAMES_NOTHING ? NULL : self->poses.warning;
+}
+
 void diagnosis_clear(diagnosis *self)
 {
+    g_clear_pointer(&self->removal_warning, g_free);
     g_clear_pointer(&self->checker, g_thread_join);
     g_clear_pointer(&self->poses.warning, g_free);
     g_clear_pointer(&self->warnings, g_ptr_array_unref);
@@ -139,15 +164,6 @@ static char *cause_of_empty_mesh(const diagnosis *self, const svx_map_info *info
                            info->voxel_size, job->source->depth_scale);
 }
 
-/* Takes over `warning`, which may be NULL. */
-static void warn(diagnosis *self, char *warning)
-{
-    if (warning) {
-        (void)fprintf(stderr, "slabvox: warning: %s\n", warning);
-        g_ptr_array_add(self->warnings, warning);
-    }
-}
-
 static void print_warnings(diagnosis *self, svx_map *map, const svx_map_info *info,
                            uint64_t triangles)
 {
@@ -155,23 +171,42 @@ static void print_warnings(diagnosis *self, svx_map *map, const svx_map_info *in
     g_autofree char *out_of_range = range_warning(self, &info->pixels);
     /* Depth that is out of range is cause enough for frames to disagree. */
     if (self->poses.blames != BLAMES_NOTHING || !out_of_range) {
-        warn(self, g_strdup(self->poses.warning));
+        report_warning(self->warnings, g_strdup(self->poses.warning));
     }
     if (triangles == 0) {
         return; /* the error says the rest */
     }
     if (self->poses.blames != BLAMES_DEPTH_SCALE) {
-        warn(self, g_steal_pointer(&out_of_range));
+        report_warning(self->warnings, g_steal_pointer(&out_of_range));
     }
-    warn(self, weight_warning(job, map, info, triangles));
+    report_warning(self->warnings, weight_warning(job, map, info, triangles));
     if (self->warnings->len == 0 && info->frames_fused == job->source->frames->len) {
-        warn(self, stray_frames_warning(job, map, self->poses.median_range));
+        report_warning(self->warnings, stray_frames_warning(job, map, self->poses.median_range));
     }
+}
+
+static bool conclude_without_fusion(diagnosis *self, GError **error)
+{
+    const fusion *job = self->job;
+    if (!self->warnings) {
+        self->warnings = g_ptr_array_new_with_free_func(g_free);
+        report_warning(self->warnings, g_steal_pointer(&self->removal_warning));
+    }
+    return !job->source || self->used_samples > 0 ||
+           HOST_FAIL(error,
+                     "nothing was removed: %s: none of its %s can be used. Give the options that "
+                     "it was fused with",
+                     job->options->scan_path, fusion_sample_name(job));
 }
 
 bool diagnosis_conclude(diagnosis *self, svx_map *map, const svx_map_info *info, uint64_t triangles,
                         GError **error)
 {
+    if (!fuses(self->job)) {
+        return conclude_without_fusion(self, error);
+    }
+    const bool fused = info->blocks > 0 && info->pixels.used > 0;
+    triangles = fused ? triangles : 0; /* those of a loaded map prove nothing */
     if (!self->warnings) {
         g_clear_pointer(&self->checker, g_thread_join);
         self->warnings = g_ptr_array_new_with_free_func(g_free);
@@ -181,6 +216,6 @@ bool diagnosis_conclude(diagnosis *self, svx_map *map, const svx_map_info *info,
         return true;
     }
     g_autofree char *cause = cause_of_empty_mesh(self, info);
-    return HOST_FAIL(error, "%s: %s: %s", info->blocks ? "the mesh is empty" : "nothing was fused",
+    return HOST_FAIL(error, "%s: %s: %s", fused ? "the mesh is empty" : "nothing was fused",
                      self->job->options->scan_path, cause);
 }

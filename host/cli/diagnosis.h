@@ -9,14 +9,21 @@ typedef struct diagnosis {
     const fusion *job;
     GThread *checker; /* fills in `poses` */
     pose_verdict poses;
-    GPtrArray *warnings; /* of char: those printed; NULL until the conclusion */
+    uint64_t used_samples; /* pixels or points, of the frames noted */
+    char *removal_warning; /* the plugin's first */
+    GPtrArray *warnings;   /* of char: those printed; NULL until the conclusion */
 } diagnosis;
 
 /* Checks the poses in the background, where a GPU that is still waking leaves cores idle. */
 void diagnosis_start(diagnosis *self, const fusion *job);
 
-/* For a map that has its frames, and a mesh of that many triangles. Fails if that is empty. The
- * first call prints the warnings on standard error. */
+void diagnosis_note_frame(diagnosis *self, const svx_frame_report *report);
+
+/* The warning about the poses, if it names an option that clearly mends them; else NULL. */
+const char *diagnosis_fault(diagnosis *self);
+
+/* For a map that has its frames, and a mesh of that many triangles. Fails if the frames had no
+ * effect, or were fused to an empty mesh. The first call prints the warnings on standard error. */
 bool diagnosis_conclude(diagnosis *self, svx_map *map, const svx_map_info *info, uint64_t triangles,
                         GError **error);
 

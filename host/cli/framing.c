@@ -107,16 +107,24 @@ static mat3s level_axes(vec3s forward, vec3s up)
     return (mat3s){.col = {right, glms_vec3_cross(forward, right), forward}};
 }
 
-static vec3s view_direction(const scan *source, vec3s up)
+stance framing_stance(const scan *source)
 {
-    vec3s any_level = glms_vec3_cross(up, fabsf(up.x) < 0.5F ? GLMS_XUP : GLMS_ZUP);
+    vec3s up = scan_up(source);
     vec3s right = glms_vec3_normalize(prevailing_axis(source, RIGHT));
     vec3s down = glms_vec3_normalize(prevailing_axis(source, DOWN));
     /* A phone that is held upright has its camera on its side. */
     if (fabsf(glms_vec3_dot(right, up)) > fabsf(glms_vec3_dot(down, up)) + ON_ITS_SIDE) {
         right = glms_vec3_cross(prevailing_axis(source, FORWARD), up);
     }
-    vec3s heading = unit_or(glms_vec3_cross(up, right), any_level);
+    vec3s heading = glms_vec3_cross(up, right);
+    return (stance){{up.x, up.y, up.z}, {heading.x, heading.y, heading.z}};
+}
+
+static vec3s view_direction(const stance *upright)
+{
+    vec3s up = vector_of(upright->up);
+    vec3s any_level = glms_vec3_cross(up, fabsf(up.x) < 0.5F ? GLMS_XUP : GLMS_ZUP);
+    vec3s heading = unit_or(vector_of(upright->heading), any_level);
     vec3s turned = glms_vec3_rotate(heading, TURN, up);
     return glms_vec3_muladds(up, -sinf(ELEVATION), glms_vec3_scale(turned, cosf(ELEVATION)));
 }
@@ -192,11 +200,11 @@ static vec3s nearest_eye(const vec3s *points, size_t count, float radius, vec3s 
 }
 
 /* Overwrites the points. */
-static framing frame_balls(const scan *source, const double origin[3], vec3s *points, size_t count,
-                           float radius, double aspect)
+static framing frame_balls(const stance *upright, const double origin[3], vec3s *points,
+                           size_t count, float radius, double aspect)
 {
-    vec3s up = scan_up(source);
-    mat3s axes = level_axes(view_direction(source, up), up);
+    vec3s up = vector_of(upright->up);
+    mat3s axes = level_axes(view_direction(upright), up);
     mat3s to_camera = glms_mat3_transpose(axes);
     for (size_t i = 0; i < count; i++) {
         points[i] = glms_mat3_mulv(to_camera, points[i]);
@@ -241,15 +249,20 @@ static size_t keep_near_path(const scan *source, const double origin[3], vec3s *
     return kept;
 }
 
-/* `edge` is that of the cube that an element stands for, in metres. */
-static framing frame_array(const scan *source, const double origin[3], const svx_array *array,
-                           float edge, double aspect)
+/* `source` may be NULL. */
+static framing frame_array(const scan *source, const stance *upright, const svx_array *array,
+                           const svx_map_desc *map, double aspect)
 {
+    const double *origin = map->origin;
     if (array->count == 0) {
-        vec3s ahead = glms_vec3_muladds(sensor_axis(source, 0, FORWARD), 2,
-                                        sensor_position(source, 0, origin));
-        return frame_balls(source, origin, &ahead, 1, 1, aspect);
+        vec3s ahead = source ? glms_vec3_muladds(sensor_axis(source, 0, FORWARD), 2,
+                                                 sensor_position(source, 0, origin))
+                             : GLMS_VEC3_ZERO;
+        return frame_balls(upright, origin, &ahead, 1, 1, aspect);
     }
+    /* Of the cube that an element stands for, in metres. */
+    float edge =
+        (float)((array->format == SVX_FORMAT_I32X3 ? SVX_BLOCK_EDGE : 1) * map->voxel_size);
     size_t count = MIN(array->count, MAX_SAMPLES);
     g_autofree vec3s *points = g_new(vec3s, count);
     for (size_t i = 0; i < count; i++) {
@@ -261,23 +274,29 @@ static framing frame_array(const scan *source, const double origin[3], const svx
                     : ((const float *)array->data)[first + axis];
         }
     }
-    if (source->kind == SCAN_POINT_CLOUDS) {
+    if (source && source->kind == SCAN_POINT_CLOUDS) {
         count = keep_near_path(source, origin, points, count);
     }
-    return frame_balls(source, origin, points, count, edge / 2, aspect);
+    return frame_balls(upright, origin, points, count, edge / 2, aspect);
 }
 
 framing framing_of_points(const scan *source, const svx_array *points, const svx_map_desc *map,
                           double aspect)
 {
-    return frame_array(source, map->origin, points, (float)map->voxel_size, aspect);
+    const stance upright = framing_stance(source);
+    return frame_array(source, &upright, points, map, aspect);
 }
 
 framing framing_of_blocks(const scan *source, const svx_array *keys, const svx_map_desc *map,
                           double aspect)
 {
-    return frame_array(source, map->origin, keys, (float)(SVX_BLOCK_EDGE * map->voxel_size),
-                       aspect);
+    return framing_of_points(source, keys, map, aspect); /* the format tells them apart */
+}
+
+framing framing_of_map(const stance *upright, const svx_array *array, const svx_map_desc *map,
+                       double aspect)
+{
+    return frame_array(NULL, upright, array, map, aspect);
 }
 
 svx_camera framing_camera(const framing *view, uint32_t width, uint32_t height)

@@ -2,6 +2,7 @@
 #ifndef HOST_CLI_FRAMING_H
 #define HOST_CLI_FRAMING_H
 
+#include "host/cli/stance.h"
 #include "host/scan/scan.h"
 
 #define FRAMING_FOV (G_PI / 5) /* radians, from the top of the picture to its bottom */
@@ -18,6 +19,9 @@ typedef struct framing {
  * that was held level from side to side. */
 void framing_up(const scan *source, float up[3]);
 
+/* That, and the way in which the sensor mostly faced. */
+stance framing_stance(const scan *source);
+
 /* A three-quarter view from above, on the side from which the scan was taken, that `points` (F32X3)
  * or the blocks with `keys` (I32X3) just fit into. A few that lie far from the rest are left out.
  * The arrays are unpadded and in host memory; if empty, the view is of what lies ahead of the first
@@ -26,6 +30,11 @@ framing framing_of_points(const scan *source, const svx_array *points, const svx
                           double aspect);
 framing framing_of_blocks(const scan *source, const svx_array *keys, const svx_map_desc *map,
                           double aspect);
+
+/* The same for points or keys of a map without a scan. If there are none, the view is of the
+ * origin. */
+framing framing_of_map(const stance *upright, const svx_array *array, const svx_map_desc *map,
+                       double aspect);
 
 svx_camera framing_camera(const framing *view, uint32_t width, uint32_t height);
 

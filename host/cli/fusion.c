@@ -2,29 +2,35 @@
 
 #include "host/cli/observation.h"
 #include "host/cli/origin.h"
+#include "host/cli/stored_map.h"
 
-/* Takes from the sensor what the options leave open. */
-static void complete_settings(fusion *job)
+/* Both take from the sensor what the options leave open. */
+static void complete_map_desc(fusion *job)
 {
     scan *source = job->source;
     job->map_desc = job->options->map;
-    job->max_depth = job->options->max_depth;
     if (job->map_desc.voxel_size == 0) {
         job->map_desc.voxel_size = source->voxel_size;
         g_ptr_array_add(
             source->assumptions,
             g_strdup_printf("Voxels of %g m suit the sensor (--voxel).", source->voxel_size));
     }
+    if (!source->has_color) {
+        job->map_desc.flags |= SVX_MAP_NO_COLOR;
+    }
+    origin_choose(source, &job->map_desc);
+}
+
+static void complete_range(fusion *job)
+{
+    scan *source = job->source;
+    job->max_depth = job->options->max_depth;
     if (job->max_depth == 0) {
         job->max_depth = source->max_range;
         g_ptr_array_add(
             source->assumptions,
             g_strdup_printf("The sensor is good up to %g m (--max-depth).", source->max_range));
     }
-    if (!source->has_color) {
-        job->map_desc.flags |= SVX_MAP_NO_COLOR;
-    }
-    origin_choose(source, &job->map_desc);
 }
 
 static bool check_settings(const fusion *job, GError **error)
@@ -40,26 +46,94 @@ static bool check_settings(const fusion *job, GError **error)
                           "have no normals; use uniform or distance",
                           options->scan_path);
     }
-    return origin_check_reach(job, error);
+    if (job->source->kind == SCAN_POINT_CLOUDS && (options->map.flags & SVX_MAP_CARVE)) {
+        return USAGE_FAIL(error,
+                          "--carve needs depth images, but %s holds point clouds, which do not "
+                          "carve; --max-weight works for both",
+                          options->scan_path);
+    }
+    return true;
+}
+
+static bool open_scan(fusion *job, GError **error)
+{
+    const fusion_options *options = job->options;
+    job->source = scan_open(options->scan_path, options->frames, &options->overrides, error);
+    if (!job->source) {
+        return false;
+    }
+    if (!options->load_path) {
+        complete_map_desc(job);
+    }
+    complete_range(job);
+    return check_settings(job, error);
+}
+
+static bool check_agrees(const char *option, double given, double stored, const char *path,
+                         GError **error)
+{
+    return given == 0 || given == stored ||
+           HOST_FAIL(error, "%s is %.12g, but %s was made with %.12g; leave the option out", option,
+                     given, path, stored);
+}
+
+static bool load_map(fusion *job, GError **error)
+{
+    const fusion_options *options = job->options;
+    const svx_map_desc *given = &options->map;
+    const char *path = options->load_path;
+    const bool brings_color = job->source && job->source->has_color && !options->remove;
+    g_auto(stored_map) loaded = {0};
+    if (!stored_map_load(&loaded, &job->plugin, path, given, error) ||
+        !check_agrees("--voxel", given->voxel_size, loaded.info.voxel_size, path, error) ||
+        !check_agrees("--truncation", given->truncation, loaded.info.truncation, path, error) ||
+        (brings_color && !stored_map_add_color(&loaded, given, error))) {
+        return false;
+    }
+    svx_map_desc *desc = &job->map_desc;
+    *desc = stored_map_desc(&loaded, given);
+    desc->flags |= given->flags & SVX_MAP_CARVE;
+    desc->max_weight = given->max_weight > 0 ? given->max_weight : desc->max_weight;
+    job->map = g_steal_pointer(&loaded.map);
+    svx_error cause;
+    return plugin_ok(job->plugin.edit->set_forgetting(job->map, desc->max_weight,
+                                                      (desc->flags & SVX_MAP_CARVE) != 0, &cause),
+                     &cause, error);
+}
+
+static bool check_scan_fits(const fusion *job, GError **error)
+{
+    return origin_check_reach(job, error) &&
+           (job->source->kind != SCAN_POINT_CLOUDS || job->plugin.sensor ||
+            HOST_FAIL(error, "the plugin takes no point clouds; name a newer one with --plugin"));
 }
 
 bool fusion_open(fusion *job, const fusion_options *options, GError **error)
 {
     job->options = options;
-    job->source = scan_open(options->scan_path, options->frames, &options->overrides, error);
-    if (!job->source) {
-        return false;
-    }
-    complete_settings(job);
-    return check_settings(job, error) && plugin_load(&options->common, &job->plugin, error) &&
-           (job->source->kind != SCAN_POINT_CLOUDS || job->plugin.sensor ||
-            HOST_FAIL(error, "the plugin takes no point clouds; name a newer one with --plugin"));
+    return (!options->scan_path || open_scan(job, error)) &&
+           plugin_load(&options->common, &job->plugin, error) &&
+           (!options->load_path || load_map(job, error)) &&
+           (!job->source || check_scan_fits(job, error));
 }
 
 void fusion_close(fusion *job)
 {
+    if (job->map) {
+        job->plugin.api->destroy_map(g_steal_pointer(&job->map));
+    }
     svx_unload(&job->plugin);
     g_clear_pointer(&job->source, scan_free);
+}
+
+size_t fusion_frame_count(const fusion *job)
+{
+    return job->source ? job->source->frames->len : 0;
+}
+
+bool fusion_has_color(const fusion *job)
+{
+    return !(job->map_desc.flags & SVX_MAP_NO_COLOR);
 }
 
 bool fusion_create_map(const fusion *job, const svx_map_desc *desc, svx_map **map, GError **error)
@@ -88,8 +162,12 @@ bool fusion_integrate(const fusion *job, svx_map *map, size_t index, const obser
     observation_set_range(&ranged, job->options->min_depth, job->max_depth);
     ranged.frame.weighting = job->options->weighting;
     ranged.cloud.weighting = job->options->weighting;
+    if (job->options->remove && !fusion_has_color(job)) {
+        observation_drop_color(&ranged);
+    }
     svx_error cause;
-    if (observation_integrate(&job->plugin, map, &ranged, ticket, &cause) != SVX_OK) {
+    if ((job->options->remove ? observation_remove : observation_integrate)(
+            &job->plugin, map, &ranged, ticket, &cause) != SVX_OK) {
         const scan_frame *files = scan_frame_at(job->source, index);
         return HOST_FAIL(error, "%s with %s: %s", files->depth_path, files->pose_path,
                          cause.message);
@@ -97,15 +175,34 @@ bool fusion_integrate(const fusion *job, svx_map *map, size_t index, const obser
     return true;
 }
 
-bool fusion_wait(const fusion *job, svx_map *map, size_t index, GError **error)
+static const char *refusal_advice(const fusion *job, svx_status status)
+{
+    const fusion_options *options = job->options;
+    if (status == SVX_ERROR_INEXACT) {
+        return "A frame can be removed only from an exact map, with the options that fused it";
+    }
+    if (options->map.budget_bytes > 0) {
+        return "Raise --budget, or lower --max-depth";
+    }
+    return options->load_path ? "A smaller --max-depth needs less memory"
+                              : "A larger --voxel or a smaller --max-depth needs less memory";
+}
+
+bool fusion_wait_for_report(const fusion *job, svx_map *map, size_t index, svx_frame_report *report,
+                            GError **error)
 {
     svx_error cause;
-    svx_status status = job->plugin.api->wait(map, index + 1, NULL, &cause);
-    if (status != SVX_ERROR_MEMORY) {
+    svx_status status = job->plugin.api->wait(map, index + 1, report, &cause);
+    if (status != SVX_ERROR_MEMORY && status != SVX_ERROR_INEXACT) {
         return plugin_ok(status, &cause, error);
     }
-    return HOST_FAIL(error, "%s: %s. A larger --voxel or a smaller --max-depth needs less memory",
-                     scan_frame_at(job->source, index)->depth_path, cause.message);
+    return HOST_FAIL(error, "%s: %s. %s", scan_frame_at(job->source, index)->depth_path,
+                     cause.message, refusal_advice(job, status));
+}
+
+bool fusion_wait(const fusion *job, svx_map *map, size_t index, GError **error)
+{
+    return fusion_wait_for_report(job, map, index, NULL, error);
 }
 
 bool fusion_flush(const fusion *job, svx_map *map, GError **error)

@@ -1,4 +1,4 @@
-/* A scan and the loaded plugin, with the options applied to both. */
+/* A scan, a saved map or both, and the loaded plugin, with the options applied to all. */
 #ifndef HOST_CLI_FUSION_H
 #define HOST_CLI_FUSION_H
 
@@ -8,10 +8,11 @@
 
 typedef struct fusion {
     const fusion_options *options;
-    scan *source;
+    scan *source; /* NULL for a saved map alone */
     svx_plugin plugin;
-    svx_map_desc map_desc; /* the options', completed from the scan */
-    double max_depth;      /* metres, likewise */
+    svx_map *map;          /* the loaded one, or else NULL until frames are fed */
+    svx_map_desc map_desc; /* the loaded map's; or the options', completed from the scan */
+    double max_depth;      /* metres: the options', or else the sensor's */
 } fusion;
 
 /* `job` starts zeroed, and is closed whether or not this succeeds. */
@@ -21,19 +22,25 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fusion, fusion_close)
 
 bool fusion_create_map(const fusion *job, const svx_map_desc *desc, svx_map **map, GError **error);
 
+size_t fusion_frame_count(const fusion *job);
+bool fusion_has_color(const fusion *job); /* the map has, whatever the frames have */
+
 /* For the mesh or the points at the options' weight. */
 svx_mesh_desc fusion_mesh_desc(const fusion *job, svx_memory memory);
 
 /* "pixels" or "points". */
 const char *fusion_sample_name(const fusion *job);
 
-/* Queues the scan's frame `index` with the job's range and weighting. A refusal names its files. */
+/* Queues the scan's frame `index` with the job's range and weighting: for removal, if the options
+ * say so. A refusal names its files. */
 bool fusion_integrate(const fusion *job, svx_map *map, size_t index, const observation *seen,
                       svx_ticket *ticket, GError **error);
 
 /* Wait for one frame, or for all, of a map that was given the scan's frames in order. They name a
- * frame that found no room. */
+ * frame that was refused. */
 bool fusion_wait(const fusion *job, svx_map *map, size_t index, GError **error);
+bool fusion_wait_for_report(const fusion *job, svx_map *map, size_t index, svx_frame_report *report,
+                            GError **error);
 bool fusion_flush(const fusion *job, svx_map *map, GError **error);
 
 #endif

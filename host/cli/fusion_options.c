@@ -3,7 +3,7 @@
 /* Values as typed. */
 typedef struct option_texts {
     char *voxel, *truncation, *min_depth, *max_depth, *depth_scale, *weighting, *min_weight,
-        *frames;
+        *frames, *max_weight;
     char **scans;
 } option_texts;
 
@@ -11,7 +11,7 @@ fusion_options fusion_options_default(void)
 {
     return (fusion_options){
         .frames = SLICE_ALL,
-        .map = {.struct_size = sizeof(svx_map_desc), .truncation = 4},
+        .map = {.struct_size = sizeof(svx_map_desc)},
         .min_depth = DEFAULT_MIN_DEPTH,
         .min_weight = 1,
     };
@@ -20,6 +20,7 @@ fusion_options fusion_options_default(void)
 void fusion_options_clear(fusion_options *options)
 {
     g_clear_pointer(&options->scan_path, g_free);
+    g_clear_pointer(&options->load_path, g_free);
     g_free((char *)g_steal_pointer(&options->overrides.intrinsics));
     g_free((char *)g_steal_pointer(&options->overrides.poses));
     common_options_clear(&options->common);
@@ -56,9 +57,6 @@ static bool parse_weighting(const char *text, svx_weighting *weighting, GError *
 static bool parse_texts(const option_texts *texts, fusion_options *options, GError **error)
 {
     svx_map_desc *map = &options->map;
-    map->device = options->common.device;
-    map->cuda_index = options->common.cuda_index;
-    map->threads = options->common.threads;
     return option_parse_real("--voxel", texts->voxel, 0.0001, 100, &map->voxel_size, error) &&
            option_parse_real("--truncation", texts->truncation, 1, 32, &map->truncation, error) &&
            option_parse_real("--min-depth", texts->min_depth, 0.001, 100000, &options->min_depth,
@@ -69,9 +67,33 @@ static bool parse_texts(const option_texts *texts, fusion_options *options, GErr
                              &options->overrides.depth_scale, error) &&
            option_parse_count("--min-weight", texts->min_weight, UINT16_MAX, &options->min_weight,
                               error) &&
+           option_parse_count("--max-weight", texts->max_weight, UINT16_MAX, &map->max_weight,
+                              error) &&
            parse_weighting(texts->weighting, &options->weighting, error) &&
            parse_frames(texts->frames, &options->frames, error) &&
            option_parse_input(texts->scans, "the folder of a scan", &options->scan_path, error);
+}
+
+/* Adds the options that say where a map lives. */
+static bool parse_with_limits(fusion_options *options, const char *purpose, const GOptionEntry *own,
+                              const GOptionEntry *extra, int argc, char **argv, GError **error)
+{
+    g_autofree char *budget = NULL;
+    const GOptionEntry limits[] = {
+        {"budget", 0, 0, OPTION_TEXT, &budget,
+         "The device's memory for voxels, such as 512M or 4G; the rest is paged", "SIZE"},
+        {0},
+    };
+    svx_map_desc *map = &options->map;
+    const GOptionEntry none[] = {{0}};
+    if (!options_parse(&options->common, purpose, OPTION_LISTS(own, extra ? extra : none, limits),
+                       argc, argv, error)) {
+        return false;
+    }
+    map->device = options->common.device;
+    map->cuda_index = options->common.cuda_index;
+    map->threads = options->common.threads;
+    return option_parse_bytes("--budget", budget, &map->budget_bytes, error);
 }
 
 bool fusion_options_parse(fusion_options *options, const char *purpose, const GOptionEntry *extra,
@@ -87,6 +109,7 @@ bool fusion_options_parse(fusion_options *options, const char *purpose, const GO
     scan_overrides *overrides = &options->overrides;
     gboolean inverted = FALSE;
     gboolean opengl_axes = FALSE;
+    gboolean carve = FALSE;
     const GOptionEntry entries[] = {
         {"voxel", 0, 0, OPTION_TEXT, &texts.voxel,
          "Voxel size in metres (default: to suit the sensor)", "M"},
@@ -98,6 +121,10 @@ bool fusion_options_parse(fusion_options *options, const char *purpose, const GO
         {"weighting", 0, 0, OPTION_TEXT, &texts.weighting,
          "What an observation weighs (default uniform)", "uniform|distance|angle"},
         {"min-weight", 0, 0, OPTION_TEXT, &texts.min_weight, min_weight_help, "N"},
+        {"max-weight", 0, 0, OPTION_TEXT, &texts.max_weight,
+         "Cap each voxel's weight, so that it follows a change", "N"},
+        {"carve", 0, 0, G_OPTION_ARG_NONE, &carve, "Wear away surfaces that frames see through",
+         NULL},
         {"frames", 0, 0, OPTION_TEXT, &texts.frames, "A Python slice of the sorted frames",
          "START:STOP:STEP"},
         {"intrinsics", 0, 0, OPTION_TEXT, &overrides->intrinsics,
@@ -112,15 +139,36 @@ bool fusion_options_parse(fusion_options *options, const char *purpose, const GO
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &texts.scans, NULL, "SCAN"},
         {0},
     };
-    bool parsed =
-        options_parse(&options->common, purpose, OPTION_LISTS(entries, extra), argc, argv, error) &&
-        parse_texts(&texts, options, error);
+    bool parsed = parse_with_limits(options, purpose, entries, extra, argc, argv, error) &&
+                  parse_texts(&texts, options, error);
     overrides->convention = (pose_convention){.inverted = inverted, .opengl_axes = opengl_axes};
-    char *owned[] = {texts.voxel,       texts.truncation, texts.min_depth,  texts.max_depth,
-                     texts.depth_scale, texts.weighting,  texts.min_weight, texts.frames};
+    options->map.flags |= carve ? SVX_MAP_CARVE : 0;
+    char *owned[] = {texts.voxel,      texts.truncation,  texts.min_depth,
+                     texts.max_depth,  texts.depth_scale, texts.weighting,
+                     texts.min_weight, texts.frames,      texts.max_weight};
     for (size_t i = 0; i < G_N_ELEMENTS(owned); i++) {
         g_free(owned[i]);
     }
     g_strfreev(texts.scans);
     return parsed;
+}
+
+bool fusion_options_parse_maps(fusion_options *options, const char *purpose, const char *operands,
+                               const GOptionEntry *extra, char ***paths, int argc, char **argv,
+                               GError **error)
+{
+    const GOptionEntry entries[] = {
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)paths, NULL, operands},
+        {0},
+    };
+    return parse_with_limits(options, purpose, entries, extra, argc, argv, error) &&
+           (*paths || USAGE_FAIL(error, "name a saved map"));
+}
+
+bool fusion_options_parse_map(fusion_options *options, const char *purpose,
+                              const GOptionEntry *extra, int argc, char **argv, GError **error)
+{
+    g_auto(GStrv) paths = NULL;
+    return fusion_options_parse_maps(options, purpose, "MAP", extra, &paths, argc, argv, error) &&
+           option_parse_input(paths, "a saved map", &options->load_path, error);
 }

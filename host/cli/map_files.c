@@ -2,6 +2,7 @@
 
 #include "host/cli/origin.h"
 #include "host/cli/preview.h"
+#include "host/cli/stored_map.h"
 #include "host/output/formats.h"
 #include "host/output/output.h"
 
@@ -32,6 +33,7 @@ static bool check_destinations(const map_files *files, GError **error)
            option_check_file_name("--blocks", files->paths[BLOCKS_FILE], "CSV or TXT", error) &&
            option_check_file_name("--preview", files->paths[PREVIEW_FILE], "PNG", error) &&
            option_check_file_name("--screenshot", files->paths[SCREENSHOT_FILE], "PNG", error) &&
+           stored_map_check_name("--save", files->paths[SAVED_MAP], error) &&
            outputs_check(outputs, MAP_FILE_COUNT, error);
 }
 
@@ -46,8 +48,13 @@ static bool parse_preview_size(const char *text, map_files *files, GError **erro
                        text, MAX_PREVIEW_ASPECT));
 }
 
-bool map_files_parse(map_files *files, fusion_options *options, const char *purpose,
-                     const GOptionEntry *extra, int argc, char **argv, GError **error)
+typedef bool options_parser(fusion_options *options, const char *purpose, const GOptionEntry *extra,
+                            int argc, char **argv, GError **error);
+
+/* `lists` is made by OPTION_LISTS. */
+static bool parse_with_files(map_files *files, options_parser *parse, fusion_options *options,
+                             const char *purpose, const GOptionEntry *const *lists, int argc,
+                             char **argv, GError **error)
 {
     g_autofree char *size = NULL;
     char **paths = files->paths;
@@ -63,12 +70,55 @@ bool map_files_parse(map_files *files, fusion_options *options, const char *purp
     };
     g_autoptr(GArray) entries = g_array_new(TRUE, FALSE, sizeof(GOptionEntry));
     g_array_append_vals(entries, own, G_N_ELEMENTS(own));
-    for (; extra && extra->long_name; extra++) {
-        g_array_append_vals(entries, extra, 1);
+    for (; *lists; lists++) {
+        for (const GOptionEntry *entry = *lists; entry->long_name; entry++) {
+            g_array_append_vals(entries, entry, 1);
+        }
     }
-    return fusion_options_parse(options, purpose, (const void *)entries->data, argc, argv, error) &&
+    return parse(options, purpose, (const void *)entries->data, argc, argv, error) &&
            parse_preview_size(size ? size : DEFAULT_PREVIEW_SIZE, files, error) &&
            check_destinations(files, error);
+}
+
+static bool check_removal(const fusion_options *options, GError **error)
+{
+    if (options->remove && !options->load_path) {
+        return USAGE_FAIL(error, "--remove takes frames out of a map; name that with --load");
+    }
+    if (options->remove && (options->map.max_weight > 0 || (options->map.flags & SVX_MAP_CARVE))) {
+        return USAGE_FAIL(error, "--remove needs exact sums, which --carve and --max-weight end");
+    }
+    return true;
+}
+
+bool map_files_parse(map_files *files, fusion_options *options, const char *purpose,
+                     const GOptionEntry *extra, int argc, char **argv, GError **error)
+{
+    const GOptionEntry entries[] = {
+        {"save", 0, 0, OPTION_TEXT, &files->paths[SAVED_MAP], "Save the map, even after Ctrl-C",
+         "FILE.svx"},
+        {"load", 0, 0, OPTION_TEXT, &options->load_path, "Continue a saved map", "FILE.svx"},
+        {"remove", 0, 0, G_OPTION_ARG_NONE, &options->remove,
+         "Take the frames out of the loaded map", NULL},
+        {0},
+    };
+    return parse_with_files(files, fusion_options_parse, options, purpose,
+                            OPTION_LISTS(entries, extra), argc, argv, error) &&
+           check_removal(options, error);
+}
+
+bool map_files_parse_export(map_files *files, fusion_options *options, const char *purpose,
+                            int argc, char **argv, GError **error)
+{
+    g_autofree char *min_weight = NULL;
+    const GOptionEntry entries[] = {
+        {"min-weight", 0, 0, OPTION_TEXT, &min_weight,
+         "Mesh only voxels with this weight (default 1)", "N"},
+        {0},
+    };
+    return parse_with_files(files, fusion_options_parse_map, options, purpose,
+                            OPTION_LISTS(entries), argc, argv, error) &&
+           option_parse_count("--min-weight", min_weight, UINT16_MAX, &options->min_weight, error);
 }
 
 static bool gather(const map_files *files, const fusion *job, svx_map *map, const svx_mesh *mesh,
@@ -78,6 +128,11 @@ static bool gather(const map_files *files, const fusion *job, svx_map *map, cons
     const svx_mesh_desc desc = fusion_mesh_desc(job, SVX_MEMORY_HOST);
     char *const *paths = files->paths;
     svx_error cause;
+    if (mesh->triangles.count == 0 &&
+        (paths[MESH_FILE] || paths[POINTS_FILE] || paths[PREVIEW_FILE])) {
+        return HOST_FAIL(error, "the mesh is empty: the map has no surface%s",
+                         desc.min_weight > 1 ? " of that weight. Lower --min-weight" : "");
+    }
     if ((paths[POINTS_FILE] || paths[PREVIEW_FILE]) && !plugin_check_live_tables(plugin, error)) {
         return false;
     }
@@ -88,8 +143,7 @@ static bool gather(const map_files *files, const fusion *job, svx_map *map, cons
            (!paths[BLOCKS_FILE] ||
             plugin_ok(plugin->api->list_blocks(map, NULL, SVX_MEMORY_HOST, &made->blocks, &cause),
                       &cause, error)) &&
-           (!paths[PREVIEW_FILE] ||
-            preview_render(job, map, &mesh->positions, &made->preview, error));
+           (!paths[PREVIEW_FILE] || preview_render(job, map, mesh, &made->preview, error));
 }
 
 bool map_files_write(const map_files *files, const fusion *job, svx_map *map, const svx_mesh *mesh,

@@ -4,7 +4,15 @@
 
 #include "host/cli/fusion.h"
 
-enum { MESH_FILE, POINTS_FILE, BLOCKS_FILE, PREVIEW_FILE, SCREENSHOT_FILE, MAP_FILE_COUNT };
+enum {
+    MESH_FILE,
+    POINTS_FILE,
+    BLOCKS_FILE,
+    PREVIEW_FILE,
+    SCREENSHOT_FILE,
+    SAVED_MAP,
+    MAP_FILE_COUNT
+};
 
 /* Starts zeroed. */
 typedef struct map_files {
@@ -13,12 +21,16 @@ typedef struct map_files {
     image screenshot;                       /* the viewer's, which also sets its path */
 } map_files;
 
-/* As fusion_options_parse, with the files' options besides; `extra` may be NULL. Fails for a file
- * that has the wrong extension or cannot be written. */
+/* As fusion_options_parse, with the options for these files, --load and --remove besides;
+ * `extra` may be NULL. Fails for a file that has the wrong extension or cannot be written. */
 bool map_files_parse(map_files *files, fusion_options *options, const char *purpose,
                      const GOptionEntry *extra, int argc, char **argv, GError **error);
 
-/* All of them or none. `mesh` is the map's, as fusion_result_measure gives it. */
+/* The same on top of fusion_options_parse_map, with --min-weight and without --save. */
+bool map_files_parse_export(map_files *files, fusion_options *options, const char *purpose,
+                            int argc, char **argv, GError **error);
+
+/* All of them or none, SAVED_MAP aside. `mesh` is the map's, as fusion_result_measure gives it. */
 bool map_files_write(const map_files *files, const fusion *job, svx_map *map, const svx_mesh *mesh,
                      GError **error);
 

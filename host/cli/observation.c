@@ -57,6 +57,14 @@ svx_status observation_integrate(const svx_plugin *plugin, svx_map *map, const o
                : plugin->api->integrate(map, &seen->frame, ticket, cause);
 }
 
+svx_status observation_remove(const svx_plugin *plugin, svx_map *map, const observation *seen,
+                              svx_ticket *ticket, svx_error *cause)
+{
+    return seen->kind == SCAN_POINT_CLOUDS
+               ? plugin->edit->remove_cloud(map, &seen->cloud, ticket, cause)
+               : plugin->edit->remove_frame(map, &seen->frame, ticket, cause);
+}
+
 svx_agreement observation_compare(const svx_plugin *plugin, svx_map *map, const observation *seen,
                                   uint32_t min_weight)
 {

@@ -16,6 +16,8 @@ double observation_median_range(const observation *seen);
 
 svx_status observation_integrate(const svx_plugin *plugin, svx_map *map, const observation *seen,
                                  svx_ticket *ticket, svx_error *cause);
+svx_status observation_remove(const svx_plugin *plugin, svx_map *map, const observation *seen,
+                              svx_ticket *ticket, svx_error *cause);
 
 /* All zero if the plugin refuses, as it does for a pose beyond the map's reach. */
 svx_agreement observation_compare(const svx_plugin *plugin, svx_map *map, const observation *seen,

@@ -2,6 +2,7 @@
 
 #include "host/scan/table.h"
 
+#include <math.h>
 #include <string.h>
 
 bool option_parse_real(const char *name, const char *text, double min, double max, double *value,
@@ -21,6 +22,38 @@ bool option_parse_count(const char *name, const char *text, uint32_t max, uint32
         return USAGE_FAIL(error, "%s takes a whole number from 1 to %u, not '%s'", name, max, text);
     }
     *value = (uint32_t)number;
+    return true;
+}
+
+/* As in GNU's tools, K and KiB are 1024 bytes, and KB is 1000. Returns 0 for an unknown unit. */
+static double bytes_in(const char *unit)
+{
+    static const char prefixes[] = "KMGT";
+    if (!*unit || g_ascii_strcasecmp(unit, "B") == 0) {
+        return 1;
+    }
+    const char *prefix = strchr(prefixes, g_ascii_toupper(*unit));
+    bool decimal = g_ascii_strcasecmp(unit + 1, "B") == 0;
+    if (!prefix || !(decimal || !unit[1] || g_ascii_strcasecmp(unit + 1, "iB") == 0)) {
+        return 0;
+    }
+    return pow(decimal ? 1000 : 1024, (double)(prefix - prefixes + 1));
+}
+
+bool option_parse_bytes(const char *name, const char *text, uint64_t *value, GError **error)
+{
+    if (!text) {
+        return true;
+    }
+    size_t length = strspn(text, "0123456789.");
+    g_autofree char *digits = g_strndup(text, length);
+    double count = 0;
+    double bytes = number_parse(digits, &count) ? count * bytes_in(text + length) : 0;
+    if (bytes < 1 || bytes >= (double)INT64_MAX) {
+        return USAGE_FAIL(error, "%s takes a size such as 512M, 4G, 1.5GiB or 64MB, not '%s'", name,
+                          text);
+    }
+    *value = (uint64_t)round(bytes);
     return true;
 }
 

@@ -35,6 +35,9 @@ bool option_parse_count(const char *name, const char *text, uint32_t max, uint32
 bool option_parse_real(const char *name, const char *text, double min, double max, double *value,
                        GError **error);
 
+/* Bytes, such as 4096, 512M, 1.5GiB or 64MB. Leaves the value alone if `text` is NULL. */
+bool option_parse_bytes(const char *name, const char *text, uint64_t *value, GError **error);
+
 /* WIDTHxHEIGHT, each from 1 to SVX_MAX_IMAGE_SIDE. */
 bool option_parse_size(const char *name, const char *text, uint32_t *width, uint32_t *height,
                        GError **error);

@@ -76,7 +76,9 @@ bool origin_check_reach(const fusion *job, GError **error)
         return true;
     }
     const char *advice = "Use a larger --voxel, and check that the poses are in metres";
-    if (fits_if_inverted(job, reach)) {
+    if (job->options->load_path) {
+        advice = "Check that the poses are in the loaded map's world";
+    } else if (fits_if_inverted(job, reach)) {
         advice = given.inverted ? "They are close together without --invert-poses"
                                 : "They are close together with --invert-poses";
     }

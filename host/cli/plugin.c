@@ -40,6 +40,27 @@ bool plugin_check_live_tables(const svx_plugin *plugin, GError **error)
                      "the plugin has no tables for a live view; name a newer one with --plugin");
 }
 
+bool plugin_check_store_tables(const svx_plugin *plugin, GError **error)
+{
+    return (plugin->store && plugin->edit) ||
+           HOST_FAIL(error, "the plugin cannot save or load maps; name a newer one with --plugin");
+}
+
+bool plugin_map_info(const svx_plugin *plugin, svx_map *map, svx_map_info *info, GError **error)
+{
+    *info = (svx_map_info){.struct_size = sizeof *info};
+    svx_error cause;
+    return plugin_ok(plugin->api->get_info(map, info, &cause), &cause, error);
+}
+
+bool plugin_map_state(const svx_plugin *plugin, svx_map *map, svx_map_info *info, uint64_t *digest,
+                      GError **error)
+{
+    svx_error cause;
+    return plugin_map_info(plugin, map, info, error) &&
+           plugin_ok(plugin->api->get_digest(map, digest, &cause), &cause, error);
+}
+
 bool plugin_create_hash(const svx_plugin *plugin, const common_options *options, svx_hash_desc desc,
                         svx_hash **hash, GError **error)
 {

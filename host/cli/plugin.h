@@ -17,6 +17,15 @@ bool plugin_created(svx_status status, uint32_t cuda_index, const svx_error *cau
 /* Fails unless the plugin has the tables for following, casting into and sampling a map. */
 bool plugin_check_live_tables(const svx_plugin *plugin, GError **error);
 
+/* Likewise for those that save, load and edit one. */
+bool plugin_check_store_tables(const svx_plugin *plugin, GError **error);
+
+bool plugin_map_info(const svx_plugin *plugin, svx_map *map, svx_map_info *info, GError **error);
+
+/* The same, and the digest. */
+bool plugin_map_state(const svx_plugin *plugin, svx_map *map, svx_map_info *info, uint64_t *digest,
+                      GError **error);
+
 /* `desc` gets its size, and the options' device and threads. */
 bool plugin_create_hash(const svx_plugin *plugin, const common_options *options, svx_hash_desc desc,
                         svx_hash **hash, GError **error);

@@ -154,15 +154,23 @@ static void set_stage(canvas *self, const framing *view)
     }
 }
 
-bool preview_render(const fusion *job, svx_map *map, const svx_array *vertices, image *picture,
+static framing find_view(const fusion *job, const svx_mesh *mesh, double aspect)
+{
+    if (job->source) {
+        return framing_of_points(job->source, &mesh->positions, &job->map_desc, aspect);
+    }
+    const stance upright = stance_guess(mesh);
+    return framing_of_map(&upright, &mesh->positions, &job->map_desc, aspect);
+}
+
+bool preview_render(const fusion *job, svx_map *map, const svx_mesh *mesh, image *picture,
                     GError **error)
 {
-    const framing view = framing_of_points(job->source, vertices, &job->map_desc,
-                                           (double)picture->width / picture->height);
+    const framing view = find_view(job, mesh, (double)picture->width / picture->height);
     canvas self = {.camera = framing_camera(&view, picture->width, picture->height),
                    .srgb = srgb_table_make()};
     set_stage(&self, &view);
-    bool drawn = allocate_pixels(&self, job->source->has_color, picture, error);
+    bool drawn = allocate_pixels(&self, fusion_has_color(job), picture, error);
     for (int pass = 0; drawn && pass < PASSES; pass++) {
         drawn = cast_pass(job, map, &self, pass, error);
         if (drawn) {

@@ -4,9 +4,8 @@
 
 #include "host/cli/fusion.h"
 
-/* Fills `picture`, which has its size set, with an upright view that frames the map's `vertices`.
- */
-bool preview_render(const fusion *job, svx_map *map, const svx_array *vertices, image *picture,
+/* Fills `picture`, which has its size set, with an upright view that frames the map's `mesh`. */
+bool preview_render(const fusion *job, svx_map *map, const svx_mesh *mesh, image *picture,
                     GError **error);
 
 #endif

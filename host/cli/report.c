@@ -35,11 +35,34 @@ JsonArray *triple_to_json(const double xyz[3])
     return array;
 }
 
+JsonArray *texts_to_json(const GPtrArray *texts)
+{
+    JsonArray *array = json_array_new();
+    for (guint i = 0; i < texts->len; i++) {
+        g_autofree char *valid = g_utf8_make_valid(texts->pdata[i], -1); /* paths are any bytes */
+        json_array_add_string_element(array, valid);
+    }
+    return array;
+}
+
 void print_json(JsonObject *object)
 {
     g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), object);
     g_autofree char *text = json_to_string(root, FALSE);
     puts(text);
+}
+
+const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+void report_warning(GPtrArray *printed, char *warning)
+{
+    if (warning) {
+        (void)fprintf(stderr, "slabvox: warning: %s\n", warning);
+        g_ptr_array_add(printed, warning);
+    }
 }
 
 double seconds_since(gint64 monotonic_time)

@@ -24,7 +24,15 @@ void device_report_add(device_report used, JsonObject *object);
 
 JsonArray *triple_to_json(const double xyz[3]);
 
+JsonArray *texts_to_json(const GPtrArray *texts);
+
 void print_json(JsonObject *object);
+
+/* "s", or nothing for a count of one. */
+const char *plural(uint64_t count);
+
+/* Prints `warning` and adds it to `printed`, which takes it over. Takes NULL. */
+void report_warning(GPtrArray *printed, char *warning);
 
 double seconds_since(gint64 monotonic_time);
 

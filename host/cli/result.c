@@ -28,15 +28,14 @@ bool fusion_result_measure(const fusion *job, svx_map *map, fusion_result *resul
     const svx_plugin *plugin = &job->plugin;
     const svx_mesh_desc desc = fusion_mesh_desc(job, SVX_MEMORY_HOST);
     svx_error cause;
-    *result = (fusion_result){.info.struct_size = sizeof result->info};
-    if (!plugin_ok(plugin->api->get_info(map, &result->info, &cause), &cause, error) ||
-        !plugin_ok(plugin->api->get_digest(map, &result->digest, &cause), &cause, error) ||
+    if (!plugin_map_state(plugin, map, &result->info, &result->digest, error) ||
         !plugin_ok(plugin->mesh->extract(map, &desc, mesh, &cause), &cause, error)) {
         return false;
     }
     result->vertices = (*mesh)->positions.count;
     result->triangles = (*mesh)->triangles.count;
     result->area = mesh_area(*mesh);
+    result->upright = job->source ? framing_stance(job->source) : stance_guess(*mesh);
     return true;
 }
 
@@ -51,40 +50,23 @@ static JsonObject *pixels_to_json(const svx_pixel_counts *pixels)
     return object;
 }
 
-static JsonObject *bounds_to_json(const svx_box *bounds)
-{
-    JsonObject *object = json_object_new();
-    json_object_set_array_member(object, "min", triple_to_json(bounds->min));
-    json_object_set_array_member(object, "max", triple_to_json(bounds->max));
-    return object;
-}
-
 JsonObject *fusion_result_to_json(const fusion *job, const fusion_result *result)
 {
     const svx_map_info *info = &result->info;
-    g_autofree char *digest = g_strdup_printf(DIGEST_FORMAT, result->digest);
-    JsonObject *object = json_object_new();
-    json_object_set_int_member(object, "frames", (gint64)info->frames_fused);
-    json_object_set_int_member(object, "blocks", (gint64)info->blocks);
+    JsonObject *object = map_report_to_json(info, result->digest);
     json_object_set_int_member(object, "vertices", (gint64)result->vertices);
     json_object_set_int_member(object, "triangles", (gint64)result->triangles);
     json_object_set_double_member(object, "area", result->area);
-    json_object_set_string_member(object, "digest", digest);
-    json_object_set_boolean_member(object, "geometry_exact", info->geometry_exact != 0);
-    json_object_set_boolean_member(object, "color_exact", info->color_exact != 0);
-    device_report_add(DEVICE_REPORT(info), object);
-    json_object_set_double_member(object, "voxel", info->voxel_size);
-    json_object_set_double_member(object, "truncation", info->truncation);
-    json_object_set_array_member(object, "origin", triple_to_json(job->map_desc.origin));
-    json_object_set_object_member(object, "bounds", bounds_to_json(&info->bounds));
+    json_object_set_int_member(object, "min_weight", job->options->min_weight);
+    if (!job->source) {
+        return object;
+    }
+    json_object_set_int_member(object, "frames", (gint64)info->frames_fused);
+    json_object_set_int_member(object, "removed", (gint64)info->frames_removed);
     json_object_set_double_member(object, "min_depth", job->options->min_depth);
     json_object_set_double_member(object, "max_depth", job->max_depth);
     json_object_set_string_member(object, "weighting", weighting_name(job->options->weighting));
     json_object_set_double_member(object, "depth_scale", job->source->depth_scale);
-    json_object_set_int_member(object, "min_weight", job->options->min_weight);
-    json_object_set_boolean_member(object, "color", job->source->has_color);
     json_object_set_object_member(object, "pixels", pixels_to_json(&info->pixels));
-    json_object_set_int_member(object, "device_bytes", (gint64)info->device_bytes);
-    json_object_set_int_member(object, "host_bytes", (gint64)info->host_bytes);
     return object;
 }

@@ -2,18 +2,16 @@
 #ifndef HOST_CLI_RESULT_H
 #define HOST_CLI_RESULT_H
 
+#include "host/cli/framing.h"
 #include "host/cli/fusion.h"
-#include "host/cli/report.h"
-
-#include <inttypes.h>
-
-#define DIGEST_FORMAT "%016" PRIx64
+#include "host/cli/map_report.h"
 
 typedef struct fusion_result {
     svx_map_info info; /* as it was before meshing */
     uint64_t vertices, triangles;
     double area; /* square metres */
     uint64_t digest;
+    stance upright;
 } fusion_result;
 
 /* Meshes the map into host memory at the options' weight. The caller releases `mesh`. */

@@ -1,47 +1,49 @@
 #include "host/command/fuse.h"
 
-#include "host/cli/diagnosis.h"
 #include "host/cli/map_files.h"
+#include "host/cli/saving.h"
 #include "host/cli/summary.h"
 #include "host/command/progress.h"
-#include "host/scan/frame_stream.h"
+#include "host/output/signals.h"
 
-static bool fuse_frames(const fusion *job, svx_map **map, GError **error)
+static bool feed_frames(feed *frames, GError **error)
 {
-    /* Decoding starts first, to overlap the time that a GPU takes to wake. */
-    g_autoptr(frame_stream) stream = frame_stream_start(job->source, job->map_desc.threads, error);
-    if (!stream || !fusion_create_map(job, &job->map_desc, map, error)) {
-        return false;
-    }
-    g_auto(progress) bar = progress_start(job->source->frames->len);
-    for (size_t i = 0; i < job->source->frames->len; i++) {
+    const size_t count = fusion_frame_count(frames->job);
+    g_auto(progress) bar =
+        progress_start(frames->job->options->remove ? "Removing" : "Fusing", count);
+    while (frames->queued < count && !signal_is_pending()) {
         observation seen;
-        if (!frame_stream_next(stream, &seen, error) ||
-            !fusion_integrate(job, *map, i, &seen, NULL, error)) {
-            return false;
-        }
         /* Stops soon after a refusal, yet looks far enough back to leave batches full. */
-        if (i >= SVX_MAX_BATCH_FRAMES && !fusion_wait(job, *map, i - SVX_MAX_BATCH_FRAMES, error)) {
+        if (!frame_stream_next(frames->stream, &seen, error) || !feed_queue(frames, &seen, error) ||
+            !feed_settle(frames, SVX_MAX_BATCH_FRAMES, error)) {
             return false;
         }
-        progress_show(&bar, i + 1);
+        progress_show(&bar, frames->queued);
     }
-    return fusion_flush(job, *map, error);
+    return feed_settle(frames, 0, error);
 }
 
-static bool fuse_scan(const fusion *job, const map_files *files, diagnosis *findings,
-                      fusion_result *result, GError **error)
+static bool fuse_scan(fusion *job, const map_files *files, feed *frames, fusion_result *result,
+                      GError **error)
 {
-    svx_map *map = NULL;
+    saving keeper = {0};
+    if (!saving_begin(&keeper, job, files->paths[SAVED_MAP], error)) {
+        return false;
+    }
+    (void)(feed_start(frames, job, error) && feed_frames(frames, error));
+    if (!saving_end(&keeper, frames, error)) {
+        return false;
+    }
     const svx_mesh *mesh = NULL;
-    diagnosis_start(findings, job);
-    bool fused = fuse_frames(job, &map, error) &&
-                 fusion_result_measure(job, map, result, &mesh, error) &&
-                 diagnosis_conclude(findings, map, &result->info, result->triangles, error) &&
-                 map_files_write(files, job, map, mesh, error);
+    bool written =
+        fusion_result_measure(job, job->map, result, &mesh, error) &&
+        diagnosis_conclude(&frames->findings, job->map, &result->info, result->triangles, error) &&
+        map_files_write(files, job, job->map, mesh, error);
     job->plugin.mesh->release(mesh);
-    job->plugin.api->destroy_map(map);
-    return fused;
+    if (!written) {
+        saving_reassure(&keeper, error);
+    }
+    return written;
 }
 
 bool fuse_command(int argc, char **argv, GError **error)
@@ -50,22 +52,12 @@ bool fuse_command(int argc, char **argv, GError **error)
     g_auto(fusion_options) options = fusion_options_default();
     g_auto(map_files) files = {0};
     g_auto(fusion) job = {0};
-    g_auto(diagnosis) findings = {0};
+    g_auto(feed) frames = {0};
     fusion_result result;
     if (!map_files_parse(&files, &options, FUSE_PURPOSE, NULL, argc, argv, error) ||
-        !fusion_open(&job, &options, error) ||
-        !fuse_scan(&job, &files, &findings, &result, error)) {
+        !fusion_open(&job, &options, error) || !fuse_scan(&job, &files, &frames, &result, error)) {
         return false;
     }
-    if (options.common.json) {
-        g_autoptr(JsonObject) object =
-            summary_to_json(&job, &result, findings.warnings, seconds_since(start));
-        print_json(object);
-        return true;
-    }
-    summary_print(&job, &result, seconds_since(start));
-    if (!map_files_print(&files)) {
-        puts("Wrote   nothing; --mesh FILE.ply saves the mesh, and --preview FILE.png a picture");
-    }
+    summary_report(&job, &result, frames.findings.warnings, &files, seconds_since(start));
     return true;
 }

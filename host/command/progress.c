@@ -7,9 +7,9 @@
 
 enum { BAR_WIDTH = sizeof FULL_BAR - 1, DRAWS_PER_SECOND = 20 };
 
-progress progress_start(size_t total)
+progress progress_start(const char *verb, size_t total)
 {
-    return (progress){.total = total, .visible = isatty(STDERR_FILENO)};
+    return (progress){.verb = verb, .total = total, .visible = isatty(STDERR_FILENO)};
 }
 
 void progress_show(progress *bar, size_t done)
@@ -20,7 +20,7 @@ void progress_show(progress *bar, size_t done)
     }
     bar->next_draw = now + G_USEC_PER_SEC / DRAWS_PER_SECOND;
     int filled = (int)(done * BAR_WIDTH / bar->total);
-    bar->drawn_width = fprintf(stderr, "\rFusing [%-*.*s] %zu/%zu frames", BAR_WIDTH, filled,
+    bar->drawn_width = fprintf(stderr, "\r%s [%-*.*s] %zu/%zu frames", bar->verb, BAR_WIDTH, filled,
                                FULL_BAR, done, bar->total);
 }
 

@@ -6,13 +6,14 @@
 #include <stdbool.h>
 
 typedef struct progress {
+    const char *verb;
     size_t total; /* frames */
     bool visible;
     gint64 next_draw; /* monotonic time, microseconds */
     int drawn_width;  /* characters */
 } progress;
 
-progress progress_start(size_t total);
+progress progress_start(const char *verb, size_t total);
 void progress_show(progress *bar, size_t done);
 void progress_erase(progress *bar);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(progress, progress_erase)

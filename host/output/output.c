@@ -1,9 +1,10 @@
 #include "host/output/output.h"
 
+#include "host/output/signals.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,38 +21,6 @@ typedef struct destination {
 static bool fail_with_errno(const destination *place, GError **error)
 {
     return HOST_FAIL(error, "cannot write %s: %s", place->wanted->path, g_strerror(errno));
-}
-
-/* ---- Signals ---- */
-
-static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-static atomic_int deferred_signal; /* the handler may run on any thread */
-
-static void note_signal(int number)
-{
-    deferred_signal = number;
-}
-
-static void defer_signals(struct sigaction *saved)
-{
-    const struct sigaction deferring = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
-    for (size_t i = 0; i < G_N_ELEMENTS(ending_signals); i++) {
-        sigaction(ending_signals[i], NULL, &saved[i]);
-        if (saved[i].sa_handler != SIG_IGN) { /* as it is under nohup */
-            sigaction(ending_signals[i], &deferring, NULL);
-        }
-    }
-}
-
-static void resume_signals(const struct sigaction *saved)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(ending_signals); i++) {
-        sigaction(ending_signals[i], &saved[i], NULL);
-    }
-    int number = atomic_exchange(&deferred_signal, 0);
-    if (number) {
-        (void)raise(number);
-    }
 }
 
 /* ---- One destination ---- */
@@ -188,7 +157,7 @@ static bool write_files(destination *files, size_t count, GError **error)
         if (!write_content(&files[i], create_temporary(&files[i]), error)) {
             return false;
         }
-        if (deferred_signal) {
+        if (signal_is_pending()) {
             return HOST_FAIL(error, "interrupted while writing %s", files[i].wanted->path);
         }
     }
@@ -235,8 +204,7 @@ static bool process(const output *outputs, size_t count, bool check_only, GError
         }
     }
 
-    struct sigaction saved[G_N_ELEMENTS(ending_signals)];
-    defer_signals(saved);
+    signals_defer();
     ok = ok && (check_only ? probe_files : write_files)(files, file_count, error);
     for (size_t i = 0; i < file_count; i++) {
         if (files[i].temporary) {
@@ -246,7 +214,7 @@ static bool process(const output *outputs, size_t count, bool check_only, GError
         g_free(files[i].target);
     }
     g_free(files);
-    resume_signals(saved);
+    signals_resume();
     return ok;
 }
 

@@ -166,6 +166,7 @@ static bool select_frames(scan_draft *draft, slice selection, GError **error)
     if (usable->len == 0) {
         return fail_none_usable(draft, error);
     }
+    draft->result->usable_frames = usable->len;
     const size_t count = slice_count(selection, usable->len);
     for (size_t i = 0; i < count; i++) {
         const guint index = g_array_index(usable, guint, slice_index(selection, usable->len, i));

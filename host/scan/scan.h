@@ -42,7 +42,8 @@ typedef struct scan {
     double max_range;  /* metres, likewise: of depth, or along a cloud's rays */
     double up[3];      /* the world's up, of unit length; zero if the layout does not tell */
 
-    /* These three concern the whole folder, whichever frames are selected. */
+    /* These four concern the whole folder, whichever frames are selected. */
+    size_t usable_frames;
     double first_position[3];    /* metres: of the first usable frame's sensor */
     size_t skipped[SKIP_CAUSES]; /* frames */
     GPtrArray *assumptions;      /* of char: sentences, each with its full stop */

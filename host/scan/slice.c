@@ -51,3 +51,16 @@ size_t slice_index(slice selection, size_t length, size_t nth)
     int64_t start = resolve_end(selection.start, selection.step, length);
     return (size_t)(start + (int64_t)nth * selection.step);
 }
+
+char *slice_format_rest(slice selection, size_t length, size_t nth)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%zu:", slice_index(selection, length, nth));
+    if (ABS(selection.stop) != INT64_MAX) {
+        g_string_append_printf(text, "%" G_GINT64_FORMAT, selection.stop);
+    }
+    if (selection.step != 1) {
+        g_string_append_printf(text, ":%" G_GINT64_FORMAT, selection.step);
+    }
+    return g_string_free(text, FALSE);
+}

@@ -21,4 +21,7 @@ size_t slice_count(slice selection, size_t length);
 /* The index of the nth selected item, for n below slice_count. */
 size_t slice_index(slice selection, size_t length, size_t nth);
 
+/* The text of a slice that selects the nth item, as above, and those after it. */
+char *slice_format_rest(slice selection, size_t length, size_t nth);
+
 #endif

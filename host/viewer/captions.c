@@ -38,9 +38,15 @@ static const char *const state_words[] = {
 
 static char *progress_of(const viewer *self)
 {
-    return g_strdup_printf("%" PRIu64 " of %u frames, %s",
-                           self->map ? self->map->info.frames_fused : 0,
-                           self->job->source->frames->len, state_words[self->state]);
+    const fusion *job = self->job;
+    if (!job->source) {
+        return g_strdup_printf("a saved map, %s",
+                               self->state < FUSER_FINISHED ? "meshing" : state_words[self->state]);
+    }
+    const bool removing = job->options->remove && self->state == FUSER_WORKING;
+    return g_strdup_printf("%zu of %zu frames, %s", self->map ? self->map->frames : 0,
+                           fusion_frame_count(job),
+                           removing ? "removing" : state_words[self->state]);
 }
 
 char *captions_title(const viewer *self)
@@ -83,8 +89,11 @@ static char *status(const viewer *self)
                            1000 * info->voxel_size);
     g_string_append_printf(text, ROW("Triangles", "%s"), triangles);
     g_string_append_printf(text, ROW("Memory", "%s"), memory);
-    g_string_append_printf(text, ROW("Fuse", "%.2f ms " DIM("on the %s")), 1000 * map->fuse_seconds,
-                           info->device == SVX_DEVICE_CUDA ? "GPU" : "CPU");
+    if (self->job->source) {
+        g_string_append_printf(text, ROW("Fuse", "%.2f ms " DIM("on the %s")),
+                               1000 * map->fuse_seconds,
+                               info->device == SVX_DEVICE_CUDA ? "GPU" : "CPU");
+    }
     g_string_append_printf(text, ROW("Mesh", "%.1f ms " DIM("for %s pieces")),
                            1000 * self->mesh_seconds, pieces);
     g_string_append_printf(text, ROW("Upload", "%.1f ms"), 1000 * self->upload_seconds);
@@ -117,7 +126,7 @@ static char *voxel(const pick *found, bool has_color)
 static char *message(const viewer *self)
 {
     if (!self->notice && !self->failure) {
-        bool waits = self->state == FUSER_PAUSED && self->map && self->map->info.frames_fused == 0;
+        bool waits = self->state == FUSER_PAUSED && self->map && self->map->frames == 0;
         return waits && (self->shown & SHOW_PANELS)
                    ? g_strdup("Space " DIM("starts fusing;") " N " DIM("fuses one frame"))
                    : NULL;
@@ -133,7 +142,7 @@ void captions_write(const viewer *self, char *markup[PLACE_COUNT])
         markup[STATUS_PANEL] = status(self);
     }
     if (self->map && self->map->picked.hit) {
-        markup[VOXEL_PANEL] = voxel(&self->map->picked, self->job->source->has_color);
+        markup[VOXEL_PANEL] = voxel(&self->map->picked, fusion_has_color(self->job));
     }
     if (self->shown & SHOW_KEYS) {
         markup[KEYS_PANEL] = g_strjoinv("\n", (char **)key_lines);

@@ -35,7 +35,7 @@ struct fuser {
 
 static bool wants_frame(const fuser *self)
 {
-    return !self->failure && !live_map_is_complete(self->live) &&
+    return !self->failure && !feed_is_complete(&self->live->frames) &&
            (!self->paused || self->steps > 0);
 }
 
@@ -93,12 +93,12 @@ static void post_report(fuser *self, const task *now)
     }
     fuser_report report = {.state = now->pauses ? FUSER_PAUSED : FUSER_WORKING,
                            .update = live_map_report(live, failure_slot(self))};
-    if (live_map_is_complete(live)) {
+    if (feed_is_complete(&live->frames)) {
         report.state = FUSER_FINISHED;
         if (report.update &&
-            diagnosis_conclude(&live->findings, live->map, &report.update->info,
+            diagnosis_conclude(&live->frames.findings, live->map, &report.update->info,
                                report.update->mesh.triangles, failure_slot(self))) {
-            const GPtrArray *warnings = live->findings.warnings;
+            const GPtrArray *warnings = live->frames.findings.warnings;
             report.warning = warnings->len > 0 ? warnings->pdata[0] : NULL;
         }
     }

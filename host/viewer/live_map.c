@@ -2,31 +2,44 @@
 
 #include "host/cli/report.h"
 
-bool live_map_open(live_map *live, const fusion *job, GError **error)
+static bool guess_stance(live_map *live, GError **error)
 {
-    if (!plugin_check_live_tables(&job->plugin, error)) {
+    const svx_mesh_api *api = live->job->plugin.mesh;
+    const svx_mesh_desc desc = fusion_mesh_desc(live->job, SVX_MEMORY_HOST);
+    const svx_mesh *points = NULL;
+    svx_error cause;
+    if (!plugin_ok(api->extract_points(live->map, &desc, &points, &cause), &cause, error)) {
+        return false;
+    }
+    live->upright = stance_guess(points);
+    api->release(points);
+    return true;
+}
+
+static bool read_revision(const live_map *live, svx_revision *revision, GError **error)
+{
+    svx_error cause;
+    return plugin_ok(live->job->plugin.changes->get_revision(live->map, revision, &cause), &cause,
+                     error);
+}
+
+bool live_map_open(live_map *live, fusion *job, GError **error)
+{
+    if (!plugin_check_live_tables(&job->plugin, error) || !feed_start(&live->frames, job, error)) {
         return false;
     }
     live->job = job;
-    diagnosis_start(&live->findings, job);
+    live->map = job->map;
     live->layout = mesh_layout_make(MESH_PAGE_SLOTS);
-    live->stream = frame_stream_start(job->source, job->map_desc.threads, error);
-    return live->stream && fusion_create_map(job, &job->map_desc, &live->map, error);
+    live->latest_frame_time = g_get_monotonic_time();
+    return read_revision(live, &live->before_latest, error) &&
+           (job->source || guess_stance(live, error));
 }
 
 void live_map_close(live_map *live)
 {
-    if (live->map) {
-        live->job->plugin.api->destroy_map(live->map);
-    }
-    g_clear_pointer(&live->stream, frame_stream_stop);
-    diagnosis_clear(&live->findings);
+    feed_clear(&live->frames);
     mesh_layout_clear(&live->layout);
-}
-
-bool live_map_is_complete(const live_map *live)
-{
-    return live->frames == live->job->source->frames->len;
 }
 
 static image_edges edges_of(const svx_frame *frame)
@@ -39,22 +52,18 @@ static image_edges edges_of(const svx_frame *frame)
 
 bool live_map_fuse_next(live_map *live, GError **error)
 {
-    const fusion *job = live->job;
     observation seen;
     svx_revision before = 0;
-    svx_error cause;
-    if (!frame_stream_next(live->stream, &seen, error) ||
-        !plugin_ok(job->plugin.changes->get_revision(live->map, &before, &cause), &cause, error)) {
+    if (!frame_stream_next(live->frames.stream, &seen, error) ||
+        !read_revision(live, &before, error)) {
         return false;
     }
     gint64 start = g_get_monotonic_time();
-    if (!fusion_integrate(job, live->map, live->frames, &seen, NULL, error) ||
-        !fusion_wait(job, live->map, live->frames, error)) {
+    if (!feed_queue(&live->frames, &seen, error) || !feed_settle(&live->frames, 0, error)) {
         return false;
     }
     live->fuse_seconds = seconds_since(start);
     live->latest_frame_time = g_get_monotonic_time();
-    live->frames++;
     if (seen.kind == SCAN_DEPTH_IMAGES) {
         live->edges = edges_of(&seen.frame);
     }
@@ -62,9 +71,9 @@ bool live_map_fuse_next(live_map *live, GError **error)
     return true;
 }
 
-/* The viewer erases nothing, so no block is ever removed. */
-static bool list_changes(const live_map *live, svx_revision since, bool with_changed, GArray **keys,
-                         GError **error)
+/* Sets `erased` to whether any block is gone. */
+static bool list_changes(const live_map *live, svx_revision since, bool with_changed, GArray *keys,
+                         bool *erased, GError **error)
 {
     const svx_changes_api *api = live->job->plugin.changes;
     const svx_changes *changes = NULL;
@@ -72,13 +81,26 @@ static bool list_changes(const live_map *live, svx_revision since, bool with_cha
     if (!plugin_ok(api->list(live->map, since, SVX_MEMORY_HOST, &changes, &cause), &cause, error)) {
         return false;
     }
-    *keys = g_array_new(FALSE, FALSE, sizeof(int32_t[3]));
-    g_array_append_vals(*keys, changes->added.data, (guint)changes->added.count);
+    g_array_set_size(keys, 0);
+    g_array_append_vals(keys, changes->added.data, (guint)changes->added.count);
     if (with_changed) {
-        g_array_append_vals(*keys, changes->changed.data, (guint)changes->changed.count);
+        g_array_append_vals(keys, changes->changed.data, (guint)changes->changed.count);
     }
+    *erased = changes->reset || changes->removed.count > 0;
     api->release(changes);
     return true;
+}
+
+static bool list_blocks(const live_map *live, map_update *update, GError **error)
+{
+    update->added_blocks = g_array_new(FALSE, FALSE, sizeof(int32_t[3]));
+    update->latest_blocks = g_array_new(FALSE, FALSE, sizeof(int32_t[3]));
+    bool ignored = false;
+    return list_changes(live, live->reported, false, update->added_blocks, &update->restarts_blocks,
+                        error) &&
+           (!update->restarts_blocks ||
+            list_changes(live, 0, false, update->added_blocks, &ignored, error)) &&
+           list_changes(live, live->before_latest, true, update->latest_blocks, &ignored, error);
 }
 
 static bool patch_mesh(live_map *live, map_update *update, GError **error)
@@ -104,18 +126,14 @@ static bool patch_mesh(live_map *live, map_update *update, GError **error)
 map_update *live_map_report(live_map *live, GError **error)
 {
     map_update *update = g_new(map_update, 1);
-    *update = (map_update){.info.struct_size = sizeof update->info,
+    *update = (map_update){.frames = live->frames.settled,
                            .edges = live->edges,
                            .picked = live->picked,
                            .fuse_seconds = live->fuse_seconds};
-    svx_error cause;
     /* The mesh comes last, since the layout takes its patch for applied. */
-    if (!plugin_ok(live->job->plugin.api->get_info(live->map, &update->info, &cause), &cause,
-                   error) ||
+    if (!plugin_map_info(&live->job->plugin, live->map, &update->info, error) ||
         !pick_read(live->job, live->map, &update->picked, error) ||
-        !list_changes(live, live->reported, false, &update->added_blocks, error) ||
-        !list_changes(live, live->before_latest, true, &update->latest_blocks, error) ||
-        !patch_mesh(live, update, error)) {
+        !list_blocks(live, update, error) || !patch_mesh(live, update, error)) {
         g_clear_pointer(&update, map_update_free);
     }
     return update;

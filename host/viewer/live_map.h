@@ -3,8 +3,8 @@
 #ifndef HOST_VIEWER_LIVE_MAP_H
 #define HOST_VIEWER_LIVE_MAP_H
 
-#include "host/cli/diagnosis.h"
-#include "host/scan/frame_stream.h"
+#include "host/cli/feed.h"
+#include "host/cli/stance.h"
 #include "host/viewer/mesh_layout.h"
 #include "host/viewer/pick.h"
 
@@ -18,7 +18,9 @@ typedef struct image_edges {
 /* Owns all that it points to, and nothing of the plugin's, so its reader never calls the plugin. */
 typedef struct map_update {
     svx_map_info info;
+    size_t frames; /* fused or removed so far */
     mesh_patch mesh;
+    bool restarts_blocks;  /* some were erased, so added_blocks has all that there are */
     GArray *added_blocks;  /* of int32_t[3]: since the previous update */
     GArray *latest_blocks; /* of int32_t[3]: those that the latest frame observed */
     image_edges edges;     /* of the latest frame */
@@ -31,10 +33,9 @@ void map_update_free(map_update *update);
 
 typedef struct live_map {
     const fusion *job;
-    svx_map *map;
-    frame_stream *stream;
-    diagnosis findings;
-    size_t frames; /* fused so far */
+    svx_map *map; /* the job's */
+    feed frames;
+    stance upright; /* of a map without a scan */
     image_edges edges;
     double fuse_seconds;
     gint64 latest_frame_time; /* when it was done, in monotonic microseconds */
@@ -45,13 +46,11 @@ typedef struct live_map {
 } live_map;
 
 /* `live` starts zeroed, and is closed whether or not this succeeds. */
-bool live_map_open(live_map *live, const fusion *job, GError **error);
+bool live_map_open(live_map *live, fusion *job, GError **error);
 void live_map_close(live_map *live);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(live_map, live_map_close)
 
-bool live_map_is_complete(const live_map *live);
-
-/* Not to be called once the map is complete, nor after it has failed. */
+/* Not to be called once the feed is complete, nor after it has failed. */
 bool live_map_fuse_next(live_map *live, GError **error);
 
 /* Updates must be applied in order, and none left out. */

@@ -1,8 +1,9 @@
 #include "host/cli/program.h"
+#include "host/cli/saving.h"
 #include "host/cli/summary.h"
 #include "host/viewer/controls.h"
 
-static bool watch(live_map *live, viewer_options *options, GError **error)
+static void watch(live_map *live, viewer_options *options, GError **error)
 {
     const bool screenshot = options->files.paths[SCREENSHOT_FILE] != NULL;
     viewer window;
@@ -14,15 +15,19 @@ static bool watch(live_map *live, viewer_options *options, GError **error)
                 (!screenshot || window.failure ||
                  viewer_read_picture(&window, &options->files.screenshot, error));
     }
-    return viewer_close(&window, shown ? error : NULL) && shown;
+    viewer_close(&window, shown ? error : NULL);
 }
 
 static bool check_surface(live_map *live, const fusion_result *result, GError **error)
 {
-    if (result->triangles == 0 && !live_map_is_complete(live)) {
-        return HOST_FAIL(error, "the window was closed before any surface was fused");
+    const bool removes = live->job->options->remove;
+    const bool has_effect = live->frames.settled > 0 && (removes || result->triangles > 0);
+    if (!has_effect && !feed_is_complete(&live->frames)) {
+        return HOST_FAIL(error, "the window was closed before any %s",
+                         removes ? "frame was removed" : "surface was fused");
     }
-    return diagnosis_conclude(&live->findings, live->map, &result->info, result->triangles, error);
+    return diagnosis_conclude(&live->frames.findings, live->map, &result->info, result->triangles,
+                              error);
 }
 
 /* As `slabvox fuse` does, with the frames fused so far. */
@@ -43,7 +48,7 @@ static void print_result(const live_map *live, const viewer_options *options,
 {
     if (options->fusing.common.json) {
         g_autoptr(JsonObject) object =
-            summary_to_json(live->job, result, live->findings.warnings, seconds);
+            summary_to_json(live->job, result, live->frames.findings.warnings, seconds);
         if (live->picked.hit) {
             json_object_set_object_member(object, "picked", pick_to_json(&live->picked));
         }
@@ -60,10 +65,19 @@ static bool view_command(int argc, char **argv, GError **error)
     g_auto(viewer_options) options = {0};
     g_auto(fusion) job = {0};
     g_auto(live_map) live = {0};
+    saving keeper = {0};
     fusion_result result;
     if (!viewer_options_parse(&options, argc, argv, error) ||
         !fusion_open(&job, &options.fusing, error) || !live_map_open(&live, &job, error) ||
-        !watch(&live, &options, error) || !conclude(&live, &options.files, &result, error)) {
+        !saving_begin(&keeper, &job, options.files.paths[SAVED_MAP], error)) {
+        return false;
+    }
+    watch(&live, &options, error);
+    if (!saving_end(&keeper, &live.frames, error)) {
+        return false;
+    }
+    if (!conclude(&live, &options.files, &result, error)) {
+        saving_reassure(&keeper, error);
         return false;
     }
     /* The time for which the window stayed open afterwards is no part of the work. */

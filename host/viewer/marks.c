@@ -38,7 +38,7 @@ static vec3s to_map(const fusion *job, size_t frame, double x, double y, double 
 
 bool marks_open(marks *self, const fusion *job, GError **error)
 {
-    size_t count = job->source->frames->len;
+    size_t count = fusion_frame_count(job);
     g_autofree vec3s *path = g_new(vec3s, count);
     for (size_t i = 0; i < count; i++) {
         path[i] = to_map(job, i, 0, 0, 0);
@@ -93,7 +93,7 @@ static void draw_lidar(const marks *self, size_t frame, double radius, float wid
 static void draw_sensor(const marks *self, const map_update *update, const camera *view,
                         float width)
 {
-    size_t frame = update->info.frames_fused - 1;
+    size_t frame = update->frames - 1;
     double size = SENSOR_SIZE * picture_height_near(view, to_map(self->job, frame, 0, 0, 0));
     if (self->job->source->kind == SCAN_POINT_CLOUDS) {
         draw_lidar(self, frame, size / 2, width);
@@ -105,7 +105,7 @@ static void draw_sensor(const marks *self, const map_update *update, const camer
 void marks_draw_path(const marks *self, const map_update *update, const camera *view,
                      window_size size)
 {
-    GLsizei fused = (GLsizei)update->info.frames_fused;
+    GLsizei fused = (GLsizei)update->frames;
     GLsizei here = MAX(fused - 1, 0);
     shader_use(self->program, view);
     vertex_buffer_bind(self->path);

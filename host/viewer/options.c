@@ -1,6 +1,6 @@
 #include "host/viewer/options.h"
 
-#define PURPOSE "Fuse a folder of depth frames, and watch the map grow"
+#define PURPOSE "Fuse a folder of depth frames and watch the map grow, or give a MAP.svx as SCAN"
 
 static bool find_word(const char *const *words, const char *word, unsigned *index)
 {
@@ -39,6 +39,21 @@ static bool parse_shown(const char *text, unsigned *shown, GError **error)
     return true;
 }
 
+/* A scan is a folder, so a file is taken for a map. */
+static bool recognise_map(fusion_options *options, GError **error)
+{
+    const char *path = options->scan_path;
+    if (g_file_test(path, G_FILE_TEST_IS_DIR) ||
+        !(path_has_extension(path, "svx") || g_file_test(path, G_FILE_TEST_EXISTS))) {
+        return true;
+    }
+    if (options->load_path) {
+        return USAGE_FAIL(error, "--load goes with the folder of a scan, which %s is not", path);
+    }
+    options->load_path = g_steal_pointer(&options->scan_path);
+    return true;
+}
+
 bool viewer_options_parse(viewer_options *options, int argc, char **argv, GError **error)
 {
     g_autofree char *size = NULL;
@@ -61,6 +76,7 @@ bool viewer_options_parse(viewer_options *options, int argc, char **argv, GError
     options->fusing = fusion_options_default();
     return map_files_parse(&options->files, &options->fusing, PURPOSE, entries, argc, argv,
                            error) &&
+           recognise_map(&options->fusing, error) &&
            option_parse_real("--rate", rate, 0.001, 1e6, &options->rate, error) &&
            parse_mode(mode, &options->mode, error) && parse_shown(shown, &options->shown, error) &&
            (!size || option_parse_size("--size", size, &options->width, &options->height, error));

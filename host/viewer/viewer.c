@@ -1,11 +1,14 @@
 #include "host/viewer/viewer.h"
 
 #include "host/cli/report.h"
+#include "host/output/signals.h"
 #include "host/viewer/captions.h"
 
 /* Seconds. Setting a panel's text costs more than all else in moving the camera, and a number that
  * changed with every picture could not be read. */
 #define DRAW_TIMING_PERIOD 0.25
+
+#define SIGNAL_CHECK_PERIOD 0.2 /* seconds; a signal does not end the wait for events */
 
 camera viewer_camera(const viewer *self)
 {
@@ -14,7 +17,7 @@ camera viewer_camera(const viewer *self)
 
 view_mode viewer_mode(const viewer *self)
 {
-    return self->mode == VIEW_COLOR && !self->job->source->has_color ? VIEW_SHADED : self->mode;
+    return self->mode == VIEW_COLOR && !fusion_has_color(self->job) ? VIEW_SHADED : self->mode;
 }
 
 static framing find_framing(const viewer *self)
@@ -24,8 +27,10 @@ static framing find_framing(const viewer *self)
         keys.data = self->map->mesh.outline->data;
         keys.count = self->map->mesh.outline->len;
     }
-    return framing_of_blocks(self->job->source, &keys, &self->job->map_desc,
-                             window_aspect(self->size));
+    const fusion *job = self->job;
+    const double aspect = window_aspect(self->size);
+    return job->source ? framing_of_blocks(job->source, &keys, &job->map_desc, aspect)
+                       : framing_of_map(&self->upright, &keys, &job->map_desc, aspect);
 }
 
 void viewer_frame_map(viewer *self)
@@ -37,9 +42,11 @@ void viewer_frame_map(viewer *self)
 bool viewer_open(viewer *self, live_map *live, const viewer_options *options, GError **error)
 {
     const fusion *job = live->job;
-    g_autofree char *folder = g_canonicalize_filename(job->options->scan_path, NULL);
+    g_autofree char *path = g_canonicalize_filename(
+        job->source ? job->options->scan_path : job->options->load_path, NULL);
     *self = (viewer){.job = job,
-                     .scan_name = g_filename_display_basename(folder),
+                     .scan_name = g_filename_display_basename(path),
+                     .upright = live->upright,
                      .mode = options->mode,
                      .shown = options->shown,
                      .window = window_open((int)options->width, (int)options->height, error)};
@@ -129,7 +136,7 @@ static void draw_map(viewer *self)
     if (self->shown & SHOW_BLOCKS) {
         wireframes_draw(&self->blocks, &view, self->size);
     }
-    if (self->shown & SHOW_PATH) {
+    if ((self->shown & SHOW_PATH) && self->job->source) {
         marks_draw_path(&self->lines, self->map, &view, self->size);
     }
     if (self->map->picked.hit) {
@@ -186,7 +193,7 @@ bool viewer_read_picture(viewer *self, image *picture, GError **error)
 
 bool viewer_run(viewer *self, bool until_fused, GError **error)
 {
-    while (!glfwWindowShouldClose(self->window)) {
+    while (!glfwWindowShouldClose(self->window) && !signal_is_pending()) {
         /* A report left untaken keeps the fuser from meshing for a window that nobody sees. */
         bool watched = until_fused || !glfwGetWindowAttrib(self->window, GLFW_ICONIFIED);
         if (watched) {
@@ -202,6 +209,8 @@ bool viewer_run(viewer *self, bool until_fused, GError **error)
         }
         if (watched && orbit_is_gliding(&self->eye)) {
             glfwPollEvents();
+        } else if (signals_are_deferred()) {
+            glfwWaitEventsTimeout(SIGNAL_CHECK_PERIOD);
         } else {
             glfwWaitEvents();
         }

@@ -13,6 +13,7 @@ typedef struct viewer {
     const fusion *job;
     GLFWwindow *window;
     fuser *worker;
+    stance upright;  /* of a map without a scan */
     char *scan_name; /* UTF-8 */
 
     /* From the fuser's latest report. */
@@ -47,7 +48,8 @@ bool viewer_open(viewer *self, live_map *live, const viewer_options *options, GE
 /* False if fusing had failed. */
 bool viewer_close(viewer *self, GError **error);
 
-/* Draws until the window is closed or, with `until_fused`, the last frame is shown. */
+/* Draws until the window is closed, a deferred signal comes or, with `until_fused`, the last frame
+ * is shown. */
 bool viewer_run(viewer *self, bool until_fused, GError **error);
 
 /* Sends the camera to where it shows the whole map. */

@@ -63,6 +63,9 @@ bool wireframes_open(wireframes *self, double voxel_size, GError **error)
 
 void wireframes_apply(wireframes *self, const map_update *update)
 {
+    if (update->restarts_blocks) {
+        self->active.count = 0;
+    }
     append(&self->active, update->added_blocks);
     self->latest.count = 0;
     append(&self->latest, update->latest_blocks);

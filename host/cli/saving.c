@@ -1,0 +1,183 @@
+#include "host/cli/saving.h"
+
+#include "host/cli/stored_map.h"
+#include "host/output/signals.h"
+
+#define SAVED_AS "the map is saved as %s"
+
+bool saving_begin(saving *self, const fusion *job, const char *path, GError **error)
+{
+    if (path && !plugin_check_store_tables(&job->plugin, error)) {
+        return false;
+    }
+    self->path = path;
+    if (path) {
+        signals_defer();
+    }
+    return true;
+}
+
+/* Adds a line to the error, or makes it the error. */
+static void report(GError **error, const char *line)
+{
+    g_autoptr(GError) earlier = g_steal_pointer(error);
+    (void)HOST_FAIL(error, "%s%s%s", earlier ? earlier->message : "", earlier ? "\n" : "", line);
+}
+
+/* ---- Judging the map ---- */
+
+static int32_t stop_at_surface(void *context G_GNUC_UNUSED, const svx_pieces *part,
+                               double progress G_GNUC_UNUSED)
+{
+    return part->pieces.count > 0;
+}
+
+/* Needs little time or memory. A map that cannot be meshed at all gets the benefit of the doubt. */
+static bool lacks_surface(const fusion *job)
+{
+    const svx_pieces_desc desc = {.struct_size = sizeof desc,
+                                  .scratch_bytes = SVX_MIN_SCRATCH_BYTES};
+    return job->plugin.mesh->stream(job->map, &desc, stop_at_surface, NULL, NULL) == SVX_OK;
+}
+
+/* Why a fused map should not replace a file, or NULL. */
+static char *objection(feed *fed)
+{
+    const char *fault = diagnosis_fault(&fed->findings);
+    if (fault) {
+        return g_strdup(fault);
+    }
+    return lacks_surface(fed->job) ? g_strdup("the map has no surface. Check that --voxel, in "
+                                              "metres, and --depth-scale suit the scene")
+                                   : NULL;
+}
+
+/* ---- Saying what it holds ---- */
+
+/* The plugin may accept a frame that was queued behind one that it refuses. */
+static void describe_frames(const feed *fed, GString *text)
+{
+    const fusion *job = fed->job;
+    const slice selection = job->options->frames;
+    const size_t usable = job->source->usable_frames;
+    g_autoptr(GString) gaps = g_string_new(NULL);
+    size_t done = fed->settled;
+    size_t next = fed->settled;
+    for (size_t i = fed->settled; i < fed->queued; i++) {
+        if (fusion_wait(job, job->map, i, NULL)) {
+            for (; next < i; next++) {
+                g_string_append_printf(gaps, " %zu", slice_index(selection, usable, next));
+            }
+            next++;
+            done++;
+        }
+    }
+    g_string_append_printf(text, ", with %zu of %zu frames %s", done, fusion_frame_count(job),
+                           job->options->remove ? "removed" : "fused");
+    if (gaps->len > 0) {
+        g_string_append_printf(text, ". It lacks those at positions%s", gaps->str);
+    }
+    if (next < fusion_frame_count(job)) {
+        g_autofree char *rest = slice_format_rest(selection, usable, next);
+        g_string_append_printf(text, ". To go on, --load it with --frames=%s", rest);
+    }
+}
+
+static char *describe(const feed *fed, const char *path)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, SAVED_AS, path);
+    if (fed->job->source) {
+        describe_frames(fed, text);
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* ---- Saving it ---- */
+
+/* A name beside `path` that no file has. */
+static char *spare_name(const char *path)
+{
+    int stem = (int)(strlen(path) - (path_has_extension(path, "svx") ? strlen(".svx") : 0));
+    char *name = g_strdup_printf("%.*s.rescued.svx", stem, path);
+    for (unsigned number = 2; g_file_test(name, G_FILE_TEST_EXISTS); number++) {
+        g_free(name);
+        name = g_strdup_printf("%.*s.rescued-%u.svx", stem, path, number);
+    }
+    return name;
+}
+
+static bool save(const feed *fed, const char *path, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if (!stored_map_save(&fed->job->plugin, fed->job->map, path, &failure)) {
+        report(error, failure->message);
+        return false;
+    }
+    g_autofree char *outcome = describe(fed, path);
+    if (*error || signal_is_pending()) {
+        report(error, outcome);
+    } else if (!feed_is_complete(fed)) {
+        (void)fprintf(stderr, "%s: %s\n", g_get_prgname(), outcome);
+    }
+    return true;
+}
+
+static void rescue(const feed *fed, const char *path, GError **error)
+{
+    g_autofree char *spare = spare_name(path);
+    g_autofree char *untouched = g_strdup_printf("%s was not written", path);
+    report(error, untouched);
+    save(fed, spare, error);
+}
+
+/* Returns whether `path` now has the map. If not, and without an error, no frame was of use: the
+ * diagnosis will say why. */
+static bool keep_map(feed *fed, const char *path, GError **error)
+{
+    const fusion *job = fed->job;
+    if (!job->source || job->options->remove) { /* a failure loses nothing: the file has it all */
+        return !*error && (!job->source || fed->findings.used_samples > 0) &&
+               save(fed, path, error);
+    }
+    svx_map_info info;
+    if (!job->map || !plugin_map_info(&job->plugin, job->map, &info, *error ? NULL : error) ||
+        info.pixels.used == 0 || info.blocks == 0) {
+        return false;
+    }
+    g_autofree char *doubt =
+        !*error && g_file_test(path, G_FILE_TEST_EXISTS) ? objection(fed) : NULL;
+    if (doubt) {
+        report(error, doubt);
+    }
+    if (*error) {
+        rescue(fed, path, error);
+        return false;
+    }
+    return save(fed, path, error);
+}
+
+bool saving_end(saving *self, feed *fed, GError **error)
+{
+    if (!self->path) {
+        return !*error;
+    }
+    self->saved = keep_map(fed, self->path, error);
+    if (signal_is_pending()) {
+        if (!*error && !self->saved) {
+            report(error, "nothing was saved");
+        }
+        (void)fprintf(stderr, "%s: interrupted: %s\n", g_get_prgname(),
+                      *error ? (*error)->message : "the map is saved");
+    }
+    signals_resume();
+    return !*error;
+}
+
+void saving_reassure(const saving *self, GError **error)
+{
+    if (self->saved) {
+        g_autofree char *line = g_strdup_printf(SAVED_AS, self->path);
+        report(error, line);
+    }
+}

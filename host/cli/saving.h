@@ -1,0 +1,24 @@
+/* --save: keeps what was fused however the run ends, but replaces no file with a bad map. */
+#ifndef HOST_CLI_SAVING_H
+#define HOST_CLI_SAVING_H
+
+#include "host/cli/feed.h"
+
+/* Starts zeroed. */
+typedef struct saving {
+    const char *path; /* NULL without --save, and then nothing is done */
+    bool saved;
+} saving;
+
+/* From here to saving_end, a signal that would end the program is only noted: feeding should stop
+ * once signal_is_pending. */
+bool saving_begin(saving *self, const fusion *job, const char *path, GError **error);
+
+/* Takes in `*error` the cause if feeding has failed, and adds what became of the map. Returns
+ * whether the run goes on to its other outputs. A pending signal ends the program here. */
+bool saving_end(saving *self, feed *fed, GError **error);
+
+/* Adds to an error of those other outputs that the map is safe, if it is. */
+void saving_reassure(const saving *self, GError **error);
+
+#endif

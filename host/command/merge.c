@@ -1,0 +1,102 @@
+#include "host/command/merge.h"
+
+#include "host/cli/fusion_options.h"
+#include "host/cli/map_report.h"
+#include "host/cli/stored_map.h"
+#include "host/output/output.h"
+
+#include <math.h>
+
+#define LINED_UP 1e-4 /* voxels, as for the plugin */
+
+/* What keeps the plugin from adding the sums exactly, or NULL. */
+static const char *grid_difference(const svx_map_info *a, const svx_map_info *b)
+{
+    if (a->voxel_size != b->voxel_size) {
+        return "voxel size";
+    }
+    if (a->truncation != b->truncation) {
+        return "truncation";
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        double voxels = (a->origin[axis] - b->origin[axis]) / a->voxel_size;
+        if (fabs(remainder(voxels, SVX_BLOCK_EDGE)) > LINED_UP) {
+            return "origin";
+        }
+    }
+    return NULL;
+}
+
+static bool add_file(stored_map *sum, const char *path, const svx_map_desc *limits,
+                     GPtrArray *warnings, GError **error)
+{
+    g_auto(stored_map) part = {0};
+    if (!stored_map_load(&part, sum->plugin, path, limits, error) ||
+        (!(part.info.flags & SVX_MAP_NO_COLOR) && !stored_map_add_color(sum, limits, error))) {
+        return false;
+    }
+    svx_error cause;
+    if (sum->plugin->edit->merge(sum->map, part.map, NULL, &cause) != SVX_OK) {
+        return HOST_FAIL(error, "cannot merge %s: %s", path, cause.message);
+    }
+    const char *difference = grid_difference(&sum->info, &part.info);
+    if (difference && part.info.blocks > 0) {
+        report_warning(warnings,
+                       g_strdup_printf("%s was resampled, since its %s is not that of the "
+                                       "first map. The result is not exact",
+                                       path, difference));
+    }
+    return true;
+}
+
+static bool add_files(stored_map *sum, const svx_plugin *plugin, char **paths,
+                      const svx_map_desc *limits, GPtrArray *warnings, GError **error)
+{
+    bool added = stored_map_load(sum, plugin, paths[0], limits, error);
+    for (size_t i = 1; added && paths[i]; i++) {
+        added = add_file(sum, paths[i], limits, warnings, error);
+    }
+    return added;
+}
+
+bool merge_command(int argc, char **argv, GError **error)
+{
+    gint64 start = g_get_monotonic_time();
+    g_auto(fusion_options) options = fusion_options_default();
+    g_auto(GStrv) paths = NULL;
+    g_autofree char *destination = NULL;
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, OPTION_TEXT, &destination, "Save the sum, on the first map's grid",
+         "FILE.svx"},
+        {0},
+    };
+    g_auto(svx_plugin) plugin = {0};
+    g_auto(stored_map) sum = {0};
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    uint64_t digest = 0;
+    if (!fusion_options_parse_maps(&options, MERGE_PURPOSE, "MAP...", entries, &paths, argc, argv,
+                                   error) ||
+        !(destination || USAGE_FAIL(error, "name the file to write with -o")) ||
+        !stored_map_check_name("-o", destination, error) ||
+        !outputs_check(&(output){.path = destination}, 1, error) ||
+        !plugin_load(&options.common, &plugin, error) ||
+        !add_files(&sum, &plugin, paths, &options.map, warnings, error) ||
+        !plugin_map_state(&plugin, sum.map, &sum.info, &digest, error) ||
+        !stored_map_save(&plugin, sum.map, destination, error)) {
+        return false;
+    }
+    const guint count = g_strv_length(paths);
+    if (options.common.json) {
+        g_autoptr(JsonObject) report = map_report_to_json(&sum.info, digest);
+        json_object_set_int_member(report, "maps", count);
+        json_object_set_array_member(report, "warnings", texts_to_json(warnings));
+        json_object_set_double_member(report, "seconds", seconds_since(start));
+        print_json(report);
+        return true;
+    }
+    printf("Merged  %u map%s in %.2f s\n", count, plural(count), seconds_since(start));
+    device_report_print(DEVICE_REPORT(&sum.info));
+    map_report_print(&sum.info, digest);
+    printf("Wrote   %s\n", destination);
+    return true;
+}
