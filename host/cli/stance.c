@@ -7,10 +7,10 @@
 
 enum { MAX_SAMPLES = 20000 };
 
-#define FACING glm_rad(15)  /* within this of a direction, a normal faces it */
-#define ALIGNED glm_rad(5)  /* a floor within this of an axis shows a world levelled by gravity */
-#define CEILING_COST 0.5F   /* of what faces the opposite way */
-#define LEAST_SUPPORT 0.02F /* added to every share, so that habit decides for a round object */
+#define FACING glm_rad(15) /* within this of a direction, a normal faces it */
+#define ALIGNED glm_rad(5) /* a floor within this of an axis shows a world levelled by gravity */
+#define CEILING_COST 0.5F  /* of what faces the opposite way */
+#define LEAST_FLOOR 0.04F  /* of the surface: more than faces any one way on a round object */
 
 /* How likely up is to lie along an axis, or only near it. Levelled worlds have z or y up; that of
  * a first camera has up near -y. */
@@ -49,23 +49,24 @@ static vec3s nearest_peak(const svx_array *normals, vec3s direction)
     return direction;
 }
 
-static float support(const svx_array *normals, vec3s up)
+static float share_facing(const svx_array *normals, vec3s direction)
 {
-    const float floors = glms_vec3_norm(gather(normals, up, FACING));
-    const float ceilings = glms_vec3_norm(gather(normals, glms_vec3_negate(up), FACING));
-    return LEAST_SUPPORT + floors - CEILING_COST * ceilings;
+    return glms_vec3_norm(gather(normals, direction, FACING));
 }
 
 stance stance_guess(const svx_mesh *surface)
 {
     const svx_array *normals = &surface->normals;
-    vec3s up = GLMS_ZUP;
+    vec3s up = GLMS_YUP; /* without a floor */
     float best = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(habits); i++) {
         const vec3s peak = nearest_peak(normals, habits[i].axis);
+        const float floors = share_facing(normals, peak);
+        const float ceilings = share_facing(normals, glms_vec3_negate(peak));
         const bool aligned = glms_vec3_dot(peak, habits[i].axis) > cosf(ALIGNED);
-        const float score = support(normals, peak) * (aligned ? habits[i].along : habits[i].near);
-        if (score > best) {
+        const float score =
+            (floors - CEILING_COST * ceilings) * (aligned ? habits[i].along : habits[i].near);
+        if (floors > LEAST_FLOOR && score > best) {
             best = score;
             up = aligned ? habits[i].axis : peak;
         }

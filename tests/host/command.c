@@ -51,16 +51,26 @@ vec3 triple_of(JsonObject *parent, const char *name)
                   json_array_get_double_element(array, 2)};
 }
 
+JsonObject *command_report(const char *subcommand, const char *const *arguments)
+{
+    g_auto(program_result) result = run_json("bin/slabvox", subcommand, arguments);
+    return parse_report(&result);
+}
+
+const char *command_digest(const char *subcommand, const char *const *arguments)
+{
+    g_autoptr(JsonObject) report = command_report(subcommand, arguments);
+    return g_intern_string(json_object_get_string_member(report, "digest"));
+}
+
 JsonObject *fuse_report(const char *const *arguments)
 {
-    g_auto(program_result) result = run_json("bin/slabvox", "fuse", arguments);
-    return parse_report(&result);
+    return command_report("fuse", arguments);
 }
 
 const char *fuse_digest(const char *const *arguments)
 {
-    g_autoptr(JsonObject) report = fuse_report(arguments);
-    return g_intern_string(json_object_get_string_member(report, "digest"));
+    return command_digest("fuse", arguments);
 }
 
 void assert_failed(const program_result *result, int status, const char *const *parts)
@@ -72,10 +82,16 @@ void assert_failed(const program_result *result, int status, const char *const *
     assert_string_equal(result->out, "");
 }
 
+void assert_command_fails(const char *subcommand, const char *const *arguments, int status,
+                          const char *const *parts)
+{
+    g_auto(program_result) result = run_json("bin/slabvox", subcommand, arguments);
+    assert_failed(&result, status, parts);
+}
+
 void assert_fuse_fails(const char *const *arguments, int status, const char *const *parts)
 {
-    g_auto(program_result) result = run_json("bin/slabvox", "fuse", arguments);
-    assert_failed(&result, status, parts);
+    assert_command_fails("fuse", arguments, status, parts);
 }
 
 void copy_sphere_frame(unsigned frame, const char *folder, const char *stem)

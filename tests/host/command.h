@@ -22,14 +22,18 @@ JsonObject *parse_report(const program_result *result);
 size_t count_of(JsonObject *report, const char *name);
 vec3 triple_of(JsonObject *parent, const char *name);
 
-/* Both add --json and expect success. The digest lasts as long as the process. */
+/* All add --json and expect success. A digest lasts as long as the process. */
+JsonObject *command_report(const char *subcommand, const char *const *arguments);
+const char *command_digest(const char *subcommand, const char *const *arguments);
 JsonObject *fuse_report(const char *const *arguments);
 const char *fuse_digest(const char *const *arguments);
 
 enum { FAILED = 1, MISUSED = 2 }; /* exit statuses */
 
-/* Both expect that exit status, no standard output and each of `parts` in the message. */
+/* All expect that exit status, no standard output and each of `parts` in the message. */
 void assert_failed(const program_result *result, int status, const char *const *parts);
+void assert_command_fails(const char *subcommand, const char *const *arguments, int status,
+                          const char *const *parts);
 void assert_fuse_fails(const char *const *arguments, int status, const char *const *parts);
 
 /* Copies one frame of data/sphere to `stem` + ".depth.png" and so on, within `folder`. */

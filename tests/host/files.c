@@ -73,3 +73,18 @@ unsigned count_entries(const char *folder)
     }
     return count;
 }
+
+static GBytes *content_of(const char *path)
+{
+    char *bytes = NULL;
+    gsize size = 0;
+    assert_true(g_file_get_contents(path, &bytes, &size, NULL));
+    return g_bytes_new_take(bytes, size);
+}
+
+void assert_same_files(const char *a, const char *b)
+{
+    g_autoptr(GBytes) first = content_of(a);
+    g_autoptr(GBytes) second = content_of(b);
+    assert_true(g_bytes_equal(first, second));
+}

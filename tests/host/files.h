@@ -18,6 +18,7 @@ const char *write_jpeg(const char *path, int width, int height, const uint8_t *r
 void cut_in_half(const char *path);
 
 void assert_file_holds(const char *path, const char *text);
+void assert_same_files(const char *a, const char *b);
 
 /* Hidden files included. */
 unsigned count_entries(const char *folder);

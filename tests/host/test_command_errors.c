@@ -23,7 +23,8 @@ static void bad_option_values_are_refused(void **state G_GNUC_UNUSED)
     const char *scan = suite_data_path("sphere");
     for (const char *const *option =
              WORDS("--voxel", "--truncation", "--min-depth", "--max-depth", "--weighting",
-                   "--depth-scale", "--min-weight", "--threads", "--device", "--frames");
+                   "--depth-scale", "--min-weight", "--threads", "--device", "--frames",
+                   "--max-weight", "--budget");
          *option; option++) {
         for (const char *const *value = WORDS("0", "-1", "nan", "inf", "1e99", "", "2cm", "1,5");
              *value; value++) {
@@ -36,6 +37,8 @@ static void bad_option_values_are_refused(void **state G_GNUC_UNUSED)
                    "--mesh=sphere.gltf", "--points=sphere.glb", "--blocks=keys.ply",
                    "--preview=sphere.jpg", "--preview-size=640", "--preview-size=0x9",
                    "--preview-size=9x8193", "--preview-size=1x2x3", "--preview-size=210x10",
+                   "--budget=G", "--budget=4X", "--budget=4Gi", "--budget=1.2.3M", "--budget=0.1",
+                   "--budget=9999999999T", "--max-weight=65536", "--save=map.ply", "--remove",
                    "--colour", "second-scan");
          *word; word++) {
         g_autofree char *name = g_strndup(*word, strcspn(*word, "="));

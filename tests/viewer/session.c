@@ -154,7 +154,7 @@ picture session_settle(void)
 picture session_open(const char *scan, const char *const *arguments)
 {
     session_launch(NULL, scan, arguments);
-    AWAIT(strstr(window_title(session_window()), "frames"))
+    AWAIT(strstr(window_title(session_window()), " - Slabvox"))
     return session_settle();
 }
 

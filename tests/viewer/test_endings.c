@@ -9,14 +9,6 @@ static void assert_session_fails(int status, const char *const *parts)
     assert_failed(&result, status, parts);
 }
 
-static GBytes *content_of(const char *path)
-{
-    char *bytes = NULL;
-    gsize size = 0;
-    assert_true(g_file_get_contents(path, &bytes, &size, NULL));
-    return g_bytes_new_take(bytes, size);
-}
-
 static void closing_early_gives_what_fuse_gives_for_those_frames(void **state)
 {
     const char *scan = suite_data_path("sphere");
@@ -33,9 +25,7 @@ static void closing_early_gives_what_fuse_gives_for_those_frames(void **state)
     assert_string_equal(json_object_get_string_member(report, "digest"),
                         fuse_digest(WORDS(scan, "--frames=:3", "--voxel=0.02", "--min-weight=2",
                                           "--mesh", fused_path)));
-    g_autoptr(GBytes) seen = content_of(path_in(*state, "seen.ply"));
-    g_autoptr(GBytes) fused = content_of(fused_path);
-    assert_true(g_bytes_equal(seen, fused));
+    assert_same_files(path_in(*state, "seen.ply"), fused_path);
 }
 
 static void closing_before_any_surface_writes_nothing(void **state)
@@ -56,6 +46,49 @@ static void ctrl_c_ends_it_and_writes_nothing(void **state)
     assert_session_fails(-SIGINT, WORDS(""));
     assert_file_holds(mesh, "earlier");
     assert_int_equal(count_entries(path_in(*state, "files")), 1);
+}
+
+static void closing_and_ctrl_c_both_save_what_was_fused(void **state)
+{
+    const char *scan = suite_data_path("sphere");
+    const char *map = path_in(*state, "map.svx");
+    session_open(scan, WORDS("--rate=0.001", "--voxel=0.02", "--save", map));
+    user_does("key q");
+    g_auto(program_result) closed = session_finish();
+    assert_int_equal(closed.status, 0);
+    assert_contains(closed.err, "--frames=1:");
+
+    session_open(scan, WORDS("--rate=0.001", "--frames=1:", "--load", map, "--save", map));
+    session_signal(SIGINT);
+    assert_session_fails(-SIGINT, WORDS("interrupted", "--frames=2:"));
+    assert_string_equal(command_digest("info", WORDS(map)),
+                        fuse_digest(WORDS(scan, "--voxel=0.02", "--frames=:2")));
+}
+
+static void a_saved_map_opens_in_frame(void **state)
+{
+    const char *map = path_in(*state, "map.svx");
+    const char *digest =
+        fuse_digest(WORDS(suite_data_path("sphere"), "--voxel=0.02", "--save", map));
+    patch ball = find_patch(session_open(map, WORDS("--show=path")), is_sphere_red);
+    assert_title_has("map.svx: a saved map, done");
+    assert_between(ball.bottom - ball.top, HEIGHT / 2.0, HEIGHT - 2);
+    assert_near(ball.x, WIDTH / 2.0, 20);
+    g_autoptr(JsonObject) report = session_quit();
+    assert_string_equal(json_object_get_string_member(report, "digest"), digest);
+}
+
+static void removed_frames_leave_the_window(void **state)
+{
+    const char *scan = suite_data_path("sphere");
+    const char *map = path_in(*state, "map.svx");
+    fuse_digest(WORDS(scan, "--voxel=0.02", "--frames=:2", "--save", map));
+    picture before = session_open(
+        scan, WORDS("--frames=:2", "--load", map, "--remove", "--paused", "--show=blocks"));
+    assert_true(find_patch(before, is_drawn).count > 1000);
+    assert_int_equal(find_patch(press("space"), is_drawn).count, 0);
+    g_autoptr(JsonObject) report = session_quit();
+    assert_int_equal(count_of(report, "removed"), 2);
 }
 
 static void a_damaged_frame_leaves_the_map_in_view(void **state)
@@ -136,6 +169,9 @@ int main(int argc, char **argv)
         SESSION_TEST(closing_early_gives_what_fuse_gives_for_those_frames),
         SESSION_TEST(closing_before_any_surface_writes_nothing),
         SESSION_TEST(ctrl_c_ends_it_and_writes_nothing),
+        SESSION_TEST(closing_and_ctrl_c_both_save_what_was_fused),
+        SESSION_TEST(a_saved_map_opens_in_frame),
+        SESSION_TEST(removed_frames_leave_the_window),
         SESSION_TEST(a_damaged_frame_leaves_the_map_in_view),
         SESSION_TEST(a_screenshot_is_written_with_the_other_files_or_not_at_all),
         SESSION_TEST(an_empty_result_is_explained),
