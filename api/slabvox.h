@@ -263,8 +263,9 @@ typedef struct svx_frame_report {
     uint32_t reserved;
     svx_pixel_counts pixels;
     uint64_t blocks_touched; /* blocks within the truncation distance of the frame's surface */
-    uint64_t blocks_new;     /* blocks that this frame made active */
-    char warning[256];       /* says if the range removed nearly all, or a removal left colour */
+    uint64_t blocks_new; /* blocks that it made active; one that carving has emptied since the map
+                            was last read may count as active still */
+    char warning[256];   /* says if the range removed nearly all, or a removal left colour */
 } svx_frame_report;
 
 /* ---- Blocks ---- */
@@ -312,8 +313,8 @@ typedef struct svx_api {
     /* Waits for one frame and returns its status. `report` may be NULL. */
     svx_status (*wait)(svx_map *map, svx_ticket ticket, svx_frame_report *report, svx_error *error);
 
-    /* Waits for all frames. If any was refused since the previous flush, returns the status of the
-     * latest such. */
+    /* Waits for all frames. If any was refused since the previous flush, returns SVX_ERROR_MEMORY
+     * if one lacked room, and else SVX_ERROR_INEXACT. */
     svx_status (*flush)(svx_map *map, svx_error *error);
 
     svx_status (*get_info)(svx_map *map, svx_map_info *info, svx_error *error);
@@ -667,7 +668,8 @@ typedef struct svx_edit_api {
 
     /* The reverse of read_blocks: replaces the blocks at `keys` (I32X3), which must differ.
      * Distance and weight are required. A distance is cut off at the truncation, and may be NaN
-     * only where the weight is 0. A block without any weight is erased. */
+     * only where the weight is 0. A colour of zero is none, as in reading. A block without any
+     * weight is erased. */
     svx_status (*write_blocks)(svx_map *map, const svx_array *keys, const svx_voxel_arrays *voxels,
                                svx_error *error);
 
@@ -716,8 +718,8 @@ typedef struct svx_store_api {
     uint16_t major, minor;
 
     /* Writes the settings, the exactness and every voxel to a regular file. On success it is on the
-     * disk. After a failure or a crash, an earlier file of that name is intact. Equal maps give
-     * equal files on every device. */
+     * disk. After a failure or a crash, a file of that name is whole: the earlier one or, if only
+     * the last step failed, the new. Equal maps give equal files on every device. */
     svx_status (*save)(svx_map *map, const char *path, svx_error *error);
 
     /* As create_map, with the settings and voxels of a file. `desc` chooses the device and the

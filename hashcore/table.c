@@ -246,14 +246,19 @@ static bool add_rows(hc_table *table, uint32_t wanted)
     if (add_rows_up_to(table, wanted)) {
         return true;
     }
-    const uint32_t resident = table->desc.resident_rows;
-    if (!table->desc.spilling_buffers || table->view.capacity >= resident ||
+    hc_table_desc *desc = &table->desc;
+    const hc_table_desc planned = *desc;
+    if (!desc->spilling_buffers || table->view.capacity >= desc->resident_rows ||
         table->device->target != HC_CUDA || table->device->error.status != HC_NO_MEMORY) {
         return false;
     }
-    table->desc.resident_rows = table->view.capacity;
+    desc->resident_rows = table->view.capacity;
+    if (desc->resident_rows + desc->most_spilled_rows < desc->max_capacity) {
+        desc->max_capacity = desc->resident_rows + desc->most_spilled_rows;
+        desc->limit_name = desc->spill_limit_name;
+    }
     const bool spilled = add_rows_up_to(table, wanted);
-    table->desc.resident_rows = spilled ? table->desc.resident_rows : resident;
+    *desc = spilled ? *desc : planned;
     return spilled;
 }
 

@@ -37,6 +37,8 @@ typedef struct hc_table_desc {
      * required, and is not cut down to the device's limit. */
     uint32_t spilling_buffers;
     uint32_t resident_rows;
+    uint64_t most_spilled_rows; /* max_capacity then falls too, to keep to this */
+    const char *spill_limit_name;
 } hc_table_desc;
 
 typedef struct hc_table {

@@ -23,7 +23,7 @@ static bool make_changes(svx_map *map, svx_revision since, svx_memory memory,
     bool reset = false;
     const bool filled = check_present(map_error(map), (const void *)changes, "changes") &&
                         check_memory(map->base.device, memory, "the list") &&
-                        map_check_since(map, &since, &reset) && map_settle(map) &&
+                        map_check_since(map, &since, &reset) &&
                         vg_list_changes(&map->grid, since, arrays);
     result *made = result_make(&map->base, filled, arrays, memory);
     if (!made) {

@@ -130,16 +130,10 @@ svx_status slot_wait(svx_map *map, svx_ticket ticket, svx_frame_report *report, 
     return map_end(map, map_begin(map) && wait_for_frame(map, ticket, report), error);
 }
 
-static bool report_refusals(svx_map *map)
-{
-    const uint64_t unreported = map->queue.refused - map->refusals_reported;
-    map->refusals_reported = map->queue.refused;
-    return unreported == 0 || vg_queue_explain(&map->queue, &map->queue.refusal, unreported);
-}
-
 svx_status slot_flush(svx_map *map, svx_error *error)
 {
-    return map_end(map, map_begin(map) && map_settle(map) && report_refusals(map), error);
+    return map_end(map, map_begin(map) && map_settle(map) && vg_queue_report_refusals(&map->queue),
+                   error);
 }
 
 static bool repose(svx_map *map, const vg_input *before, const double new_pose[16],

@@ -116,6 +116,9 @@ bool map_check_since(svx_map *map, svx_revision *since, bool *reset)
                        "since is %" PRIu64 ", but this map has only reached revision %" PRIu64,
                        *since, map->grid.revision);
     }
+    if (!map_settle(map)) { /* which may erase blocks */
+        return false;
+    }
     *reset = vg_removals_forgotten(&map->grid.removals, *since);
     *since = *reset ? 0 : *since;
     return true;

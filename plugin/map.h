@@ -16,7 +16,6 @@ struct svx_map {
     vg_mesher mesher;
     vg_outliner outliner;
     raw_views views;
-    uint64_t refusals_reported; /* by flush */
 };
 
 static inline bool map_begin(svx_map *map)
@@ -57,8 +56,8 @@ static inline uint32_t map_cap(uint32_t max_weight)
 /* Gives the weight that a host's min_weight stands for. */
 bool map_check_weight(svx_map *map, uint32_t given, uint32_t *min_weight);
 
-/* Checks a host's revision. If it is too old to follow on from, sets `reset` and replaces it by 0.
- */
+/* Checks a host's revision, and settles the map. If the revision is then too old to follow on from,
+ * sets `reset` and replaces it by 0. */
 bool map_check_since(svx_map *map, svx_revision *since, bool *reset);
 
 /* These three are in blocks.c. `box` may be NULL for all. */

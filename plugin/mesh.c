@@ -106,7 +106,7 @@ static bool remake_pieces(svx_map *map, const svx_pieces_desc *given, const svx_
     }
     const vg_mesh_request request = {VG_AS_PIECES, desc.min_weight, desc.since};
     hc_buffer arrays[RESULT_ARRAYS] = {0};
-    const bool filled = map_settle(map) && vg_extract_mesh(&map->mesher, &request, arrays);
+    const bool filled = vg_extract_mesh(&map->mesher, &request, arrays);
     svx_pieces *made = make_pieces(map, filled, arrays, desc.memory, map->grid.revision);
     if (made) {
         made->reset = reset;

@@ -73,7 +73,7 @@ enum { VG_INEXACT_GEOMETRY = 1, VG_INEXACT_COLOR = 2, VG_ALL_INEXACT = 3 };
 
 /* Further bits of the table's shortage, for a batch that more rows would not help. */
 enum {
-    VG_OVER_BUDGET = 2 * HC_STALLED, /* it touches more blocks than are resident */
+    VG_OVER_BUDGET = 2 * HC_STALLED, /* it touches more blocks than the budget holds */
     VG_MISFIT = 4 * HC_STALLED       /* it cannot be removed exactly */
 };
 
@@ -87,6 +87,7 @@ typedef struct vg_blocks {
     uint64_t *page_revisions; /* the latest change to any of VG_PAGE_ROWS rows */
     vg_counters *counters;
     uint32_t resident_rows;  /* later ones lie in host memory */
+    uint32_t budget_rows;    /* the most that a batch may touch; no fewer than are resident */
     uint32_t max_weight;     /* VG_MAX_WEIGHT if there is no cap */
     float voxel_size;        /* metres */
     float truncation;        /* metres */
@@ -136,6 +137,13 @@ HC_FN uint32_t vg_find_active(const vg_blocks *blocks, hc_key key)
 {
     uint32_t row = vg_find(blocks, key);
     return row != HC_NONE && blocks->states[row].active ? row : HC_NONE;
+}
+
+/* 0 if none of them has changed after revision `since`. */
+HC_FN uint32_t vg_rows_of_changed_page(const vg_blocks *blocks, uint32_t page, uint64_t since)
+{
+    const uint32_t rows = blocks->table.capacity - page * VG_PAGE_ROWS;
+    return blocks->page_revisions[page] > since ? HC_MIN(rows, (uint32_t)VG_PAGE_ROWS) : 0;
 }
 
 HC_FN void vg_prefetch_geometry(const vg_blocks *blocks, uint32_t row)

@@ -89,7 +89,8 @@ HC_FN void vg_carve(const vg_carve_args *args, uint32_t group)
     uint32_t weight_left = 0;
     HC_FOR_SLOTS (slot, VG_VOXELS) {
         vg_voxel voxel = vg_load_voxel(blocks, row, hc_slot_item(slot));
-        if (weights[slot] && voxel.weight && (all_free || voxel.tsdf < 0)) {
+        /* Inexact colour that a removal has left must not outlast the block. */
+        if (voxel.weight ? weights[slot] && (all_free || voxel.tsdf < 0) : voxel.color != 0) {
             /* Losing a share as well, even the heaviest voxel is gone within 35 frames. */
             const uint32_t loss = HC_MIN(voxel.weight / 4 + weights[slot], voxel.weight);
             const uint32_t weight = voxel.weight - loss;

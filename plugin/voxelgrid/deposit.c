@@ -84,8 +84,8 @@ static bool write_reached(vg_grid *grid, vg_write_args *args, uint32_t count)
     }
     args->given.blocks = vg_grid_blocks(grid);
     args->revision = ++grid->revision;
-    return HC_LAUNCH(grid->device, vg_write_block, args, count) && vg_erase_emptied(grid) &&
-           vg_write_inexact(grid, VG_ALL_INEXACT);
+    return HC_LAUNCH(grid->device, vg_write_block, args, count) &&
+           vg_erase_emptied(grid, args->revision - 1) && vg_write_inexact(grid, VG_ALL_INEXACT);
 }
 
 bool vg_write_blocks(vg_grid *grid, const hc_rows arrays[VG_LOOKUP_ARRAYS])

@@ -31,8 +31,8 @@ HC_FN bool vg_reach_of_block(const vg_placement *placement, hc_key key, vg_key_r
     for (int axis = 0; axis < 3; axis++) {
         range->low[axis] = range->high[axis] = vg_floor_of_double(shifted[axis]);
         if (placement->resamples) {
-            double span[2];
-            vg_span_of_block(placement->to_target[axis], key, VG_EDGE, span);
+            double span[2]; /* of the cells that have a corner in it */
+            vg_span_of_block(placement->to_target[axis], key, -1, VG_EDGE, span);
             range->low[axis] = (vg_floor_of_double(span[0] - 0.01) + 1) >> 3;
             range->high[axis] = vg_floor_of_double(span[1] + 0.01) >> 3;
         }
@@ -104,7 +104,8 @@ HC_FN vg_voxel vg_given_voxel(const vg_lookup_args *given, uint64_t index)
     if (given->arrays[VG_COLOR].count > 0) {
         const uint8_t *rgb = (const uint8_t *)vg_element(given, VG_COLOR, index);
         const float means[3] = {(float)rgb[0], (float)rgb[1], (float)rgb[2]};
-        voxel.color = vg_color_with_means(means, HC_MIN(weight, (uint32_t)VG_MAX_COLOR_COUNT));
+        const uint32_t count = rgb[0] | rgb[1] | rgb[2] ? weight : 0; /* as reading gives none */
+        voxel.color = vg_color_with_means(means, HC_MIN(count, (uint32_t)VG_MAX_COLOR_COUNT));
     }
     return voxel;
 }

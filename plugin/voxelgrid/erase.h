@@ -14,9 +14,9 @@ bool vg_prune(vg_grid *grid, uint32_t min_weight, uint32_t *erased);
 /* All blocks; the grid is then exact. */
 bool vg_clear(vg_grid *grid);
 
-/* The blocks that a change has left without weight. vg_removals_prepare must have come before that
- * change, so that this needs no memory. */
-bool vg_erase_emptied(vg_grid *grid);
+/* The blocks that changes after revision `since` have left without weight. vg_removals_prepare must
+ * have come before them, so that this needs no memory. */
+bool vg_erase_emptied(vg_grid *grid, uint64_t since);
 
 /* Makes the rows of blocks that are not active available to others. */
 bool vg_free_inactive_rows(vg_grid *grid);

@@ -75,8 +75,8 @@ HC_KERNEL(vg_mark_needed, vg_prune_args)
 typedef enum vg_pick { VG_PICK_FILTERED, VG_PICK_UNMARKED, VG_PICK_EMPTIED } vg_pick;
 
 typedef struct vg_pick_rows_args {
-    hc_extent extent; /* the rows */
     vg_blocks blocks;
+    uint64_t since; /* pages that have not changed after this revision are passed over */
     vg_pick kind;
     vg_filter filter;
 } vg_pick_rows_args;
@@ -90,11 +90,9 @@ HC_FN bool vg_is_empty(const vg_blocks *blocks, uint32_t row)
     return weights == 0;
 }
 
-/* Makes a selection, and clears what it went by. */
-HC_FN void vg_pick_row(const vg_pick_rows_args *args, hc_index index)
+HC_FN void vg_pick_row(const vg_pick_rows_args *args, uint32_t row)
 {
     const vg_blocks *blocks = &args->blocks;
-    const uint32_t row = (uint32_t)index.flat;
     vg_block_state *state = &blocks->states[row];
     if (!state->active) {
         return;
@@ -113,7 +111,15 @@ HC_FN void vg_pick_row(const vg_pick_rows_args *args, hc_index index)
         blocks->work[hc_atomic_add(&blocks->counters->selected.all, 1)] = row;
     }
 }
-HC_EACH_KERNEL(vg_pick_row, vg_pick_rows_args)
+
+/* Makes a selection, and clears what it went by. */
+HC_FN void vg_pick_rows(const vg_pick_rows_args *args, uint32_t page)
+{
+    HC_FOR_ITEMS (i, vg_rows_of_changed_page(&args->blocks, page, args->since)) {
+        vg_pick_row(args, page * VG_PAGE_ROWS + (uint32_t)i);
+    }
+}
+HC_SCRATCHLESS_KERNEL(vg_pick_rows, vg_pick_rows_args)
 
 /* ---- Erasing them ---- */
 
@@ -148,13 +154,14 @@ HC_SCRATCHLESS_KERNEL(vg_wipe, vg_wipe_args)
 typedef struct vg_drop_args {
     hc_extent extent; /* the rows */
     vg_blocks blocks;
+    const uint32_t *rows; /* NULL for every row */
 } vg_drop_args;
 
 /* Frees the row of a block that is not active. Its voxels are all zero. */
 HC_FN void vg_drop_inactive(const vg_drop_args *args, hc_index index)
 {
     const hc_table_view *table = &args->blocks.table;
-    const uint32_t row = (uint32_t)index.flat;
+    const uint32_t row = args->rows ? args->rows[index.flat] : (uint32_t)index.flat;
     vg_block_state *state = &args->blocks.states[row];
     /* A free row's stale key may since have been given another row. */
     if (state->active || hc_find(table, hc_key_at(table, row)) != row) {

@@ -93,25 +93,36 @@ HC_FN float vg_sample(const vg_field *field, vg_point point)
                             *vg_weights_at(field, at) & at.weight_mask);
 }
 
-/* Whether the sign change between `point` and the next voxel along `axis` is no surface, but the
- * side of the shadow that a depth edge casts; meshing it would hang a skirt from the edge.
+/* A cliff is a sign change between two voxels that is no surface, but the side of the shadow that a
+ * depth edge casts; meshing it would hang a skirt from the edge.
  *
  * There the outer voxel was only ever seen as free space, or the distance jumps in one voxel by
- * more than the truncation and VG_CLIFF_VOXELS. So it does on a surface seen at a grazing angle,
- * but then it keeps falling on the inner side, or leaves the band. */
+ * more than the truncation and VG_CLIFF_VOXELS. */
+HC_FN bool vg_is_steep(const vg_blocks *blocks, float first, float second)
+{
+    const float voxel = blocks->voxel_size * blocks->units_per_metre;
+    const float least_jump = hc_max((float)VG_TRUNCATION_UNITS, VG_CLIFF_VOXELS * voxel);
+    return fabsf(second - first) >= least_jump ||
+           hc_max(first, second) >= (float)VG_TRUNCATION_UNITS - 0.5F;
+}
+
+/* So it does on a surface seen at a grazing angle, but then it keeps falling on the inner side, at
+ * the `deeper` voxel, or leaves the band. */
+HC_FN bool vg_stops_falling(const vg_blocks *blocks, float first, float second, float deeper)
+{
+    const float voxel = blocks->voxel_size * blocks->units_per_metre;
+    return deeper != VG_UNSEEN && HC_MIN(first, second) - deeper <
+                                      hc_min(0.5F * fabsf(second - first), VG_LEAST_FALL * voxel);
+}
+
+/* For the sign change between `point` and the next voxel along `axis`. */
 HC_FN bool vg_is_cliff(const vg_field *field, vg_point point, int axis)
 {
     const float first = vg_sample(field, point);
     const float second = vg_sample(field, vg_step(point, axis, 1));
-    const float jump = fabsf(second - first);
-    const float voxel = field->blocks->voxel_size * field->blocks->units_per_metre;
-    const float least_jump = hc_max((float)VG_TRUNCATION_UNITS, VG_CLIFF_VOXELS * voxel);
-    if (jump < least_jump && hc_max(first, second) < (float)VG_TRUNCATION_UNITS - 0.5F) {
-        return false;
-    }
-    const float deeper = vg_sample(field, vg_step(point, axis, first < 0.0F ? -1 : 2));
-    return deeper != VG_UNSEEN &&
-           HC_MIN(first, second) - deeper < hc_min(0.5F * jump, VG_LEAST_FALL * voxel);
+    return vg_is_steep(field->blocks, first, second) &&
+           vg_stops_falling(field->blocks, first, second,
+                            vg_sample(field, vg_step(point, axis, first < 0.0F ? -1 : 2)));
 }
 
 #endif

@@ -13,5 +13,5 @@ bool vg_forget(vg_grid *grid, double factor)
     const vg_forget_args args = {vg_grid_blocks(grid), (uint64_t)ceil(factor * 0x1p32),
                                  ++grid->revision};
     return HC_LAUNCH(grid->device, vg_forget_block, &args, args.blocks.table.capacity) &&
-           (may_empty_blocks ? vg_erase_emptied(grid) : hc_finish(grid->device));
+           (may_empty_blocks ? vg_erase_emptied(grid, args.revision - 1) : hc_finish(grid->device));
 }

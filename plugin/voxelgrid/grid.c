@@ -47,6 +47,8 @@ static bool set_limits(hc_device *device, const vg_grid_desc *desc, hc_table_des
                        "%s is too small to hold one block, of %zu bytes",
                        resident.rows == 0 ? resident.name : most.name, vg_block_bytes(desc));
     }
+    table->most_spilled_rows = most.rows;
+    table->spill_limit_name = most.name;
     most.rows += device->target == HC_CUDA ? resident.rows : 0;
     most = desc->may_page ? most : lower(most, resident);
     most = lower(most, (row_limit){desc->max_blocks ? desc->max_blocks : UINT64_MAX, "max_blocks"});
@@ -75,6 +77,7 @@ bool vg_grid_create(vg_grid *grid, hc_device *device, const vg_grid_desc *desc)
         hc_allocate_zeroed(device, &grid->page_revisions,
                            (grid->table.desc.max_capacity / VG_PAGE_ROWS + 1) * sizeof(uint64_t)) &&
         hc_mirror_create(device, &grid->answers, VG_ANSWER_BYTES);
+    grid->budget_rows = vg_grid_resident_rows(grid);
 
     /* A system supplies pages on first use. A host that gives a size would rather wait for that now
      * than during frames. */
@@ -150,6 +153,7 @@ vg_blocks vg_grid_blocks(const vg_grid *grid)
                        .page_revisions = grid->page_revisions.data,
                        .counters = grid->counters.data,
                        .resident_rows = vg_grid_resident_rows(grid),
+                       .budget_rows = grid->budget_rows,
                        .max_weight = grid->desc.max_weight ? grid->desc.max_weight : VG_MAX_WEIGHT,
                        .voxel_size = (float)grid->desc.voxel_size,
                        .truncation = truncation,

@@ -29,6 +29,8 @@ typedef struct vg_grid {
     hc_device *device;
     vg_grid_desc desc;
     hc_table table;
+    uint32_t budget_rows;  /* as planned; fewer are resident if the device ran out earlier */
+    uint32_t rows_dropped; /* since all inactive ones were last freed */
     hc_buffer counters, page_revisions;
     uint64_t revision; /* counts the frames submitted and the edits */
     vg_removals removals;

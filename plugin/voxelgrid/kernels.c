@@ -17,6 +17,7 @@
 #include "plugin/voxelgrid/query_kernels.h"
 #include "plugin/voxelgrid/raycast_kernels.h"
 #include "plugin/voxelgrid/recolor.h"
+#include "plugin/voxelgrid/resample.h"
 #include "plugin/voxelgrid/sample_kernels.h"
 #include "plugin/voxelgrid/screen.h"
 #include "plugin/voxelgrid/selection_kernels.h"

@@ -2,10 +2,11 @@
 
 #include "plugin/voxelgrid/deposit.h"
 #include "plugin/voxelgrid/erase.h"
-#include "plugin/voxelgrid/merge_kernels.h"
 #include "plugin/voxelgrid/parcel.h"
+#include "plugin/voxelgrid/resample.h"
 
-#define LINED_UP 1e-4 /* voxels; survey coordinates are no more precise */
+#define LINED_UP 1e-4  /* voxels; survey coordinates are no more precise */
+#define UNTURNED 1e-10 /* moves no voxel of a map by more than that */
 
 /* ---- Placing the source ---- */
 
@@ -42,7 +43,7 @@ static vg_placement place(const vg_grid_desc *target, const vg_grid_desc *source
         for (int column = 0; column < 3; column++) {
             transform[column] = pose[4 * row + column] * (source->voxel_size / target->voxel_size);
             metres += pose[4 * row + column] * source->origin[column];
-            placement.resamples |= transform[column] != (row == column);
+            placement.resamples |= fabs(transform[column] - (row == column)) > UNTURNED;
         }
         transform[3] = metres / target->voxel_size;
         const double blocks = round(transform[3] / VG_EDGE);

@@ -93,8 +93,9 @@ HC_FN void vg_page_in(const vg_page_args *args, uint32_t group)
 {
     HC_SCRATCH uint32_t hot;
     const vg_blocks *blocks = &args->blocks;
-    if (blocks->counters->work_count > blocks->resident_rows) {
-        if (group == 0 && hc_is_leader()) {
+    const uint32_t touched = blocks->counters->work_count;
+    if (touched > blocks->resident_rows) { /* within the budget, they are fused where they lie */
+        if (touched > blocks->budget_rows && group == 0 && hc_is_leader()) {
             hc_report_shortage(&blocks->table, VG_OVER_BUDGET);
         }
         return;

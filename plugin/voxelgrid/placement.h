@@ -12,16 +12,16 @@ typedef struct vg_placement {
     double to_target[3][4], to_source[3][4];
 } vg_placement;
 
-/* The least and the greatest coordinate on one axis that a block's voxels are taken to, with `side`
- * 7 for its own or 8 for those of its cells. */
-HC_FN void vg_span_of_block(const double transform[4], hc_key key, int side, double span[2])
+/* The least and the greatest coordinate on one axis that a cube is taken to, which runs from `from`
+ * to `to` voxels beyond a block's corner. */
+HC_FN void vg_span_of_block(const double transform[4], hc_key key, int from, int to, double span[2])
 {
     const int32_t words[3] = {key.x, key.y, key.z};
     span[0] = span[1] = transform[3];
     HC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        const double first = transform[axis] * ((double)words[axis] * VG_EDGE);
-        const double last = first + transform[axis] * side;
+        const double first = transform[axis] * ((double)words[axis] * VG_EDGE + from);
+        const double last = first + transform[axis] * (to - from);
         span[0] += HC_MIN(first, last);
         span[1] += HC_MAX(first, last);
     }

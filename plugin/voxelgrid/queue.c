@@ -4,7 +4,6 @@
 #include "plugin/voxelgrid/erase.h"
 
 #include <glib.h>
-#include <inttypes.h>
 
 enum {
     UNCHECKED_GROWTH =
@@ -68,6 +67,7 @@ static bool launch_batch(vg_queue *queue, uint32_t most)
     }
     outcome->batch_size = (uint32_t)(queue->launched - first);
     const vg_launch launch = launch_of(queue, first, outcome->batch_size);
+    outcome->revision = launch.revision;
     return outcome->is_huge || vg_launch_batch(queue->grid, &queue->ring, &launch);
 }
 
@@ -97,7 +97,7 @@ static bool await_receipt(vg_queue *queue, uint64_t frame, vg_receipt *receipt)
 
 uint32_t vg_queue_frame_limit(const vg_queue *queue)
 {
-    return MIN(vg_grid_resident_rows(queue->grid), VG_MAX_FRAME_BLOCKS);
+    return MIN(queue->grid->budget_rows, VG_MAX_FRAME_BLOCKS);
 }
 
 /* Counts the blocks of the frames that wait in dry runs, while nothing else is under way. */
@@ -125,17 +125,6 @@ static bool find_huge_frames(vg_queue *queue)
     return done;
 }
 
-static void note_huge_frame(vg_queue *queue)
-{
-    const hc_table_desc *table = &queue->grid->table.desc;
-    const uint32_t limit = vg_queue_frame_limit(queue);
-    hc_fail(&queue->shortage, HC_NO_MEMORY,
-            "one frame touches more than %u blocks, which is all that %s allows", limit,
-            limit == VG_MAX_FRAME_BLOCKS  ? "the limit for a frame"
-            : limit < table->max_capacity ? VG_BUDGET_NAME
-                                          : table->limit_name);
-}
-
 /* ---- Settling ---- */
 
 static void record_refusal(vg_queue *queue, const vg_receipt *receipt)
@@ -144,7 +133,9 @@ static void record_refusal(vg_queue *queue, const vg_receipt *receipt)
     outcome->receipt = *receipt;
     outcome->receipt.figures[VG_BLOCKS_TOUCHED] = 0; /* cut short, and so not repeatable */
     if (!queue->reposing) {
-        queue->refusal = *receipt;
+        vg_refusals *kind =
+            receipt->figures[VG_SHORTAGE] & VG_MISFIT ? &queue->misfits : &queue->lacking_room;
+        *kind = (vg_refusals){kind->count + 1, *receipt};
         queue->refused++;
     }
 }
@@ -153,6 +144,9 @@ static void record(vg_queue *queue, const vg_receipt *receipt)
 {
     vg_outcome *outcome = vg_queue_outcome(queue, queue->settled++);
     outcome->receipt = *receipt;
+    if (queue->emptied == 0 && receipt->figures[VG_BLOCKS_EMPTIED] > 0) {
+        queue->emptied_after = outcome->revision - 1;
+    }
     queue->emptied += receipt->figures[VG_BLOCKS_EMPTIED];
     queue->batch_limit +=
         queue->batch_limit < VG_MAX_BATCH && queue->settled % RECOVERY_FRAMES == 0;
@@ -177,7 +171,7 @@ static bool erase_emptied(vg_queue *queue)
         return true;
     }
     queue->emptied = 0;
-    return vg_erase_emptied(queue->grid);
+    return vg_erase_emptied(queue->grid, queue->emptied_after);
 }
 
 /* Finds room after a shortage. `capacity` is what the grid had when the frame was first tried.
@@ -207,9 +201,6 @@ static remedy find_remedy(vg_queue *queue, uint32_t shortage, uint32_t capacity,
     if (shortage & (VG_OVER_BUDGET | VG_MISFIT)) { /* more rows would not help */
         found = size == 1 ? REFUSE : TRY_AGAIN;
         queue->batch_limit = size == 1 ? queue->batch_limit : size / 2;
-        if (found == REFUSE && shortage & VG_OVER_BUDGET) {
-            note_huge_frame(queue);
-        }
     } else if (find_room(queue, shortage, capacity)) {
         return TRY_AGAIN;
     } else if (grid->device->error.status == HC_NO_MEMORY) {
@@ -241,7 +232,7 @@ static bool settle_next(vg_queue *queue)
         }
         if (outcome->is_huge) {
             receipt = outcome->receipt; /* of its dry run */
-            note_huge_frame(queue);
+            receipt.figures[VG_SHORTAGE] = VG_OVER_BUDGET;
             record_refusal(queue, &receipt);
             return true;
         }
@@ -279,20 +270,4 @@ bool vg_queue_settle(vg_queue *queue, uint64_t count)
 bool vg_queue_drain(vg_queue *queue)
 {
     return vg_queue_settle(queue, queue->submitted) && erase_emptied(queue);
-}
-
-bool vg_queue_explain(const vg_queue *queue, const vg_receipt *receipt, uint64_t count)
-{
-    hc_error *error = &queue->grid->device->error;
-    const char *frames = count == 1 ? "frame was" : "frames were";
-    if (!(receipt->figures[VG_SHORTAGE] & VG_MISFIT)) {
-        return hc_fail(error, HC_NO_MEMORY, "%" PRIu64 " %s left out for lack of room: %.330s",
-                       count, frames, queue->shortage.message);
-    }
-    return hc_fail(error, HC_INEXACT, "%" PRIu64 " %s not removed, because %s", count, frames,
-                   receipt->figures[VG_INEXACT] & VG_INEXACT_GEOMETRY
-                       ? "the map's geometry is inexact: it has been carved, capped, decayed, "
-                         "edited or resampled, or a weight has passed 65,535"
-                       : "the map's sums do not hold it: it was never fused with these images, "
-                         "this pose and these settings, or has been removed before");
 }

@@ -23,9 +23,15 @@ typedef struct vg_outcome {
     bool may_be_huge; /* it has yet to be shown to touch few enough blocks */
     bool is_huge;
     uint32_t batch_size;                     /* of the latest batch that began with it */
+    uint64_t revision;                       /* likewise */
     uint32_t area;                           /* pixels or points */
     float depth_scale, min_depth, max_depth; /* as submitted, to explain the counts */
 } vg_outcome;
+
+typedef struct vg_refusals {
+    uint64_t count;
+    vg_receipt latest;
+} vg_refusals;
 
 typedef struct vg_queue {
     vg_grid *grid;
@@ -40,11 +46,12 @@ typedef struct vg_queue {
 
     uint64_t submitted, launched, settled; /* frames that have got this far */
     uint64_t fused, removed, refused;
-    uint64_t emptied; /* blocks that may have no weight left, and are not yet erased */
-    bool removing;    /* the latest frame is to be removed */
+    uint64_t emptied;       /* blocks that may have no weight left, and are not yet erased */
+    uint64_t emptied_after; /* a revision before the first of them */
+    bool removing;          /* the latest frame is to be removed */
     bool reposing;
-    hc_error shortage;  /* why a frame last found no room */
-    vg_receipt refusal; /* of the latest frame that was refused */
+    hc_error shortage;                 /* why the grid last failed to grow */
+    vg_refusals lacking_room, misfits; /* since they were last reported */
     uint64_t fused_pixels[VG_PIXEL_KINDS], fused_area;
     vg_outcome outcomes[VG_HISTORY + VG_REPOSE_FRAMES];
 } vg_queue;
@@ -71,6 +78,9 @@ bool vg_queue_repose(vg_queue *queue, const vg_input *before, const vg_input *af
 /* Records in the device's error why `count` frames were refused, the last with this receipt, and
  * returns false. */
 bool vg_queue_explain(const vg_queue *queue, const vg_receipt *receipt, uint64_t count);
+
+/* Fails if any frame was refused since the last call. Lack of room comes first. */
+bool vg_queue_report_refusals(vg_queue *queue);
 
 /* For submit.c: launches the frames that need wait for no more to join them. */
 bool vg_queue_launch_full_batches(vg_queue *queue);

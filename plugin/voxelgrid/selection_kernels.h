@@ -23,11 +23,8 @@ HC_FN void vg_select_row(const vg_blocks *blocks, uint32_t row)
 HC_FN void vg_select_page(const vg_select_args *args, uint32_t page)
 {
     const vg_blocks *blocks = &args->blocks;
-    if (blocks->page_revisions[page] <= args->revision) {
-        return;
-    }
     const uint32_t first = page * VG_PAGE_ROWS;
-    HC_FOR_ITEMS (i, HC_MIN(blocks->table.capacity - first, (uint32_t)VG_PAGE_ROWS)) {
+    HC_FOR_ITEMS (i, vg_rows_of_changed_page(blocks, page, args->revision)) {
         const vg_block_state *state = &blocks->states[first + (uint32_t)i];
         if (state->active && state->changed > args->revision) {
             vg_select_row(blocks, first + (uint32_t)i);

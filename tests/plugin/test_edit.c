@@ -217,6 +217,18 @@ TEST(bad_edits_are_refused_and_change_nothing)
     assert_exactness(map, true, true);
 }
 
+TEST(a_voxel_without_colour_is_written_back_without)
+{
+    g_autoptr(view) seen = view_of_patch(WALL_DEPTH);
+    AUTO_MAP map = NEW_MAP();
+    submit(map, without_color(frame_of(seen)));
+    g_autoptr(snapshot) copy = snapshot_of(map);
+    assert_ok(edit_api->write_blocks(map, &copy->keys, &copy->voxels, &last_error));
+    submit(map, frame_of(seen));
+    AUTO_MESH mesh = mesh_of(map);
+    assert_one_color(mesh, wall_color);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -228,6 +240,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(what_is_read_can_be_written_to_another_map),
         cmocka_unit_test(written_voxels_are_held_to_the_limits_and_empty_blocks_go),
         cmocka_unit_test(bad_edits_are_refused_and_change_nothing),
+        cmocka_unit_test(a_voxel_without_colour_is_written_back_without),
     };
     return RIG_RUN(argc, argv, tests);
 }

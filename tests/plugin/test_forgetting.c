@@ -1,7 +1,7 @@
 /* Consumers that fall so far behind that the map has forgotten some of its removals. */
 #include "tests/plugin/casts.h"
+#include "tests/plugin/edits.h"
 #include "tests/plugin/replica.h"
-#include "tests/plugin/subjects.h"
 
 /* Three small walls side by side, nearer than any sheet. */
 static scene_camera camera_of_wall(int number)
@@ -103,11 +103,31 @@ TEST(an_erasure_longer_than_the_history_is_told_whole_or_as_a_reset)
     }
 }
 
+TEST(removals_that_are_still_queued_can_reset_a_consumer)
+{
+    enum { SHEETS = 9 };
+    g_autoptr(view) seen = view_of_wall(scene_camera_of_size(320, 240), 4.98);
+    svx_frame frame = without_color(frame_of(seen));
+    AUTO_MAP map = new_sheet_map();
+    for (int sheet = 0; sheet < SHEETS; sheet++) {
+        frame.pose[11] = 0.2 * sheet;
+        submit(map, frame);
+    }
+    assert_true(info_of(map).blocks > 2 * SVX_REMOVAL_HISTORY);
+    const svx_revision since = revision_of(map);
+    for (int sheet = 0; sheet < SHEETS; sheet++) {
+        frame.pose[11] = 0.2 * sheet;
+        remove_frame(map, frame);
+    }
+    assert_is_reset(map, since);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_consumer_that_missed_forgotten_removals_starts_afresh),
         cmocka_unit_test(an_erasure_longer_than_the_history_is_told_whole_or_as_a_reset),
+        cmocka_unit_test(removals_that_are_still_queued_can_reset_a_consumer),
     };
     return RIG_RUN(argc, argv, tests);
 }

@@ -69,11 +69,28 @@ TEST(by_default_a_map_goes_on_in_host_memory_and_can_be_meshed_and_viewed)
     assert_cuda(cudaFree(taken));
 }
 
+TEST(a_gpu_that_runs_out_early_keeps_the_host_limit_and_takes_large_frames)
+{
+    g_autoptr(view) large = view_of_wall(vga_camera(), 3.003);
+    AUTO_MAP map = NEW_MAP(.voxel_size = 0.002, .max_host_bytes = 1 << 30);
+    void *taken G_GNUC_UNUSED = take_all_but(500 << 20);
+    svx_frame frame = frame_of(large);
+    assert_true(fuse(map, frame).blocks_touched * 14 * SVX_BLOCK_VOXELS > info_of(map).budget_bytes);
+    for (int i = 0; i < 4; i++) {
+        frame.pose[3] += 5;
+        submit(map, frame);
+    }
+    assert_fails(api->flush(map, &last_error), SVX_ERROR_MEMORY, "max_host_bytes");
+    assert_in_range(info_of(map).paged_bytes, 1 << 29, 1 << 30);
+    assert_cuda(cudaFree(taken));
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_frame_that_does_not_fit_is_refused_and_the_map_stays_usable),
         cmocka_unit_test(by_default_a_map_goes_on_in_host_memory_and_can_be_meshed_and_viewed),
+        cmocka_unit_test(a_gpu_that_runs_out_early_keeps_the_host_limit_and_takes_large_frames),
     };
     suite_start_on_gpu(argc, argv);
     return cmocka_run_group_tests(tests, rig_load, rig_unload) != 0;

@@ -40,7 +40,7 @@ TEST(blocks_that_line_up_merge_exactly_whatever_the_origins)
     AUTO_MAP back = NEW_ROOM_MAP();
     submit_all(source, views);
     const double there[16] = {1, 0, 0, 500000, 0, 1, 0, 5000000, 0, 0, 1, 100, 0, 0, 0, 1};
-    const double home[16] = {1, 0, 0, -500000, 0, 1, 0, -5000000, 0, 0, 1, -100, 0, 0, 0, 1};
+    const double home[16] = {1, 1e-19, 0, -500000, 0, 1, 0, -5000000, 0, 0, 1, -100, 0, 0, 0, 1};
     merge(far, source, there);
     assert_near(info_of(far).bounds.min[1], info_of(source).bounds.min[1] + 5000000, 1e-6);
     merge(back, far, home);
@@ -211,6 +211,26 @@ TEST(a_merge_that_cannot_be_done_changes_nothing)
     report_of(map, submit(map, frame_of(views->pdata[1]))); /* the rows are free again */
 }
 
+TEST(resampling_keeps_surfaces_that_were_seen_at_a_grazing_angle)
+{
+    double pose[16];
+    make_turn(30, pose);
+    for (int degrees = 0; degrees <= 75; degrees += 15) {
+        const double angle = degrees * G_PI / 180;
+        const scene_shape plane = {SHAPE_PLANE, {9, 9, 9}, {0, 0, 2}, .normal = {sin(angle), 0, -cos(angle)}};
+        const scene world = {&plane, 1};
+        g_autoptr(view) seen = view_of(&world, zoomed_camera(128, 128, 800));
+        AUTO_MAP source = NEW_MAP();
+        AUTO_MAP map = NEW_MAP();
+        submit(source, seen_from(pose, frame_of(seen)));
+        merge(map, source, pose);
+        AUTO_MESH mesh = mesh_of(map);
+        AUTO_MESH original = mesh_of(source);
+        assert_between(check_mesh(mesh).area / check_mesh(original).area, degrees < 70 ? 0.85 : 0.7, 1);
+        assert_between(measure_error(mesh, &world).worst, 0, 0.005);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -221,6 +241,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(resampling_hangs_no_skirt_from_a_depth_edge),
         cmocka_unit_test(sums_that_would_overflow_keep_their_means),
         cmocka_unit_test(a_merge_that_cannot_be_done_changes_nothing),
+        cmocka_unit_test(resampling_keeps_surfaces_that_were_seen_at_a_grazing_angle),
     };
     return RIG_RUN(argc, argv, tests);
 }

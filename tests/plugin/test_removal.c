@@ -268,6 +268,23 @@ TEST(a_viewer_follows_removals)
     assert_int_equal(assert_replica_matches(viewer, map), 0);
 }
 
+TEST(each_refusal_keeps_its_own_cause)
+{
+    g_autoptr(view) small = view_of_patch(WALL_DEPTH);
+    g_autoptr(view) large = view_of_wall(tiny_camera(), 4);
+    AUTO_MAP map = NEW_MAP(.budget_bytes = 4 * BLOCK_BYTES, .max_blocks = 200);
+    const svx_ticket too_large = submit(map, frame_of(large));
+    const svx_ticket stranger = remove_frame(map, frame_of(small));
+    svx_ticket last = 0;
+    for (int place = 0; place < 150; place++) {
+        last = submit(map, moved(frame_of(small), 0.16 * place));
+    }
+    assert_fails(api->flush(map, &last_error), SVX_ERROR_MEMORY, "max_blocks.* 1 could not be removed");
+    assert_fails(api->wait(map, too_large, NULL, &last_error), SVX_ERROR_MEMORY, "budget");
+    assert_fails(api->wait(map, stranger, NULL, &last_error), SVX_ERROR_INEXACT, NOT_IN_MAP);
+    assert_fails(api->wait(map, last, NULL, &last_error), SVX_ERROR_MEMORY, "max_blocks");
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -281,6 +298,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(clouds_are_removed_and_reposed_exactly),
         cmocka_unit_test(a_reposing_that_cannot_be_done_changes_nothing),
         cmocka_unit_test(a_viewer_follows_removals),
+        cmocka_unit_test(each_refusal_keeps_its_own_cause),
     };
     return RIG_RUN(argc, argv, tests);
 }
