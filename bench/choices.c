@@ -49,6 +49,14 @@ bool choices_read(const choices *self, uint32_t *repeats, svx_map_desc *map, GEr
            parse_simd(self->max_simd, &map->max_simd, error);
 }
 
+void choices_set_device(const common_options *options, svx_map_desc *map)
+{
+    map->struct_size = sizeof *map;
+    map->device = options->device;
+    map->cuda_index = options->cuda_index;
+    map->threads = options->threads;
+}
+
 bool choices_include(const choices *self, const char *key)
 {
     g_auto(GStrv) parts = g_strsplit(self->only ? self->only : "", ",", 0);

@@ -16,6 +16,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(choices, choices_clear)
 /* Once the command line is parsed. */
 bool choices_read(const choices *self, uint32_t *repeats, svx_map_desc *map, GError **error);
 
+/* Completes a descriptor with its size, and the options' device and threads. */
+void choices_set_device(const common_options *options, svx_map_desc *map);
+
 bool choices_include(const choices *self, const char *key);
 bool choices_fail_as_empty(const choices *self, GError **error);
 

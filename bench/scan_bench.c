@@ -12,6 +12,12 @@ svx_map_desc scan_bench_presized(const scan_bench *setup)
     return desc;
 }
 
+bool check_edit_tables(const svx_plugin *plugin, GError **error)
+{
+    return (plugin->edit && plugin->store) ||
+           HOST_FAIL(error, "the plugin cannot edit or save a map; name a newer one with --plugin");
+}
+
 bool trial_end_call(trial *run, svx_status status, GError **error)
 {
     run->ms = clock_ms() - run->ms;
@@ -20,10 +26,14 @@ bool trial_end_call(trial *run, svx_status status, GError **error)
 
 /* ---- One case ---- */
 
+typedef struct figures {
+    double ms, amount, target;
+} figures;
+
 typedef struct measurement {
     const bench_case *which;
     trial *run;
-    double *amount;
+    figures *found;
 } measurement;
 
 static size_t calls_in_run(const trial *run)
@@ -35,7 +45,7 @@ static size_t calls_in_run(const trial *run)
     return run->flags & (EACH_FRAME | LIVE) ? frames : 1;
 }
 
-static void drop_own_map(trial *run)
+void trial_drop_own_map(trial *run)
 {
     if (run->map != run->setup->map) {
         run->plugin->api->destroy_map(run->map);
@@ -49,7 +59,7 @@ static bool fuse_live_frame(trial *run, GError **error)
     const fusion *job = &run->setup->job;
     if (run->frame == 0) {
         const svx_map_desc desc = scan_bench_presized(run->setup);
-        drop_own_map(run);
+        trial_drop_own_map(run);
         if (!fusion_create_map(job, &desc, &run->map, error)) {
             return false;
         }
@@ -77,13 +87,14 @@ static bool time_run(const void *context, double *ms, GError **error)
     }
     *ms = total_ms / (double)calls;
     if (run->warming_up) {
-        *self->amount = total_amount / (double)calls;
+        self->found->amount = total_amount / (double)calls;
+        self->found->target = run->target;
     }
     run->warming_up = false;
     return true;
 }
 
-static bool measure(const scan_bench *setup, const bench_case *which, double *ms, double *amount,
+static bool measure(const scan_bench *setup, const bench_case *which, figures *found,
                     GError **error)
 {
     const device *place = which->flags & VIA_HOST ? &setup->host : &setup->own;
@@ -97,8 +108,8 @@ static bool measure(const scan_bench *setup, const bench_case *which, double *ms
                  .buffers = buffers};
     bool measured =
         (!which->prepare || which->prepare(&run, error)) &&
-        median_ms(time_run, &(measurement){which, &run, amount}, setup->repeats, ms, error);
-    drop_own_map(&run);
+        median_ms(time_run, &(measurement){which, &run, found}, setup->repeats, &found->ms, error);
+    trial_drop_own_map(&run);
     g_free(run.state);
     if (!measured) {
         g_prefix_error(error, "%s: ", which->key);
@@ -120,14 +131,30 @@ static void print_heading(const fusion_result *result)
            (double)info->host_bytes / 1e6);
 }
 
-static void print_figures(const bench_case *which, double ms, double amount)
+/* A figure that follows a case's time. One without a key is left out. */
+static void add_beside(JsonObject *report, GString *line, const char *key, double value)
 {
-    printf("%-34s %10.4f", which->key, ms);
-    if (which->amount_key) {
-        printf("   %s %.*f", which->amount_key, amount > 1 ? 0 : 3, amount);
+    if (key) {
+        json_object_set_double_member(report, key, value);
+        g_string_append_printf(line, "   %s %.*f", key, value >= 10 ? 0 : 3, value);
     }
-    putchar('\n');
-    (void)fflush(stdout); /* a case may take many seconds */
+}
+
+static void add_figures(JsonObject *report, const bench_case *which, figures found, bool print)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    json_object_set_double_member(report, which->key, found.ms);
+    add_beside(report, line, which->amount_key, found.amount);
+    add_beside(report, line, which->target_key, found.target);
+    if (which->against && json_object_has_member(report, which->against)) {
+        g_autofree char *key = g_strconcat(which->key, "_ratio", NULL);
+        add_beside(report, line, key,
+                   found.ms / json_object_get_double_member(report, which->against));
+    }
+    if (print) {
+        printf("%-34s %10.4f%s\n", which->key, found.ms, line->str);
+        (void)fflush(stdout); /* a case may take many seconds */
+    }
 }
 
 static bool run_cases(const scan_bench *setup, const bench_case *cases, const choices *chosen,
@@ -144,18 +171,11 @@ static bool run_cases(const scan_bench *setup, const bench_case *cases, const ch
         if (repeats_another || !choices_include(chosen, which->key)) {
             continue;
         }
-        double ms = 0;
-        double amount = 0;
-        if (!measure(setup, which, &ms, &amount, error)) {
+        figures found = {0};
+        if (!measure(setup, which, &found, error)) {
             return false;
         }
-        json_object_set_double_member(report, which->key, ms);
-        if (which->amount_key) {
-            json_object_set_double_member(report, which->amount_key, amount);
-        }
-        if (!json) {
-            print_figures(which, ms, amount);
-        }
+        add_figures(report, which, found, !json);
     }
     if (json) {
         print_json(report);
@@ -218,6 +238,7 @@ bool scan_bench_run(const benchmark *self, int argc, char **argv, GError **error
                  check_only(&chosen, self->cases, error) &&
                  fusion_open(&setup.job, &options, error) &&
                  (!self->needs_live_tables || plugin_check_live_tables(&setup.job.plugin, error)) &&
+                 (!self->needs_edit_tables || check_edit_tables(&setup.job.plugin, error)) &&
                  fuse_whole_scan(&setup, error) && open_devices(&setup, error) &&
                  run_cases(&setup, self->cases, &chosen, error);
     if (setup.map) {

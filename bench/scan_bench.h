@@ -37,6 +37,7 @@ typedef struct trial {
     bool warming_up;       /* the run's time is dropped, and its amount is the one reported */
     double ms;             /* that the call took */
     double amount;         /* of work that the call did */
+    double target;         /* that the amount should stay within */
     void *state;           /* for `prepare` to allocate; freed at the end */
     GPtrArray *buffers;    /* in `place`, freed at the end */
     svx_error cause;
@@ -48,12 +49,14 @@ typedef struct bench_case {
     unsigned flags;
     bool (*prepare)(trial *run, GError **error); /* may be NULL */
     const char *amount_key;                      /* NULL if the case reports only its time */
+    const char *target_key;                      /* NULL if the amount has no target */
+    const char *against; /* an earlier case's key, if the two times are to be compared */
 } bench_case;
 
 typedef struct benchmark {
     const char *purpose;
     const bench_case *cases; /* ended by one without a key */
-    bool needs_live_tables;
+    bool needs_live_tables, needs_edit_tables;
 } benchmark;
 
 /* The whole of a subcommand. */
@@ -61,6 +64,12 @@ bool scan_bench_run(const benchmark *self, int argc, char **argv, GError **error
 
 /* The options' map, with room for the whole scan. */
 svx_map_desc scan_bench_presized(const scan_bench *setup);
+
+/* Fails unless the plugin has the tables for editing and saving a map. */
+bool check_edit_tables(const svx_plugin *plugin, GError **error);
+
+/* Leaves the trial without a map. The finished one is not destroyed. */
+void trial_drop_own_map(trial *run);
 
 /* Times one call into the plugin, to which it passes `...` and a place for the cause of failure. */
 #define TIME_CALL(run, error, slot, ...)                                                           \

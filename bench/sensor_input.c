@@ -44,7 +44,7 @@ static void add_color_camera(svx_frame *frame, const sensor *kind, const scene *
 
 static svx_frame make_frame(const sensor *kind, uint32_t index, uint32_t count)
 {
-    const scene_tour *tour = scene_find_tour("room");
+    const scene_tour *tour = kind->tour ? kind->tour : scene_find_tour("room");
     scene_camera camera = scene_camera_of_size(kind->width, kind->height);
     camera.lens = kind->lens;
     tour->place_camera(&camera, index, count);
@@ -53,7 +53,9 @@ static svx_frame make_frame(const sensor *kind, uint32_t index, uint32_t count)
     uint16_t *millimetres = g_new(uint16_t, pixels);
     uint8_t *rgb = g_malloc_n(pixels, 3);
     scene_render(&tour->world, &camera, depth, rgb);
-    scene_add_noise(depth, pixels, index);
+    if (!(kind->flags & SENSOR_NO_NOISE)) {
+        scene_add_noise(depth, pixels, index);
+    }
     scene_depth_to_millimetres(depth, pixels, millimetres);
 
     svx_frame frame = {.struct_size = sizeof frame,

@@ -1,8 +1,9 @@
-/* What a sensor would deliver: noisy frames of the sample room, or LiDAR scans of a street. */
+/* What a sensor would deliver: noisy frames of a scene, or LiDAR scans of a street. */
 #ifndef BENCH_SENSOR_INPUT_H
 #define BENCH_SENSOR_INPUT_H
 
 #include "bench/device.h"
+#include "data/scene.h"
 
 enum {
     SENSOR_LIDAR = 1 << 0,
@@ -10,6 +11,7 @@ enum {
     SENSOR_SHUFFLED = 1 << 2, /* a LiDAR's points */
     SENSOR_MASK = 1 << 3,     /* hides the middle ninth of the image */
     SENSOR_WEIGHTS = 1 << 4,
+    SENSOR_NO_NOISE = 1 << 5,
 };
 
 typedef struct sensor {
@@ -19,6 +21,7 @@ typedef struct sensor {
     svx_weighting weighting;
     uint32_t color_width, color_height; /* not zero for a colour camera of its own */
     double color_offset;                /* metres to the right of the depth camera */
+    const scene_tour *tour;             /* default: the sample room */
 } sensor;
 
 /* One of the two has a struct_size. */

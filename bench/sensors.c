@@ -256,10 +256,7 @@ static bool run_cases(const bench *setup, const svx_map_info *info, GError **err
 static bool open_device(bench *setup, svx_map_info *info, GError **error)
 {
     svx_map_desc *desc = &setup->map_desc;
-    desc->struct_size = sizeof *desc;
-    desc->device = setup->options.device;
-    desc->cuda_index = setup->options.cuda_index;
-    desc->threads = setup->options.threads;
+    choices_set_device(&setup->options, desc);
     svx_map *map = NULL;
     svx_error cause;
     bool opened = create_map(setup, desc, &map, error) &&

@@ -5,9 +5,10 @@
 
 /* A case with its arrays in the device's memory, and its twin with them in the host's. */
 #define BOTH(name, call, flags, prepare, amount)                                                   \
-    {name "_ms", call, flags, prepare, name "_" amount},                                           \
+    {name "_ms", call, flags, prepare, .amount_key = name "_" amount},                             \
     {                                                                                              \
-        name "_to_host_ms", call, (flags) | VIA_HOST, prepare, name "_to_host_" amount             \
+        name "_to_host_ms", call, (flags) | VIA_HOST, prepare,                                     \
+            .amount_key = name "_to_host_" amount                                                  \
     }
 
 bool bench_view(int argc, char **argv, GError **error)
@@ -31,7 +32,7 @@ bool bench_view(int argc, char **argv, GError **error)
         BOTH("rays", time_rays, 0, prepare_rays, "hit_share"),
         BOTH("sample", time_sample, 0, prepare_sample, "known_share"),
         BOTH("box", time_box, 0, prepare_box, "observed_share"),
-        {"raw_view_ms", time_raw_view, EACH_FRAME, NULL, "raw_view_rows"},
+        {"raw_view_ms", time_raw_view, EACH_FRAME, .amount_key = "raw_view_rows"},
         BOTH("corner_changes_1k", time_corner_changes, SOME_FRAMES, prepare_small_wall, "blocks"),
         BOTH("corner_changes_100k", time_corner_changes, SOME_FRAMES, prepare_large_wall, "blocks"),
         BOTH("corner_pieces_1k", time_corner_pieces, SOME_FRAMES, prepare_small_wall, "count"),

@@ -52,7 +52,7 @@ bool time_all_pieces(trial *run, GError **error)
     return time_changed_pieces(run, error);
 }
 
-static int32_t count_triangles(void *context, const svx_pieces *part, double progress G_GNUC_UNUSED)
+int32_t count_triangles(void *context, const svx_pieces *part, double progress G_GNUC_UNUSED)
 {
     *(double *)context += (double)part->triangles.count;
     return 0;

@@ -20,4 +20,7 @@ bool prepare_large_wall(trial *run, GError **error);
 bool time_corner_changes(trial *run, GError **error);
 bool time_corner_pieces(trial *run, GError **error);
 
+/* Takes a stream, and adds its triangles to the double at `context`. */
+int32_t count_triangles(void *context, const svx_pieces *part, double progress);
+
 #endif

@@ -20,3 +20,8 @@ add_library(slabvox_faulty MODULE faulty_plugin.c)
 target_link_libraries(slabvox_faulty PRIVATE slabvox_api)
 add_dependencies(test_bench_hash slabvox_faulty)
 add_dependencies(test_command_diagnosis slabvox-generate)
+
+slabvox_add_suite(bench_edit SOURCES test_bench_edit.c LIBRARIES slabvox_host_test_support
+                  DEPENDS slabvox_bench)
+slabvox_add_suite(bench_large SOURCES test_bench_large.c LIBRARIES slabvox_host_test_support
+                  DEPENDS slabvox_bench)
