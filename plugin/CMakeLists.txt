@@ -1,9 +1,13 @@
 add_subdirectory(voxelgrid)
 
-add_library(slabvox MODULE arguments.c blocks.c changes.c edit.c entry.c field.c frames.c handle.c
-            hash.c inputs.c landing.c map.c mesh.c raw.c result.c sensor.c store.c turns.c
+# The tests link these objects in other ways too.
+add_library(slabvox_objects OBJECT arguments.c blocks.c changes.c edit.c entry.c field.c frames.c
+            handle.c hash.c inputs.c landing.c map.c mesh.c raw.c result.c sensor.c store.c turns.c
             view.c)
-target_link_libraries(slabvox PRIVATE slabvox_api voxelgrid)
+target_link_libraries(slabvox_objects PUBLIC slabvox_api voxelgrid)
+
+add_library(slabvox MODULE)
+target_link_libraries(slabvox PRIVATE slabvox_objects)
 
 # CUB's symbols would otherwise leak out, and pin the plugin in memory.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -3,6 +3,7 @@
 #include "host/scan/calibration.h"
 #include "host/scan/matrix_text.h"
 #include "host/scan/scan.h"
+#include "tests/fuzz/maps.h"
 
 #include <math.h>
 #include <png.h>
@@ -110,6 +111,8 @@ const fuzz_target fuzz_targets[] = {
     {"kitti_bin", "cloud.bin", parse_cloud},
     {"ply", "cloud.ply", parse_cloud},
     {"slice", "slice.txt", parse_slice},
+    {"map", "map.svx", parse_map},
+    {"map_blocks", "blocks.bin", parse_map_blocks},
     {0},
 };
 
