@@ -29,6 +29,7 @@ enum {
     SOURCE_ON_CPU = 1 << 5,
     GROWS = 1 << 6,
     EACH_WALL = 1 << 7, /* the step has a part for each wall; others have one part */
+    CLOUD = 1 << 8,
     PAGED = TWO_WALLS | BUDGET,
 };
 
@@ -50,6 +51,7 @@ static const failing_control *faults;
 static void *folder;
 static const char *saved_path, *loaded_path;
 static view *walls[WALLS], *far_wall; /* the former overlap */
+static sweep *row_of_points;
 
 /* Whether a call succeeded. If not, it must say what ran out. */
 static bool accepted(svx_status status)
@@ -128,12 +130,7 @@ static unsigned carve(trial *on)
 
 static unsigned fuse_a_cloud(trial *on)
 {
-    vec3 points[FIRST_ROOM / 2];
-    for (int i = 0; i < FIRST_ROOM / 2; i++) {
-        points[i] = (vec3){0.2 * i, 0.1, 1};
-    }
-    g_autoptr(sweep) swept = sweep_of_points((vec3){0}, points, G_N_ELEMENTS(points));
-    const svx_cloud cloud = cloud_of(swept);
+    const svx_cloud cloud = cloud_of(row_of_points);
     svx_ticket ticket = 0;
     return TRY(sensor->integrate_cloud, on->map, &cloud, &ticket) &&
            TRY(api->wait, on->map, ticket, NULL);
@@ -145,6 +142,12 @@ static unsigned remove_a_frame(trial *on)
     svx_ticket ticket = 0;
     return TRY(edit->remove_frame, on->map, &frame, &ticket) &&
            TRY(api->wait, on->map, ticket, NULL);
+}
+
+static unsigned repose_a_cloud(trial *on)
+{
+    const svx_cloud cloud = cloud_of(row_of_points);
+    return TRY(edit->repose_cloud, on->map, &cloud, walls[2]->camera.pose, NULL);
 }
 
 static unsigned repose(trial *on)
@@ -254,6 +257,15 @@ static unsigned list_changes(trial *on)
     return done;
 }
 
+static unsigned view_raw(trial *on)
+{
+    const svx_raw_view *raw = NULL;
+    const bool done = TRY(field->acquire_raw, on->map, &raw);
+    on->output = done ? (guint)raw->revision : 0;
+    plugin.field->release_raw(raw);
+    return done;
+}
+
 static unsigned raycast(trial *on)
 {
     float depth[PIXELS];
@@ -309,6 +321,7 @@ static const step steps[] = {
     STEP(remove_a_frame, PAGED),
     STEP(repose, GROWS),
     STEP(repose, PAGED),
+    STEP(repose_a_cloud, CLOUD),
     STEP(merge, SOURCE | BUDGET),
     STEP(merge, SOURCE | SOURCE_ON_CPU | GROWS),
     STEP(merge_turned, SOURCE | GROWS),
@@ -323,6 +336,7 @@ static const step steps[] = {
     STEP(extract_pieces, 0),
     STEP(stream, 0),
     STEP(list_changes, 0),
+    STEP(view_raw, 0),
     STEP(raycast, 0),
     STEP(raycast, PAGED),
     STEP(save, 0),
@@ -349,6 +363,7 @@ static trial begin_trial(unsigned flags, svx_device device)
                          .budget_bytes = flags & BUDGET ? FIRST_ROOM * BLOCK_BYTES : 0}};
     on.map = flags & NO_MAP ? NULL : map_of_wall(on.desc, 0);
     assert_true(!(flags & TWO_WALLS) || try_frame(on.map, frame_of(walls[1])));
+    assert_true(!(flags & CLOUD) || fuse_a_cloud(&on));
     if (flags & SOURCE) {
         svx_map_desc desc = on.desc;
         desc.device = flags & SOURCE_ON_CPU ? SVX_DEVICE_CPU : device;
@@ -503,6 +518,11 @@ static int set_up(void **state)
         walls[i] = view_of_wall(camera, WALL_DEPTH);
     }
     far_wall = view_of_wall(walls[0]->camera, 1.5);
+    vec3 points[FIRST_ROOM / 2];
+    for (int i = 0; i < FIRST_ROOM / 2; i++) {
+        points[i] = (vec3){0.2 * i, 0.1, 1};
+    }
+    row_of_points = sweep_of_points((vec3){0}, points, G_N_ELEMENTS(points));
     assert_int_equal(scratch_folder_setup(&folder), 0);
     saved_path = path_in(folder, "saved.svx");
     g_autoptr(GByteArray) file = sound_file(FIRST_ROOM + 1);
@@ -516,6 +536,7 @@ static int tear_down(void **state)
         view_free(walls[i]);
     }
     view_free(far_wall);
+    sweep_free(row_of_points);
     svx_unload(&plugin);
     return rig_unload(state) | scratch_folder_teardown(&folder);
 }

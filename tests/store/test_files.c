@@ -126,11 +126,11 @@ static void format_1_opens(void **state G_GNUC_UNUSED)
     assert_int_equal(digest_of(map), 0x6EAA287912191AFE);
 
     g_autoptr(snapshot) copy = snapshot_of(map);
-    const voxel outside = snapshot_find(copy, (coord){-4, 1, -2});
+    const voxel outside = snapshot_find(copy, (coord){-2, -4, 0});
     const voxel inside = snapshot_find(copy, (coord){-3, 1, -1});
-    assert_near(outside.distance, 0.0000000, 1e-6);
-    assert_int_equal(outside.weight, 0);
-    assert_memory_equal(outside.rgb, ((uint8_t[]){0, 0, 0}), 3);
+    assert_near(outside.distance, 0.0443491, 1e-6);
+    assert_int_equal(outside.weight, 2);
+    assert_memory_equal(outside.rgb, ((uint8_t[]){206, 62, 54}), 3);
     assert_near(inside.distance, -0.0989029, 1e-6);
     assert_int_equal(inside.weight, 2);
     assert_memory_equal(inside.rgb, ((uint8_t[]){206, 62, 54}), 3);
