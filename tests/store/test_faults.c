@@ -358,6 +358,7 @@ static trial begin_trial(unsigned flags, svx_device device)
                          .flags = flags & CARVING ? SVX_MAP_CARVE : 0,
                          .voxel_size = 0.02,
                          .initial_blocks = FIRST_ROOM,
+                         .max_blocks = 8 * FIRST_ROOM, /* keeps growth cheap */
                          .device = device,
                          .threads = 1,
                          .budget_bytes = flags & BUDGET ? FIRST_ROOM * BLOCK_BYTES : 0}};
@@ -398,6 +399,13 @@ static uint64_t outcome_of(const trial *on)
     return digest ^ hash_bytes(all, sizeof all);
 }
 
+/* The outcome of other work, which a failed step must leave nothing behind to disturb. */
+static uint64_t go_on(trial *on)
+{
+    assert_true(!on->map || (try_frame(on->map, frame_of(walls[1])) && extract_mesh(on)));
+    return outcome_of(on);
+}
+
 static void run_parts(const step *which, trial *on, unsigned parts)
 {
     on->parts = parts;
@@ -411,20 +419,25 @@ static unsigned all_parts(const step *which)
     return which->flags & EACH_WALL ? (1U << WALLS) - 1 : 1;
 }
 
+typedef struct outcome {
+    uint64_t at_once, after_going_on;
+} outcome;
+
 /* The outcome of each choice of parts, when nothing fails. */
-static void rehearse(const step *which, uint64_t *outcomes)
+static void rehearse(const step *which, outcome *outcomes)
 {
     for (unsigned parts = 0; parts <= all_parts(which); parts++) {
         trial on = begin_trial(which->flags, tested_device());
         assert_true(!on.map || !(which->flags & GROWS) ||
                     info_in(&on).block_capacity == FIRST_ROOM);
         run_parts(which, &on, parts);
-        outcomes[parts] = outcome_of(&on);
+        outcomes[parts].at_once = outcome_of(&on);
         if (parts == all_parts(which)) {
-            assert_true(outcomes[parts] != outcomes[0]);
+            assert_true(outcomes[parts].at_once != outcomes[0].at_once);
             assert_true(!(which->flags & GROWS) || info_in(&on).block_capacity > FIRST_ROOM);
             assert_true(!(which->flags & BUDGET) || info_in(&on).paged_bytes > 0);
         }
+        outcomes[parts].after_going_on = go_on(&on);
         end_trial(&on);
     }
 }
@@ -436,7 +449,7 @@ static unsigned count_held(void)
 }
 
 /* False if the step makes no more requests than are spared. */
-static bool try_failing(const step *which, const uint64_t *outcomes, failure_kind kind,
+static bool try_failing(const step *which, const outcome *outcomes, failure_kind kind,
                         unsigned spared)
 {
     const unsigned held = count_held();
@@ -450,16 +463,18 @@ static bool try_failing(const step *which, const uint64_t *outcomes, failure_kin
     }
     const char *request = faults->disarm();
     assert_true(request || done == all);
-    const bool is_right = outcome_of(&on) == outcomes[done];
-    run_parts(which, &on, all & ~done);
-    const bool recovers = outcome_of(&on) == outcomes[all];
+    const bool is_right = outcome_of(&on) == outcomes[done].at_once;
+    /* One kind of trial goes on to other work, and the other makes a second attempt. */
+    run_parts(which, &on, kind == FAIL_ONCE ? all & ~done : 0);
+    const bool recovers = kind == FAIL_ONCE ? outcome_of(&on) == outcomes[all].at_once
+                                            : go_on(&on) == outcomes[done].after_going_on;
     end_trial(&on);
     if (!is_right || !recovers || count_held() != held) {
         fail_msg("request %u (%s) failed %s, and parts %u of %u were accepted: %s", spared,
                  request ? request : "none", kind == FAIL_ONCE ? "alone" : "with all later ones",
                  done, all,
                  !is_right   ? "the result is not that of those parts"
-                 : !recovers ? "a second attempt gave a wrong result"
+                 : !recovers ? "later work gave a wrong result"
                              : "something leaked");
     }
     return request;
@@ -468,7 +483,7 @@ static bool try_failing(const step *which, const uint64_t *outcomes, failure_kin
 static void survives_every_failure(void **state)
 {
     const step *which = *state;
-    uint64_t outcomes[1 << WALLS];
+    outcome outcomes[1 << WALLS];
     (void)faults->disarm(); /* in case an earlier test was cut short */
     rehearse(which, outcomes);
     unsigned requests = 0;
