@@ -25,3 +25,8 @@ target_link_libraries(slabvox_troubled PRIVATE slabvox_api)
 add_dependencies(test_command_saving slabvox_troubled)
 
 add_dependencies(test_command_diagnosis slabvox-generate)
+
+slabvox_add_suite(bench_edit SOURCES test_bench_edit.c LIBRARIES slabvox_host_test_support
+                  DEPENDS slabvox_bench)
+slabvox_add_suite(bench_large SOURCES test_bench_large.c LIBRARIES slabvox_host_test_support
+                  DEPENDS slabvox_bench)
