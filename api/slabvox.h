@@ -200,7 +200,7 @@ typedef struct svx_map_info {
     uint64_t paged_bytes;  /* held for voxels beyond the budget */
     uint64_t peak_bytes;   /* the most that was ever in use at once in the device's own memory */
     uint32_t max_weight;   /* 0 for no cap */
-    uint32_t reserved;
+    uint32_t file_format;  /* of the file that it was loaded from; else 0 */
 } svx_map_info;
 
 /* ---- Frames ---- */
@@ -701,10 +701,11 @@ typedef struct svx_edit_api {
      * row-major and rigid, or NULL for the identity.
      *
      * The sums are added exactly if voxel size and truncation are equal and the blocks line up.
-     * Otherwise the source is resampled; then the voxel sizes may differ by a factor of 4 at most,
-     * and the source's truncation distance must span two of the map's voxels. A source with colour
-     * needs a map with colour. */
-    svx_status (*merge)(svx_map *map, svx_map *source, const double pose[16], svx_error *error);
+     * Otherwise the source is resampled, and `resampled`, which may be NULL, gets 1. Then the voxel
+     * sizes may differ by a factor of 4 at most, and the source's truncation distance must span two
+     * of the map's voxels. A source with colour needs a map with colour. */
+    svx_status (*merge)(svx_map *map, svx_map *source, const double pose[16], uint32_t *resampled,
+                        svx_error *error);
 } svx_edit_api;
 
 /* ---- The store table ---- */

@@ -20,7 +20,7 @@ static bool renew_map(trial *run, GError **error)
 static bool copy_map(trial *run, GError **error)
 {
     return renew_map(run, error) &&
-           PLAIN_CALL(run, error, edit->merge, run->map, run->setup->map, NULL);
+           PLAIN_CALL(run, error, edit->merge, run->map, run->setup->map, NULL, NULL);
 }
 
 /* Sets the amount to the blocks that the map has. */
@@ -123,7 +123,7 @@ static bool time_exact_merge(trial *run, GError **error)
     bool timed = renew_map(run, error) && fuse_frames(run, run->map, 0, count / 2, error) &&
                  create_trial_map(run, &second, error) &&
                  fuse_frames(run, second, count / 2, count, error) &&
-                 TIME_CALL(run, error, edit->merge, run->map, second, NULL) &&
+                 TIME_CALL(run, error, edit->merge, run->map, second, NULL, NULL) &&
                  check_same_map(run, run->map, error);
     run->plugin->api->destroy_map(second);
     return timed;
@@ -146,7 +146,7 @@ static bool time_turned_merge(trial *run, GError **error)
     pose[3] = shift.x;
     pose[11] = shift.z;
     return renew_map(run, error) &&
-           TIME_CALL(run, error, edit->merge, run->map, run->setup->map, pose) &&
+           TIME_CALL(run, error, edit->merge, run->map, run->setup->map, pose, NULL) &&
            count_blocks(run, error);
 }
 

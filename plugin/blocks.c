@@ -83,6 +83,7 @@ static bool get_info(svx_map *map, svx_map_info *given)
     info.paged_bytes =
         (MAX(info.block_capacity, resident) - resident) * vg_block_bytes(&map->grid.desc);
     info.peak_bytes = map->base.device->peak_bytes;
+    info.file_format = map->file_format;
     info.frames_fused = map->queue.fused;
     info.frames_removed = map->queue.removed;
     info.frames_refused = map->queue.refused;

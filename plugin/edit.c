@@ -179,7 +179,7 @@ static bool take_both_turns(svx_map *map, svx_map *source)
     }
 }
 
-static bool merge_into(svx_map *map, svx_map *source, const double pose[16])
+static bool merge_into(svx_map *map, svx_map *source, const double pose[16], bool *resamples)
 {
     static const double identity[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
     hc_error *error = map_error(map);
@@ -192,14 +192,20 @@ static bool merge_into(svx_map *map, svx_map *source, const double pose[16])
         return false;
     }
     const bool done = map_settle(map) && settle_source(source, error) &&
-                      vg_merge(&map->grid, &source->grid, pose);
+                      vg_merge(&map->grid, &source->grid, pose, resamples);
     turns_pass(&source->base.line);
     return done;
 }
 
-static svx_status merge(svx_map *map, svx_map *source, const double pose[16], svx_error *error)
+static svx_status merge(svx_map *map, svx_map *source, const double pose[16], uint32_t *resampled,
+                        svx_error *error)
 {
-    return map_end(map, map_begin(map) && merge_into(map, source, pose), error);
+    bool resamples = false;
+    const bool done = map_begin(map) && merge_into(map, source, pose, &resamples);
+    if (resampled) {
+        *resampled = done && resamples;
+    }
+    return map_end(map, done, error);
 }
 
 const svx_edit_api edit_table = {

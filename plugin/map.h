@@ -16,6 +16,7 @@ struct svx_map {
     vg_mesher mesher;
     vg_outliner outliner;
     raw_views views;
+    uint32_t file_format;
 };
 
 static inline bool map_begin(svx_map *map)

@@ -63,6 +63,7 @@ static bool adopt_settings(hc_error *error, const vg_stored_grid *stored, svx_ma
 
 static svx_status fill(svx_map **map, vg_stored_grid *stored, svx_error *error)
 {
+    (*map)->file_format = stored->format;
     const svx_status status =
         map_end(*map, map_begin(*map) && vg_load(&(*map)->grid, stored), error);
     if (status != SVX_OK) {

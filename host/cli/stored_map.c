@@ -45,8 +45,9 @@ bool stored_map_add_color(stored_map *self, const svx_map_desc *limits, GError *
     desc.flags &= ~(uint32_t)SVX_MAP_NO_COLOR;
     svx_map *plain = g_steal_pointer(&self->map);
     svx_error cause;
-    bool added = plugin_ok(plugin->api->create_map(&desc, &self->map, &cause), &cause, error) &&
-                 plugin_ok(plugin->edit->merge(self->map, plain, NULL, &cause), &cause, error);
+    bool added =
+        plugin_ok(plugin->api->create_map(&desc, &self->map, &cause), &cause, error) &&
+        plugin_ok(plugin->edit->merge(self->map, plain, NULL, NULL, &cause), &cause, error);
     plugin->api->destroy_map(plain);
     return added && plugin_map_info(plugin, self->map, &self->info, error);
 }

@@ -6,37 +6,22 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-typedef struct file_facts {
-    uint64_t bytes;
-    uint32_t format;
-} file_facts;
-
-/* Every format starts with eight bytes of magic and its number. */
-static bool read_facts(const char *path, file_facts *facts, GError **error)
+static bool measure_file(const char *path, uint64_t *bytes, GError **error)
 {
-    uint32_t start[3];
     struct stat status;
-    FILE *file = fopen(path, "rbe");
-    bool known =
-        file && fread(start, sizeof start, 1, file) == 1 && fstat(fileno(file), &status) == 0;
-    if (known) {
-        *facts = (file_facts){(uint64_t)status.st_size, GUINT32_FROM_LE(start[2])};
-    } else {
-        (void)HOST_FAIL(error, "cannot read %s: %s", path, g_strerror(errno));
+    if (stat(path, &status) != 0) {
+        return HOST_FAIL(error, "cannot read %s: %s", path, g_strerror(errno));
     }
-    if (file) {
-        (void)fclose(file);
-    }
-    return known;
+    *bytes = (uint64_t)status.st_size;
+    return true;
 }
 
-static void print_info(const char *path, const file_facts *facts, const svx_map_info *info,
-                       uint64_t digest)
+static void print_info(const char *path, uint64_t bytes, const svx_map_info *info, uint64_t digest)
 {
     const double *min = info->bounds.min;
     const double *max = info->bounds.max;
-    g_autofree char *size = g_format_size_full(facts->bytes, G_FORMAT_SIZE_IEC_UNITS);
-    printf("File    %s, %s, format %u\n", path, size, facts->format);
+    g_autofree char *size = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
+    printf("File    %s, %s, format %u\n", path, size, info->file_format);
     map_report_print(info, digest);
     printf("Voxels  %s colour, truncated at %g voxels\n",
            info->flags & SVX_MAP_NO_COLOR ? "without" : "with", info->truncation);
@@ -54,20 +39,20 @@ bool info_command(int argc, char **argv, GError **error)
     g_auto(fusion) job = {0};
     svx_map_info info;
     uint64_t digest = 0;
-    file_facts facts;
+    uint64_t bytes = 0;
     if (!fusion_options_parse_map(&options, INFO_PURPOSE, NULL, argc, argv, error) ||
         !fusion_open(&job, &options, error) ||
         !plugin_map_state(&job.plugin, job.map, &info, &digest, error) ||
-        !read_facts(options.load_path, &facts, error)) {
+        !measure_file(options.load_path, &bytes, error)) {
         return false;
     }
     if (!options.common.json) {
-        print_info(options.load_path, &facts, &info, digest);
+        print_info(options.load_path, bytes, &info, digest);
         return true;
     }
     g_autoptr(JsonObject) report = map_report_to_json(&info, digest);
-    json_object_set_int_member(report, "file_bytes", (gint64)facts.bytes);
-    json_object_set_int_member(report, "format", facts.format);
+    json_object_set_int_member(report, "file_bytes", (gint64)bytes);
+    json_object_set_int_member(report, "format", info.file_format);
     print_json(report);
     return true;
 }

@@ -5,28 +5,6 @@
 #include "host/cli/stored_map.h"
 #include "host/output/output.h"
 
-#include <math.h>
-
-#define LINED_UP 1e-4 /* voxels, as for the plugin */
-
-/* What keeps the plugin from adding the sums exactly, or NULL. */
-static const char *grid_difference(const svx_map_info *a, const svx_map_info *b)
-{
-    if (a->voxel_size != b->voxel_size) {
-        return "voxel size";
-    }
-    if (a->truncation != b->truncation) {
-        return "truncation";
-    }
-    for (int axis = 0; axis < 3; axis++) {
-        double voxels = (a->origin[axis] - b->origin[axis]) / a->voxel_size;
-        if (fabs(remainder(voxels, SVX_BLOCK_EDGE)) > LINED_UP) {
-            return "origin";
-        }
-    }
-    return NULL;
-}
-
 static bool add_file(stored_map *sum, const char *path, const svx_map_desc *limits,
                      GPtrArray *warnings, GError **error)
 {
@@ -36,15 +14,15 @@ static bool add_file(stored_map *sum, const char *path, const svx_map_desc *limi
         return false;
     }
     svx_error cause;
-    if (sum->plugin->edit->merge(sum->map, part.map, NULL, &cause) != SVX_OK) {
+    uint32_t resampled = 0;
+    if (sum->plugin->edit->merge(sum->map, part.map, NULL, &resampled, &cause) != SVX_OK) {
         return HOST_FAIL(error, "cannot merge %s: %s", path, cause.message);
     }
-    const char *difference = grid_difference(&sum->info, &part.info);
-    if (difference && part.info.blocks > 0) {
-        report_warning(warnings,
-                       g_strdup_printf("%s was resampled, since its %s is not that of the "
-                                       "first map. The result is not exact",
-                                       path, difference));
+    if (resampled && part.info.blocks > 0) {
+        report_warning(warnings, g_strdup_printf(
+                                     "%s was resampled, since its voxel size, truncation or origin "
+                                     "does not match the first map's. The result is not exact",
+                                     path));
     }
     return true;
 }

@@ -159,9 +159,10 @@ static bool add_from_afar(vg_grid *target, const contents *source, const vg_plac
     return done;
 }
 
-bool vg_merge(vg_grid *target, vg_grid *source, const double pose[16])
+bool vg_merge(vg_grid *target, vg_grid *source, const double pose[16], bool *resamples)
 {
     const vg_placement placement = place(&target->desc, &source->desc, pose);
+    *resamples = placement.resamples;
     if (!check_settings(&target->desc, &source->desc, placement.resamples,
                         &target->device->error)) {
         return false;

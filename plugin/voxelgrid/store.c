@@ -128,8 +128,9 @@ bool vg_blame_file(const vg_stored_grid *stored, hc_error *error)
                    cause.message);
 }
 
-static bool read_signature(vg_reader *reader, hc_error *error)
+static bool read_signature(vg_stored_grid *stored, hc_error *error)
 {
+    vg_reader *reader = &stored->reader;
     signature found = {0};
     const size_t bytes = MIN(reader->bytes_left, sizeof found);
     if (!vg_read(reader, &found, bytes, error)) {
@@ -143,6 +144,7 @@ static bool read_signature(vg_reader *reader, hc_error *error)
                        : bytes < sizeof found ? "is damaged: it is cut short"
                                               : "is damaged, perhaps by being copied as text");
     }
+    stored->format = found.format;
     return (found.format >= 1 && found.format <= VG_FILE_FORMAT) ||
            hc_fail(error, HC_BAD_FORMAT,
                    "%.250s has format %u, and this version reads only up to %d; it is damaged or "
@@ -178,7 +180,7 @@ static bool read_settings(vg_stored_grid *stored, hc_error *error)
 bool vg_open_stored(const char *path, vg_stored_grid *stored, hc_error *error)
 {
     *stored = (vg_stored_grid){0};
-    return vg_reader_open(&stored->reader, path, error) && read_signature(&stored->reader, error) &&
+    return vg_reader_open(&stored->reader, path, error) && read_signature(stored, error) &&
            (read_settings(stored, error) ||
             (error->status == HC_BAD_FORMAT && vg_blame_file(stored, error)));
 }

@@ -14,7 +14,7 @@ bool vg_save(vg_grid *grid, const char *path);
 typedef struct vg_stored_grid {
     vg_reader reader;
     vg_grid_desc settings; /* without limits */
-    uint32_t inexact;
+    uint32_t format, inexact;
     uint64_t blocks;
 } vg_stored_grid;
 

@@ -30,7 +30,7 @@ svx_ticket remove_cloud(svx_map *map, svx_cloud cloud)
 
 void merge(svx_map *map, svx_map *source, const double *pose)
 {
-    assert_ok(edit_api->merge(map, source, pose, &last_error));
+    assert_ok(edit_api->merge(map, source, pose, NULL, &last_error));
 }
 
 void assert_exactness(svx_map *map, bool geometry, bool color)

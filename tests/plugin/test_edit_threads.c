@@ -17,7 +17,7 @@ static void *merge_and_clear(void *argument)
     const svx_frame frame = frame_of(self->seen);
     for (int round = 0; round < ROUNDS; round++) {
         self->mistakes += api->integrate(self->map, &frame, NULL, NULL) != SVX_OK;
-        self->mistakes += edit_api->merge(self->map, self->other, NULL, NULL) != SVX_OK;
+        self->mistakes += edit_api->merge(self->map, self->other, NULL, NULL, NULL) != SVX_OK;
         self->mistakes += edit_api->clear(self->map, NULL) != SVX_OK;
     }
     return NULL;

@@ -190,21 +190,23 @@ TEST(a_merge_that_cannot_be_done_changes_nothing)
     const uint64_t digest = digest_of(map);
     double pose[16];
     make_turn(30, pose);
-    assert_fails(edit_api->merge(map, source, NULL, &last_error), SVX_ERROR_MEMORY, "max_blocks");
-    assert_fails(edit_api->merge(map, source, pose, &last_error), SVX_ERROR_MEMORY, "max_blocks");
+    assert_fails(edit_api->merge(map, source, NULL, NULL, &last_error), SVX_ERROR_MEMORY,
+                 "max_blocks");
+    assert_fails(edit_api->merge(map, source, pose, NULL, &last_error), SVX_ERROR_MEMORY,
+                 "max_blocks");
     pose[3] = 1e30;
-    assert_refused(edit_api->merge(map, source, pose, &last_error), "out of the map's range");
+    assert_refused(edit_api->merge(map, source, pose, NULL, &last_error), "out of the map's range");
     pose[0] = 2;
-    assert_refused(edit_api->merge(map, source, pose, &last_error), "not rigid");
-    assert_refused(edit_api->merge(map, map, NULL, &last_error), "itself");
-    assert_refused(edit_api->merge(map, NULL, NULL, &last_error), "source is NULL");
-    assert_refused(edit_api->merge(NULL, map, NULL, &last_error), "map is NULL");
+    assert_refused(edit_api->merge(map, source, pose, NULL, &last_error), "not rigid");
+    assert_refused(edit_api->merge(map, map, NULL, NULL, &last_error), "itself");
+    assert_refused(edit_api->merge(map, NULL, NULL, NULL, &last_error), "source is NULL");
+    assert_refused(edit_api->merge(NULL, map, NULL, NULL, &last_error), "map is NULL");
     AUTO_MAP finer = NEW_MAP(.voxel_size = ROOM_VOXEL / 3);
     AUTO_MAP coarser = NEW_MAP(.voxel_size = ROOM_VOXEL * 5);
     AUTO_MAP colourless = NEW_ROOM_MAP(.flags = SVX_MAP_NO_COLOR);
-    assert_refused(edit_api->merge(map, finer, NULL, &last_error), "less than two voxels");
-    assert_refused(edit_api->merge(map, coarser, NULL, &last_error), "factor of 4");
-    assert_refused(edit_api->merge(colourless, map, NULL, &last_error), "SVX_MAP_NO_COLOR");
+    assert_refused(edit_api->merge(map, finer, NULL, NULL, &last_error), "less than two voxels");
+    assert_refused(edit_api->merge(map, coarser, NULL, NULL, &last_error), "factor of 4");
+    assert_refused(edit_api->merge(colourless, map, NULL, NULL, &last_error), "SVX_MAP_NO_COLOR");
     merge(map, colourless, NULL);
     assert_int_equal(digest_of(map), digest);
     assert_exactness(map, true, true);
@@ -217,7 +219,8 @@ TEST(resampling_keeps_surfaces_that_were_seen_at_a_grazing_angle)
     make_turn(30, pose);
     for (int degrees = 0; degrees <= 75; degrees += 15) {
         const double angle = degrees * G_PI / 180;
-        const scene_shape plane = {SHAPE_PLANE, {9, 9, 9}, {0, 0, 2}, .normal = {sin(angle), 0, -cos(angle)}};
+        const scene_shape plane = {
+            SHAPE_PLANE, {9, 9, 9}, {0, 0, 2}, .normal = {sin(angle), 0, -cos(angle)}};
         const scene world = {&plane, 1};
         g_autoptr(view) seen = view_of(&world, zoomed_camera(128, 128, 800));
         AUTO_MAP source = NEW_MAP();
@@ -226,7 +229,8 @@ TEST(resampling_keeps_surfaces_that_were_seen_at_a_grazing_angle)
         merge(map, source, pose);
         AUTO_MESH mesh = mesh_of(map);
         AUTO_MESH original = mesh_of(source);
-        assert_between(check_mesh(mesh).area / check_mesh(original).area, degrees < 70 ? 0.85 : 0.7, 1);
+        assert_between(check_mesh(mesh).area / check_mesh(original).area, degrees < 70 ? 0.85 : 0.7,
+                       1);
         assert_between(measure_error(mesh, &world).worst, 0, 0.005);
     }
 }

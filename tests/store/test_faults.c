@@ -158,13 +158,13 @@ static unsigned repose(trial *on)
 
 static unsigned merge(trial *on)
 {
-    return TRY(edit->merge, on->map, on->source, NULL);
+    return TRY(edit->merge, on->map, on->source, NULL, NULL);
 }
 
 static unsigned merge_turned(trial *on)
 {
     const double pose[16] = {0.8, -0.6, 0, 0, 0.6, 0.8, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
-    return TRY(edit->merge, on->map, on->source, pose);
+    return TRY(edit->merge, on->map, on->source, pose, NULL);
 }
 
 /* The first block has no weight, and replaces one of the wall's. */
