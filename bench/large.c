@@ -207,22 +207,18 @@ static bool parse(bench *run, int argc, char **argv, GError **error)
     g_autofree char *size = NULL;
     const GOptionEntry entries[] = {
         {"blocks", 0, 0, OPTION_TEXT, &blocks, "Fuse until the map has so many (default 2e6)", "N"},
-        {"budget", 0, 0, OPTION_TEXT, &budget, "For voxels on the device (default 4e9)", "BYTES"},
+        {"budget", 0, 0, OPTION_TEXT, &budget, "For voxels on the device (default 4GB)", "SIZE"},
         {"voxel", 0, 0, OPTION_TEXT, &voxel, "Voxel size (default 0.01)", "METRES"},
         {"size", 0, 0, OPTION_TEXT, &size, "Of the frames (default 640x480)", "WxH"},
         {"save", 0, 0, OPTION_TEXT, &run->save_path, "Time saving the map there", "FILE"},
         {0}};
-    double budget_bytes = 4e9;
     svx_map_desc *desc = &run->map_desc;
-    const bool parsed =
-        options_parse(&run->options, BENCH_LARGE_PURPOSE, OPTION_LISTS(entries), argc, argv,
-                      error) &&
-        option_parse_real("--blocks", blocks, 1, 1e9, &run->blocks, error) &&
-        option_parse_real("--budget", budget, 1, 1e15, &budget_bytes, error) &&
-        option_parse_real("--voxel", voxel, 0.001, 0.1, &desc->voxel_size, error) &&
-        option_parse_size("--size", size ? size : "640x480", &run->width, &run->height, error);
-    desc->budget_bytes = (uint64_t)budget_bytes;
-    return parsed;
+    return options_parse(&run->options, BENCH_LARGE_PURPOSE, OPTION_LISTS(entries), argc, argv,
+                         error) &&
+           option_parse_real("--blocks", blocks, 1, 1e9, &run->blocks, error) &&
+           option_parse_bytes("--budget", budget ? budget : "4GB", &desc->budget_bytes, error) &&
+           option_parse_real("--voxel", voxel, 0.001, 0.1, &desc->voxel_size, error) &&
+           option_parse_size("--size", size ? size : "640x480", &run->width, &run->height, error);
 }
 
 static bool open_map(bench *run, GError **error)

@@ -5,7 +5,7 @@ static program_result run_bench(const char *blocks, const char *file)
 {
     return run_json(
         "bin/slabvox-bench", "large",
-        WORDS("--voxel=0.1", "--size=40x30", "--budget=2e6", "--blocks", blocks, "--save", file));
+        WORDS("--voxel=0.1", "--size=40x30", "--budget=2MB", "--blocks", blocks, "--save", file));
 }
 
 static void the_corridor_outgrows_its_budget_and_is_all_there(void **state)
