@@ -65,6 +65,7 @@ typedef struct vg_counters {
     uint64_t hand; /* the pager's */
     /* These four are zero between batches. */
     uint32_t work_count, sorted_rays, in_view, misfit;
+    uint32_t active;  /* blocks */
     uint32_t inexact; /* VG_INEXACT_* bits */
     vg_selection_counts selected;
 } vg_counters;

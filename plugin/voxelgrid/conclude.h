@@ -17,13 +17,15 @@ HC_FN void vg_conclude(const vg_conclude_args *args, uint32_t group)
     vg_counters *counters = args->counters;
     const uint32_t shortage = args->table_counters->shortage | counters->misfit;
     const uint32_t inexact = counters->inexact;
+    const uint32_t idle_rows = args->table_counters->size - counters->active;
     HC_FOR_ITEMS (item, args->batch.size * VG_FIGURES) {
         const uint32_t slot = vg_batch_slot(&args->batch, (uint32_t)item / VG_FIGURES);
         const int figure = item % VG_FIGURES;
         uint32_t *tally = &args->batch.tallies[slot].figures[figure];
-        hc_signal(&args->receipts[slot].figures[figure], figure == VG_SHORTAGE  ? shortage
-                                                         : figure == VG_INEXACT ? inexact
-                                                                                : *tally);
+        hc_signal(&args->receipts[slot].figures[figure], figure == VG_SHORTAGE    ? shortage
+                                                         : figure == VG_IDLE_ROWS ? idle_rows
+                                                         : figure == VG_INEXACT   ? inexact
+                                                                                  : *tally);
         *tally = 0;
     }
     hc_barrier();

@@ -20,7 +20,7 @@ static bool free_selected_rows(vg_grid *grid, uint32_t count)
     }
     const vg_blocks blocks = vg_grid_blocks(grid);
     const vg_drop_args args = {HC_EXTENT(count), blocks, blocks.work};
-    return HC_LAUNCH_EACH(grid->device, vg_drop_inactive, &args) && hc_finish(grid->device);
+    return HC_LAUNCH_EACH(grid->device, vg_drop_inactive, &args);
 }
 
 /* Erases the rows of the latest selection, and waits. */
@@ -36,9 +36,11 @@ static bool erase_selected(vg_grid *grid, uint32_t *count)
         return false;
     }
     const uint64_t revision = ++grid->revision;
+    const bool logged = vg_removals_make_room(&grid->removals, *count, revision);
     const vg_wipe_args args = {vg_grid_blocks(grid), revision,
-                               vg_removals_extend(&grid->removals, *count, revision)};
-    return HC_LAUNCH(grid->device, vg_wipe, &args, *count) && free_selected_rows(grid, *count);
+                               logged ? grid->removals.latest.data : NULL};
+    return HC_LAUNCH(grid->device, vg_wipe, &args, *count) && free_selected_rows(grid, *count) &&
+           vg_removals_add(grid->device, &grid->removals, logged ? *count : 0);
 }
 
 static bool edit_out_selected(vg_grid *grid, uint32_t *erased)

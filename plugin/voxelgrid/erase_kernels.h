@@ -145,6 +145,7 @@ HC_FN void vg_wipe(const vg_wipe_args *args, uint32_t index)
         if (args->removals) {
             args->removals[index] = removal;
         }
+        hc_atomic_add(&blocks->counters->active, UINT32_MAX);
         state->active = 0;
         state->has_had_piece = 0;
     }

@@ -93,7 +93,7 @@ void vg_grid_destroy(vg_grid *grid)
     hc_table_destroy(&grid->table);
     hc_release(grid->device, &grid->counters);
     hc_release(grid->device, &grid->page_revisions);
-    hc_release(grid->device, &grid->removals.log);
+    vg_removals_clear(grid->device, &grid->removals);
     hc_mirror_destroy(grid->device, &grid->answers);
 }
 

@@ -7,7 +7,9 @@
 
 enum {
     UNCHECKED_GROWTH =
-        1 << 14,         /* rows; before a grid grows by more, the frames' sizes are checked */
+        1 << 14,       /* rows; before a grid grows by more, the frames' sizes are checked */
+    IDLE_DIVISOR = 32, /* this share of the rows may be idle, beside those of some frames */
+    IDLE_FRAMES = 2,
     RECOVERY_FRAMES = 32 /* after so many, a batch may be one frame larger again */
 };
 
@@ -148,6 +150,9 @@ static void record(vg_queue *queue, const vg_receipt *receipt)
         queue->emptied_after = outcome->revision - 1;
     }
     queue->emptied += receipt->figures[VG_BLOCKS_EMPTIED];
+    queue->wasteful =
+        receipt->figures[VG_IDLE_ROWS] > queue->grid->table.view.capacity / IDLE_DIVISOR +
+                                             IDLE_FRAMES * receipt->figures[VG_BLOCKS_TOUCHED];
     queue->batch_limit +=
         queue->batch_limit < VG_MAX_BATCH && queue->settled % RECOVERY_FRAMES == 0;
     if (queue->reposing) {
@@ -269,5 +274,10 @@ bool vg_queue_settle(vg_queue *queue, uint64_t count)
 
 bool vg_queue_drain(vg_queue *queue)
 {
-    return vg_queue_settle(queue, queue->submitted) && erase_emptied(queue);
+    if (!vg_queue_settle(queue, queue->submitted) || !erase_emptied(queue)) {
+        return false;
+    }
+    const bool wasteful = queue->wasteful;
+    queue->wasteful = false;
+    return !wasteful || vg_free_inactive_rows(queue->grid);
 }

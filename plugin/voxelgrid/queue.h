@@ -48,6 +48,7 @@ typedef struct vg_queue {
     uint64_t fused, removed, refused;
     uint64_t emptied;       /* blocks that may have no weight left, and are not yet erased */
     uint64_t emptied_after; /* a revision before the first of them */
+    bool wasteful;          /* many rows went to blocks that were touched, but never observed */
     bool removing;          /* the latest frame is to be removed */
     bool reposing;
     hc_error shortage;                 /* why the grid last failed to grow */
@@ -67,7 +68,8 @@ bool vg_queue_submit(vg_queue *queue, const vg_input *input, vg_action action);
 /* Waits until the first `count` frames are done or refused. */
 bool vg_queue_settle(vg_queue *queue, uint64_t count);
 
-/* Settles all frames, and erases the blocks that they have emptied. */
+/* Settles all frames, erases the blocks that they have emptied, and frees idle rows if they are
+ * many. */
 bool vg_queue_drain(vg_queue *queue);
 
 /* Removes `before` and fuses `after`, or does neither, and gives the two outcomes. They take no

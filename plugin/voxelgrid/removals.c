@@ -6,11 +6,18 @@ enum { LOG_ENTRIES = 2 * VG_REMOVAL_HISTORY };
 
 bool vg_removals_prepare(hc_device *device, vg_removals *removals)
 {
-    return removals->log.data ||
-           hc_allocate(device, &removals->log, HC_PINNED, LOG_ENTRIES * sizeof(vg_removal));
+    const size_t bytes = LOG_ENTRIES * sizeof(vg_removal);
+    return (removals->log.data || hc_allocate(device, &removals->log, HC_HOST, bytes)) &&
+           (removals->latest.data || hc_allocate(device, &removals->latest, HC_DEVICE, bytes));
 }
 
-vg_removal *vg_removals_extend(vg_removals *removals, size_t count, uint64_t revision)
+void vg_removals_clear(hc_device *device, vg_removals *removals)
+{
+    hc_release(device, &removals->log);
+    hc_release(device, &removals->latest);
+}
+
+bool vg_removals_make_room(vg_removals *removals, size_t count, uint64_t revision)
 {
     vg_removal *log = removals->log.data;
     if (removals->count + count > LOG_ENTRIES) {
@@ -18,14 +25,20 @@ vg_removal *vg_removals_extend(vg_removals *removals, size_t count, uint64_t rev
         if (dropped > removals->count) { /* some of a revision are of no more use than none */
             removals->horizon = revision;
             removals->count = 0;
-            return NULL;
+            return false;
         }
         removals->horizon = log[dropped - 1].removed;
         removals->count -= dropped;
         memmove(log, log + dropped, removals->count * sizeof *log);
     }
+    return true;
+}
+
+bool vg_removals_add(hc_device *device, vg_removals *removals, size_t count)
+{
+    vg_removal *end = (vg_removal *)removals->log.data + removals->count;
     removals->count += count;
-    return log + removals->count - count;
+    return hc_copy(device, end, removals->latest.data, count * sizeof *end);
 }
 
 static int compare_keys(const void *left, const void *right)

@@ -1,5 +1,4 @@
-/* The log of erased blocks, which have no row left to tell of them. It is kept in pinned
- * memory, where kernels write it and the host reads it. */
+/* The log of erased blocks, which have no row left to tell of them. It is kept on the host. */
 #ifndef VOXELGRID_REMOVALS_H
 #define VOXELGRID_REMOVALS_H
 
@@ -15,7 +14,8 @@ typedef struct vg_removal {
 
 /* Starts zeroed. */
 typedef struct vg_removals {
-    hc_buffer log; /* oldest first */
+    hc_buffer log;    /* oldest first */
+    hc_buffer latest; /* on the device, where a kernel writes them; as large as the log */
     size_t count;
     uint64_t horizon; /* removals up to this revision may have been forgotten */
 } vg_removals;
@@ -23,9 +23,13 @@ typedef struct vg_removals {
 /* Takes all the memory that erasing needs. */
 bool vg_removals_prepare(hc_device *device, vg_removals *removals);
 
-/* Makes room for `count` removals of one `revision`, and returns where they go; NULL if they are
- * too many to keep. The device must have finished with them before the log is used again. */
-vg_removal *vg_removals_extend(vg_removals *removals, size_t count, uint64_t revision);
+void vg_removals_clear(hc_device *device, vg_removals *removals);
+
+/* Makes room for `count` removals of one `revision`. False if they are too many to keep. */
+bool vg_removals_make_room(vg_removals *removals, size_t count, uint64_t revision);
+
+/* Then appends so many from `latest`. Waits. */
+bool vg_removals_add(hc_device *device, vg_removals *removals, size_t count);
 
 /* Whether one who knows the map as it was at `since` must start afresh. */
 static inline bool vg_removals_forgotten(const vg_removals *removals, uint64_t since)

@@ -84,8 +84,8 @@ bool vg_queue_submit(vg_queue *queue, const vg_input *input, vg_action action)
     /* A block that a removal empties may keep inexact colour until it is erased. Whether the next
      * frame meets that must not depend on when the host reads the map. */
     const bool must_drain =
-        action == VG_FUSE &&
-        (queue->removing || queue->emptied > queue->grid->table.view.capacity / EMPTIED_DIVISOR);
+        action == VG_FUSE && (queue->removing || queue->wasteful ||
+                              queue->emptied > queue->grid->table.view.capacity / EMPTIED_DIVISOR);
     if ((must_drain && !vg_queue_drain(queue)) || !take(queue, input, action)) {
         return false;
     }

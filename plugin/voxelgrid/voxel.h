@@ -112,6 +112,7 @@ HC_FN void vg_activate(const vg_blocks *blocks, uint32_t row, uint64_t revision)
 {
     blocks->states[row].active = 1;
     blocks->states[row].born = revision;
+    hc_atomic_add(&blocks->counters->active, 1);
 }
 
 /* ---- For the whole group, after a change of any kind. Each thread says whether its voxels have

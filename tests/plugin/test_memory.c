@@ -2,6 +2,8 @@
 #include "tests/plugin/outputs.h"
 #include "tests/plugin/subjects.h"
 
+#include <string.h>
+
 #define NO_ROOM "max_blocks|room"
 
 static view *view_of_thousands_of_blocks(void)
@@ -121,6 +123,24 @@ TEST(batch_size_does_not_change_which_frames_fit)
     }
 }
 
+/* Wide pixels far away touch many blocks that they do not observe. */
+TEST(rows_of_blocks_that_were_only_touched_do_not_pile_up)
+{
+    g_autoptr(view) seen = view_of_wall(zoomed_camera(8, 8, 10), 2.003);
+    AUTO_MAP map = NEW_MAP(.flags = SVX_MAP_NO_COLOR, .truncation = 1, .initial_blocks = 1);
+    svx_frame frame = without_color(frame_of(seen));
+    scene_camera_look_at(&seen->camera, (vec3){0}, (vec3){1, 1, 1});
+    memcpy(frame.pose, seen->camera.pose, sizeof frame.pose);
+    uint64_t touched = 0;
+    for (int i = 0; i < 40; i++) {
+        frame.pose[3] = 8 * i;
+        touched += fuse(map, frame).blocks_touched;
+    }
+    const svx_map_info info = info_of(map);
+    assert_true((double)touched > 1.4 * (double)info.blocks);
+    assert_true((double)info.block_capacity < 1.3 * (double)info.blocks);
+}
+
 TEST(memory_use_counts_voxels_and_unreleased_results)
 {
     enum { BYTES_A_VOXEL = 14, BYTES_A_VERTEX = 27, HELD_MESHES = 40 };
@@ -195,6 +215,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_frame_beyond_the_limit_is_reported_and_changes_nothing),
         cmocka_unit_test(small_frames_around_refused_ones_still_go_in),
         cmocka_unit_test(batch_size_does_not_change_which_frames_fit),
+        cmocka_unit_test(rows_of_blocks_that_were_only_touched_do_not_pile_up),
         cmocka_unit_test(memory_use_counts_voxels_and_unreleased_results),
         cmocka_unit_test(memory_stays_flat_over_rounds_of_fusing_and_meshing),
         cmocka_unit_test(memory_stays_flat_over_rounds_of_viewing_and_erasing),
