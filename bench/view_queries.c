@@ -131,8 +131,8 @@ static bool find_overview(trial *run, uint32_t width, uint32_t height, GError **
     if (!points) {
         return false;
     }
-    const framing view = framing_of_points(run->setup->job.source, &points->positions,
-                                           &run->setup->job.map_desc, (double)width / height);
+    const framing view = framing_of_scan(run->setup->job.source, &points->positions,
+                                         &run->setup->job.map_desc, (double)width / height);
     ((casting *)run->state)->overview = framing_camera(&view, width, height);
     run->plugin->mesh->release(points);
     return true;

@@ -1,5 +1,6 @@
 #include "host/cli/diagnosis.h"
 
+#include "host/cli/observation.h"
 #include "host/cli/report.h"
 #include "host/cli/stray_frames.h"
 
@@ -9,6 +10,10 @@
 /* Shares of the valid pixels that a range may remove without a warning. */
 #define LOSS_BY_DEFAULT 0.45
 #define LOSS_BY_CHOICE 0.95
+
+/* Of a first frame's samples: those that must meet the loaded map, and those of them that agree. */
+#define LEAST_OVERLAP 0.2
+#define LEAST_AGREEMENT 0.35
 
 #define LEAST_KEPT_SURFACE 0.05 /* of the triangles, by --min-weight */
 #define USUAL_DEPTH 2.0         /* metres */
@@ -38,6 +43,25 @@ void diagnosis_start(diagnosis *self, const fusion *job)
     }
 }
 
+void diagnosis_note_first_frame(diagnosis *self, const observation *seen)
+{
+    const fusion *job = self->job;
+    if (!fuses(job) || !job->options->load_path) {
+        return;
+    }
+    observation ranged = *seen;
+    observation_set_range(&ranged, job->options->min_depth, job->max_depth);
+    const svx_agreement found = observation_compare(&job->plugin, job->map, &ranged, 1);
+    const double shared = found.agreeing + found.nearer + found.farther;
+    if (shared > LEAST_OVERLAP * found.samples && found.agreeing < LEAST_AGREEMENT * shared) {
+        self->continuation_warning =
+            g_strdup_printf("the first frame disagrees with %s in %.0f%% of what they share. Check "
+                            "that the scan is "
+                            "in the map's world, and is read with the options that made the map",
+                            job->options->load_path, 100 * (1 - found.agreeing / shared));
+    }
+}
+
 void diagnosis_note_frame(diagnosis *self, const svx_frame_report *report)
 {
     self->used_samples += report->pixels.used;
@@ -52,8 +76,15 @@ const char *diagnosis_fault(diagnosis *self)
     return self->poses.blames == BLAMES_NOTHING ? NULL : self->poses.warning;
 }
 
+bool diagnosis_has_doubts(diagnosis *self)
+{
+    g_clear_pointer(&self->checker, g_thread_join);
+    return self->poses.warning || self->continuation_warning;
+}
+
 void diagnosis_clear(diagnosis *self)
 {
+    g_clear_pointer(&self->continuation_warning, g_free);
     g_clear_pointer(&self->removal_warning, g_free);
     g_clear_pointer(&self->checker, g_thread_join);
     g_clear_pointer(&self->poses.warning, g_free);
@@ -173,6 +204,7 @@ static void print_warnings(diagnosis *self, svx_map *map, const svx_map_info *in
     if (self->poses.blames != BLAMES_NOTHING || !out_of_range) {
         report_warning(self->warnings, g_strdup(self->poses.warning));
     }
+    report_warning(self->warnings, g_strdup(self->continuation_warning));
     if (triangles == 0) {
         return; /* the error says the rest */
     }

@@ -9,18 +9,24 @@ typedef struct diagnosis {
     const fusion *job;
     GThread *checker; /* fills in `poses` */
     pose_verdict poses;
-    uint64_t used_samples; /* pixels or points, of the frames noted */
-    char *removal_warning; /* the plugin's first */
-    GPtrArray *warnings;   /* of char: those printed; NULL until the conclusion */
+    uint64_t used_samples;      /* pixels or points, of the frames noted */
+    char *removal_warning;      /* the plugin's first */
+    char *continuation_warning; /* the first frame does not fit the loaded map */
+    GPtrArray *warnings;        /* of char: those printed; NULL until the conclusion */
 } diagnosis;
 
 /* Checks the poses in the background, where a GPU that is still waking leaves cores idle. */
 void diagnosis_start(diagnosis *self, const fusion *job);
 
+/* Before that frame is queued. */
+void diagnosis_note_first_frame(diagnosis *self, const observation *seen);
 void diagnosis_note_frame(diagnosis *self, const svx_frame_report *report);
 
 /* The warning about the poses, if it names an option that clearly mends them; else NULL. */
 const char *diagnosis_fault(diagnosis *self);
+
+/* Whether the frames disagree at all, with each other or with the loaded map. */
+bool diagnosis_has_doubts(diagnosis *self);
 
 /* For a map that has its frames, and a mesh of that many triangles. Fails if the frames had no
  * effect, or were fused to an empty mesh. The first call prints the warnings on standard error. */

@@ -16,6 +16,9 @@ bool feed_start(feed *self, fusion *job, GError **error)
 
 bool feed_queue(feed *self, const observation *seen, GError **error)
 {
+    if (self->queued == 0) {
+        diagnosis_note_first_frame(&self->findings, seen);
+    }
     if (!fusion_integrate(self->job, self->job->map, self->queued, seen, NULL, error)) {
         return false;
     }

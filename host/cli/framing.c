@@ -18,6 +18,7 @@
 #define OUTLIER_REACH 0.25F
 
 #define LIDAR_REACH 1.5 /* median distances from the path */
+#define MAP_REACH 3.0   /* likewise from the middle of a map that has no path */
 
 enum { RIGHT, DOWN, FORWARD, POSITION }; /* the columns of a pose */
 enum { MAX_SAMPLES = 50000, OUTWARD_STEPS = 20, PATH_SAMPLES = 64 };
@@ -221,15 +222,10 @@ static framing frame_balls(const stance *upright, const double origin[3], vec3s 
 }
 
 /* A LiDAR's far returns are too many to pass for outliers, and too sparse to make out. Keeps the
- * points near its path, and returns their number. */
-static size_t keep_near_path(const scan *source, const double origin[3], vec3s *points,
-                             size_t count)
+ * points within so many median distances of a path, and returns their number. */
+static size_t keep_near(const vec3s *path, size_t stops, double medians, vec3s *points,
+                        size_t count)
 {
-    vec3s path[PATH_SAMPLES];
-    size_t stops = MIN(source->frames->len, PATH_SAMPLES);
-    for (size_t stop = 0; stop < stops; stop++) {
-        path[stop] = sensor_position(source, stop * source->frames->len / stops, origin);
-    }
     g_autofree double *distances = g_new(double, 2 * count);
     double *sorted = distances + count;
     for (size_t i = 0; i < count; i++) {
@@ -239,7 +235,7 @@ static size_t keep_near_path(const scan *source, const double origin[3], vec3s *
         }
         sorted[i] = distances[i] = sqrtf(squared);
     }
-    double reach = LIDAR_REACH * median_of(sorted, count);
+    double reach = medians * median_of(sorted, count);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         if (distances[i] <= reach) {
@@ -247,6 +243,30 @@ static size_t keep_near_path(const scan *source, const double origin[3], vec3s *
         }
     }
     return kept;
+}
+
+static size_t keep_near_path(const scan *source, const double origin[3], vec3s *points,
+                             size_t count)
+{
+    vec3s path[PATH_SAMPLES];
+    size_t stops = MIN(source->frames->len, PATH_SAMPLES);
+    for (size_t stop = 0; stop < stops; stop++) {
+        path[stop] = sensor_position(source, stop * source->frames->len / stops, origin);
+    }
+    return keep_near(path, stops, LIDAR_REACH, points, count);
+}
+
+static size_t keep_near_middle(vec3s *points, size_t count)
+{
+    g_autofree double *coordinates = g_new(double, count);
+    vec3s middle;
+    for (size_t axis = 0; axis < 3; axis++) {
+        for (size_t i = 0; i < count; i++) {
+            coordinates[i] = points[i].raw[axis];
+        }
+        middle.raw[axis] = (float)median_of(coordinates, count);
+    }
+    return keep_near(&middle, 1, MAP_REACH, points, count);
 }
 
 /* `source` may be NULL. */
@@ -276,21 +296,17 @@ static framing frame_array(const scan *source, const stance *upright, const svx_
     }
     if (source && source->kind == SCAN_POINT_CLOUDS) {
         count = keep_near_path(source, origin, points, count);
+    } else if (!source && map->flags & SVX_MAP_NO_COLOR) { /* as a LiDAR's is */
+        count = keep_near_middle(points, count);
     }
     return frame_balls(upright, origin, points, count, edge / 2, aspect);
 }
 
-framing framing_of_points(const scan *source, const svx_array *points, const svx_map_desc *map,
-                          double aspect)
+framing framing_of_scan(const scan *source, const svx_array *array, const svx_map_desc *map,
+                        double aspect)
 {
     const stance upright = framing_stance(source);
-    return frame_array(source, &upright, points, map, aspect);
-}
-
-framing framing_of_blocks(const scan *source, const svx_array *keys, const svx_map_desc *map,
-                          double aspect)
-{
-    return framing_of_points(source, keys, map, aspect); /* the format tells them apart */
+    return frame_array(source, &upright, array, map, aspect);
 }
 
 framing framing_of_map(const stance *upright, const svx_array *array, const svx_map_desc *map,

@@ -22,14 +22,12 @@ void framing_up(const scan *source, float up[3]);
 /* That, and the way in which the sensor mostly faced. */
 stance framing_stance(const scan *source);
 
-/* A three-quarter view from above, on the side from which the scan was taken, that `points` (F32X3)
- * or the blocks with `keys` (I32X3) just fit into. A few that lie far from the rest are left out.
- * The arrays are unpadded and in host memory; if empty, the view is of what lies ahead of the first
- * camera. `aspect` is the picture's width over its height. */
-framing framing_of_points(const scan *source, const svx_array *points, const svx_map_desc *map,
-                          double aspect);
-framing framing_of_blocks(const scan *source, const svx_array *keys, const svx_map_desc *map,
-                          double aspect);
+/* A three-quarter view from above, on the side from which the scan was taken, that the points
+ * (F32X3) or blocks (I32X3 keys) of `array` just fit into. A few that lie far from the rest are
+ * left out. It is unpadded and in host memory; if empty, the view is of what lies ahead of the
+ * first camera. `aspect` is the picture's width over its height. */
+framing framing_of_scan(const scan *source, const svx_array *array, const svx_map_desc *map,
+                        double aspect);
 
 /* The same for points or keys of a map without a scan. If there are none, the view is of the
  * origin. */

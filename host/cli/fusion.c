@@ -58,6 +58,13 @@ static bool check_settings(const fusion *job, GError **error)
 static bool open_scan(fusion *job, GError **error)
 {
     const fusion_options *options = job->options;
+    if (path_has_extension(options->scan_path, "svx") &&
+        !g_file_test(options->scan_path, G_FILE_TEST_IS_DIR)) {
+        return USAGE_FAIL(
+            error,
+            "%s is a saved map, not a scan; use `slabvox export`, or continue it with --load",
+            options->scan_path);
+    }
     job->source = scan_open(options->scan_path, options->frames, &options->overrides, error);
     if (!job->source) {
         return false;

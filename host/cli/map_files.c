@@ -5,6 +5,7 @@
 #include "host/cli/stored_map.h"
 #include "host/output/formats.h"
 #include "host/output/output.h"
+#include "host/scan/file.h"
 
 #define DEFAULT_PREVIEW_SIZE "1200x800"
 
@@ -35,6 +36,16 @@ static bool check_destinations(const map_files *files, GError **error)
            option_check_file_name("--screenshot", files->paths[SCREENSHOT_FILE], "PNG", error) &&
            stored_map_check_name("--save", files->paths[SAVED_MAP], error) &&
            outputs_check(outputs, MAP_FILE_COUNT, error);
+}
+
+bool map_files_spare_input(const map_files *files, const fusion_options *options, GError **error)
+{
+    for (size_t i = 0; i < MAP_FILE_COUNT; i++) {
+        if (i != SAVED_MAP && file_is_same(files->paths[i], options->load_path)) {
+            return HOST_FAIL(error, "cannot write %s: it is the map that is read", files->paths[i]);
+        }
+    }
+    return true;
 }
 
 static bool parse_preview_size(const char *text, map_files *files, GError **error)
@@ -77,7 +88,7 @@ static bool parse_with_files(map_files *files, options_parser *parse, fusion_opt
     }
     return parse(options, purpose, (const void *)entries->data, argc, argv, error) &&
            parse_preview_size(size ? size : DEFAULT_PREVIEW_SIZE, files, error) &&
-           check_destinations(files, error);
+           map_files_spare_input(files, options, error) && check_destinations(files, error);
 }
 
 static bool check_removal(const fusion_options *options, GError **error)

@@ -37,6 +37,9 @@ bool map_files_write(const map_files *files, const fusion *job, svx_map *map, co
 /* Prints a line for each file, and returns whether there were any. */
 bool map_files_print(const map_files *files);
 
+/* Fails if an output other than the saved map would replace the loaded one. Parsing checks this. */
+bool map_files_spare_input(const map_files *files, const fusion_options *options, GError **error);
+
 void map_files_clear(map_files *files);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(map_files, map_files_clear)
 

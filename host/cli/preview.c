@@ -157,7 +157,7 @@ static void set_stage(canvas *self, const framing *view)
 static framing find_view(const fusion *job, const svx_mesh *mesh, double aspect)
 {
     if (job->source) {
-        return framing_of_points(job->source, &mesh->positions, &job->map_desc, aspect);
+        return framing_of_scan(job->source, &mesh->positions, &job->map_desc, aspect);
     }
     const stance upright = stance_guess(mesh);
     return framing_of_map(&upright, &mesh->positions, &job->map_desc, aspect);

@@ -2,6 +2,10 @@
 
 #include "host/cli/stored_map.h"
 #include "host/output/signals.h"
+#include "host/scan/file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 #define SAVED_AS "the map is saved as %s"
 
@@ -79,7 +83,9 @@ static void describe_frames(const feed *fed, GString *text)
     }
     if (next < fusion_frame_count(job)) {
         g_autofree char *rest = slice_format_rest(selection, usable, next);
-        g_string_append_printf(text, ". To go on, --load it with --frames=%s", rest);
+        g_string_append_printf(
+            text, ". To go on, repeat the command%s with it for --load, and --frames=%s",
+            job->options->remove ? ", --remove included," : "", rest);
     }
 }
 
@@ -96,13 +102,13 @@ static char *describe(const feed *fed, const char *path)
 /* ---- Saving it ---- */
 
 /* A name beside `path` that no file has. */
-static char *spare_name(const char *path)
+static char *spare_name(const char *path, const char *kind)
 {
     int stem = (int)(strlen(path) - (path_has_extension(path, "svx") ? strlen(".svx") : 0));
-    char *name = g_strdup_printf("%.*s.rescued.svx", stem, path);
+    char *name = g_strdup_printf("%.*s.%s.svx", stem, path, kind);
     for (unsigned number = 2; g_file_test(name, G_FILE_TEST_EXISTS); number++) {
         g_free(name);
-        name = g_strdup_printf("%.*s.rescued-%u.svx", stem, path, number);
+        name = g_strdup_printf("%.*s.%s-%u.svx", stem, path, kind, number);
     }
     return name;
 }
@@ -125,10 +131,29 @@ static bool save(const feed *fed, const char *path, GError **error)
 
 static void rescue(const feed *fed, const char *path, GError **error)
 {
-    g_autofree char *spare = spare_name(path);
+    g_autofree char *spare = spare_name(path, "rescued");
     g_autofree char *untouched = g_strdup_printf("%s was not written", path);
     report(error, untouched);
     save(fed, spare, error);
+}
+
+/* For a map that may be worse than the one at `path`, which then lives on under another name. */
+static bool save_keeping_earlier(const feed *fed, const char *path, GError **error)
+{
+    g_autofree char *earlier = spare_name(path, "earlier");
+    if (linkat(AT_FDCWD, path, AT_FDCWD, earlier, AT_SYMLINK_FOLLOW) != 0) {
+        rescue(fed, path, error); /* the file system has no second names */
+        return false;
+    }
+    if (!save(fed, path, error)) {
+        if (file_is_same(path, earlier)) {
+            (void)unlink(earlier);
+        }
+        return false;
+    }
+    (void)fprintf(stderr, "%s: what %s held before is kept as %s\n", g_get_prgname(), path,
+                  earlier);
+    return true;
 }
 
 /* Returns whether `path` now has the map. If not, and without an error, no frame was of use: the
@@ -145,8 +170,8 @@ static bool keep_map(feed *fed, const char *path, GError **error)
         info.pixels.used == 0 || info.blocks == 0) {
         return false;
     }
-    g_autofree char *doubt =
-        !*error && g_file_test(path, G_FILE_TEST_EXISTS) ? objection(fed) : NULL;
+    const bool replaces = g_file_test(path, G_FILE_TEST_EXISTS);
+    g_autofree char *doubt = !*error && replaces ? objection(fed) : NULL;
     if (doubt) {
         report(error, doubt);
     }
@@ -154,7 +179,11 @@ static bool keep_map(feed *fed, const char *path, GError **error)
         rescue(fed, path, error);
         return false;
     }
-    return save(fed, path, error);
+    const bool may_lack_some =
+        !feed_is_complete(fed) && !file_is_same(path, job->options->load_path);
+    return replaces && (may_lack_some || diagnosis_has_doubts(&fed->findings))
+               ? save_keeping_earlier(fed, path, error)
+               : save(fed, path, error);
 }
 
 bool saving_end(saving *self, feed *fed, GError **error)

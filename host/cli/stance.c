@@ -13,13 +13,14 @@ enum { MAX_SAMPLES = 20000 };
 #define LEAST_FLOOR 0.04F  /* of the surface: more than faces any one way on a round object */
 
 /* How likely up is to lie along an axis, or only near it. Levelled worlds have z or y up; that of
- * a first camera has up near -y. */
+ * a first camera has up near -y, and that of a first LiDAR, which sees no colour, near z. */
 static const struct {
     vec3s axis;
-    float along, near;
+    float along, near[2]; /* with colour, and without */
 } habits[] = {
-    {{{0, 0, 1}}, 1, 0.3F},     {{{0, 1, 0}}, 1, 0.3F},    {{{0, -1, 0}}, 1, 1},
-    {{{0, 0, -1}}, 0.1F, 0.1F}, {{{1, 0, 0}}, 0.1F, 0.1F}, {{{-1, 0, 0}}, 0.1F, 0.1F},
+    {{{0, 0, 1}}, 1, {0.3F, 1}},       {{{0, 1, 0}}, 1, {0.3F, 0.3F}},
+    {{{0, -1, 0}}, 1, {1, 0.4F}},      {{{0, 0, -1}}, 0.1F, {0.1F, 0.1F}},
+    {{{1, 0, 0}}, 0.1F, {0.1F, 0.1F}}, {{{-1, 0, 0}}, 0.1F, {0.1F, 0.1F}},
 };
 
 /* The sum of the sampled normals within `angle` of `direction`, over the number of all samples. */
@@ -65,7 +66,8 @@ stance stance_guess(const svx_mesh *surface)
         const float ceilings = share_facing(normals, glms_vec3_negate(peak));
         const bool aligned = glms_vec3_dot(peak, habits[i].axis) > cosf(ALIGNED);
         const float score =
-            (floors - CEILING_COST * ceilings) * (aligned ? habits[i].along : habits[i].near);
+            (floors - CEILING_COST * ceilings) *
+            (aligned ? habits[i].along : habits[i].near[surface->colors.count == 0]);
         if (floors > LEAST_FLOOR && score > best) {
             best = score;
             up = aligned ? habits[i].axis : peak;

@@ -67,8 +67,9 @@ void summary_print(const fusion *job, const fusion_result *result, double second
         printf("Fused   %" PRIu64 " frame%s %s colour in %.2f s\n", info->frames_fused,
                plural(info->frames_fused), job->source->has_color ? "with" : "without", seconds);
     } else if (job->source) {
-        printf("Removed %" PRIu64 " frame%s in %.2f s\n", info->frames_removed,
-               plural(info->frames_removed), seconds);
+        printf("Removed %" PRIu64 " frame%s in %.2f s, as far as they lie from %g to %g m\n",
+               info->frames_removed, plural(info->frames_removed), seconds, job->options->min_depth,
+               job->max_depth);
     }
     device_report_print(DEVICE_REPORT(info));
     if (fused) {

@@ -4,6 +4,24 @@
 #include "host/cli/map_report.h"
 #include "host/cli/stored_map.h"
 #include "host/output/output.h"
+#include "host/scan/file.h"
+
+/* Says what a user can do about grids that differ. */
+static bool fail_to_merge(const svx_map_info *first, const svx_map_info *part, const char *path,
+                          const svx_error *cause, GError **error)
+{
+    const double *a = part->origin;
+    const double *b = first->origin;
+    if (cause->status != SVX_ERROR_ARGUMENT) {
+        return HOST_FAIL(error, "cannot merge %s: %s", path, cause->message);
+    }
+    return HOST_FAIL(
+        error,
+        "cannot merge %s: %s. It has %g m voxels and its origin at (%.10g, %.10g, %.10g). The sum "
+        "takes the grid of the map named first, with %g m and (%.10g, %.10g, %.10g)",
+        path, cause->message, part->voxel_size, a[0], a[1], a[2], first->voxel_size, b[0], b[1],
+        b[2]);
+}
 
 static bool add_file(stored_map *sum, const char *path, const svx_map_desc *limits,
                      GPtrArray *warnings, GError **error)
@@ -16,7 +34,7 @@ static bool add_file(stored_map *sum, const char *path, const svx_map_desc *limi
     svx_error cause;
     uint32_t resampled = 0;
     if (sum->plugin->edit->merge(sum->map, part.map, NULL, &resampled, &cause) != SVX_OK) {
-        return HOST_FAIL(error, "cannot merge %s: %s", path, cause.message);
+        return fail_to_merge(&sum->info, &part.info, path, &cause, error);
     }
     if (resampled && part.info.blocks > 0) {
         report_warning(warnings, g_strdup_printf(
@@ -27,9 +45,24 @@ static bool add_file(stored_map *sum, const char *path, const svx_map_desc *limi
     return true;
 }
 
+static void warn_of_repeats(char **paths, GPtrArray *warnings)
+{
+    for (size_t i = 0; paths[i]; i++) {
+        for (size_t j = 0; j < i; j++) {
+            if (file_is_same(paths[i], paths[j])) {
+                report_warning(
+                    warnings,
+                    g_strdup_printf("%s is named again, so its frames count again", paths[i]));
+                break;
+            }
+        }
+    }
+}
+
 static bool add_files(stored_map *sum, const svx_plugin *plugin, char **paths,
                       const svx_map_desc *limits, GPtrArray *warnings, GError **error)
 {
+    warn_of_repeats(paths, warnings);
     bool added = stored_map_load(sum, plugin, paths[0], limits, error);
     for (size_t i = 1; added && paths[i]; i++) {
         added = add_file(sum, paths[i], limits, warnings, error);

@@ -39,3 +39,11 @@ GMappedFile *file_map(const char *path, GError **error)
 {
     return check_file(path, SIZE_MAX, error) ? g_mapped_file_new(path, FALSE, error) : NULL;
 }
+
+bool file_is_same(const char *path, const char *other)
+{
+    struct stat first;
+    struct stat second;
+    return path && other && stat(path, &first) == 0 && stat(other, &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}

@@ -12,6 +12,9 @@ bool file_read(const char *path, size_t max_bytes, char **contents, size_t *size
 /* In any case. `ending` is in lower case. */
 bool file_name_ends_with(const char *path, const char *ending);
 
+/* Whether both exist, and are one file under whatever names. Takes NULL. */
+bool file_is_same(const char *path, const char *other);
+
 /* Maps a regular file that is not empty, for reading. */
 GMappedFile *file_map(const char *path, GError **error);
 

@@ -77,6 +77,7 @@ bool viewer_options_parse(viewer_options *options, int argc, char **argv, GError
     return map_files_parse(&options->files, &options->fusing, PURPOSE, entries, argc, argv,
                            error) &&
            recognise_map(&options->fusing, error) &&
+           map_files_spare_input(&options->files, &options->fusing, error) &&
            option_parse_real("--rate", rate, 0.001, 1e6, &options->rate, error) &&
            parse_mode(mode, &options->mode, error) && parse_shown(shown, &options->shown, error) &&
            (!size || option_parse_size("--size", size, &options->width, &options->height, error));

@@ -29,7 +29,7 @@ static framing find_framing(const viewer *self)
     }
     const fusion *job = self->job;
     const double aspect = window_aspect(self->size);
-    return job->source ? framing_of_blocks(job->source, &keys, &job->map_desc, aspect)
+    return job->source ? framing_of_scan(job->source, &keys, &job->map_desc, aspect)
                        : framing_of_map(&self->upright, &keys, &job->map_desc, aspect);
 }
 

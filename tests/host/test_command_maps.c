@@ -166,7 +166,10 @@ static void inexact_colour_is_mentioned_once(void **state)
 {
     const char *map = save_sphere(*state, "map.svx", "--frames=:", "--voxel=0.05");
     for (int doubling = 0; doubling < 4; doubling++) {
-        command_digest("merge", WORDS(map, map, map, map, "-o", map));
+        g_auto(program_result) merged =
+            run_json("bin/slabvox", "merge", WORDS(map, map, map, map, "-o", map));
+        assert_int_equal(merged.status, 0);
+        assert_contains(merged.err, "is named again");
     }
     g_auto(program_result) result =
         run_fuse(NULL, WORDS(suite_data_path("sphere"), "--frames=:3", "--load", map, "--remove"));

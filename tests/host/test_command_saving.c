@@ -35,7 +35,8 @@ static void a_signal_saves_whole_frames_and_names_the_rest(void **state)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(program_result) result = run_troubled(cases[i].signal, cases[i].frames, map);
         assert_failed(&result, -1, WORDS("interrupted", "with 3 of", cases[i].rest));
-        assert_int_equal(count_entries(*state), 1);
+        assert_int_equal(count_entries(*state), 2 + i);
+        assert_file_holds(path_in(*state, "map.earlier.svx"), "earlier");
         assert_string_equal(fuse_digest(WORDS(scan, "--load", map, cases[i].rest)),
                             fuse_digest(WORDS(scan, COARSE, cases[i].frames)));
     }
@@ -109,6 +110,32 @@ static void frames_of_no_use_fail_on_a_loaded_map_too(void **state)
     assert_false(g_file_test(out, G_FILE_TEST_EXISTS));
 }
 
+static void frames_that_contradict_the_loaded_map_do_not_cost_it(void **state)
+{
+    const char *scan = suite_data_path("room");
+    const char *map = path_in(*state, "map.svx");
+    fuse_digest(WORDS(scan, "--voxel=0.04", "--frames=:6", "--save", map));
+    const char *digest = fuse_digest(WORDS(scan, "--frames=6:8", "--load", map, "--save", map));
+    assert_int_equal(count_entries(*state), 1);
+    g_auto(program_result) result =
+        run_fuse(WORDS("env"),
+                 WORDS(scan, "--frames=:1", "--depth-scale=2000", "--load", map, "--save", map));
+    assert_int_equal(result.status, 0);
+    assert_contains(result.err, "the first frame disagrees");
+    assert_string_equal(command_digest("info", WORDS(path_in(*state, "map.earlier.svx"))), digest);
+}
+
+static void no_other_output_replaces_the_map_that_is_read(void **state)
+{
+    const char *scan = suite_data_path("sphere");
+    const char *map = path_in(*state, "map");
+    const char *same = path_in(*state, "./map");
+    fuse_digest(WORDS(scan, COARSE, "--frames=:1", "--save", map));
+    assert_fuse_fails(WORDS(scan, "--load", map, "--blocks", same), FAILED, WORDS("is read"));
+    assert_command_fails("export", WORDS(map, "--mesh", same), FAILED, WORDS("is read"));
+    assert_holds_frames(map, "--frames=:1");
+}
+
 static void failing_outputs_do_not_lose_the_map(void **state)
 {
     const char *map = write_text(path_in(*state, "map.svx"), "earlier");
@@ -140,6 +167,8 @@ int main(int argc, char **argv)
         SCRATCH_TEST(a_frame_that_found_no_memory_is_named_as_lacking),
         SCRATCH_TEST(a_useless_map_replaces_no_file),
         SCRATCH_TEST(frames_of_no_use_fail_on_a_loaded_map_too),
+        SCRATCH_TEST(frames_that_contradict_the_loaded_map_do_not_cost_it),
+        SCRATCH_TEST(no_other_output_replaces_the_map_that_is_read),
         SCRATCH_TEST(failing_outputs_do_not_lose_the_map),
         SCRATCH_TEST(a_bad_destination_is_found_before_fusing),
     };

@@ -128,8 +128,8 @@ static void the_view_is_tight_level_and_ignores_outliers(void **state G_GNUC_UNU
     walk path;
     const scan *source = take_walk(&path, 20, 90 * DEGREE, 30 * DEGREE, 0);
     for (uint32_t width = 200; width <= 3200; width *= 4) {
-        const framing views[] = {framing_of_points(source, &points, &map, width / 800.0),
-                                 framing_of_blocks(source, &blocks, &map, width / 800.0)};
+        const framing views[] = {framing_of_scan(source, &points, &map, width / 800.0),
+                                 framing_of_scan(source, &blocks, &map, width / 800.0)};
         for (size_t i = 0; i < G_N_ELEMENTS(views); i++) {
             svx_camera camera = framing_camera(&views[i], width, 800);
             assert_between(filled_share(&camera, centres, GRID_POINTS), 0.85, 0.98);
@@ -152,7 +152,7 @@ static void assert_upright(scan source, scan_frame frame, const double pose[16])
     g_autoptr(GPtrArray) frames = source.frames = g_ptr_array_new();
     g_ptr_array_add(frames, &frame);
     pose_copy(pose, frame.pose);
-    framing view = framing_of_blocks(&source, &(svx_array){0}, &map, 1);
+    framing view = framing_of_scan(&source, &(svx_array){0}, &map, 1);
     vec3 sight = vec3_unit(vec3_sub(vector_of(view.target), vector_of(view.eye)));
     assert_near(view.up[1], -1, 1e-6);
     assert_near(view.target[2], 2, 1e-4);
@@ -180,7 +180,7 @@ static void the_far_returns_of_a_lidar_are_left_out(void **state G_GNUC_UNUSED)
     walk path;
     take_walk(&path, 1, 0, 0, 0);
     path.source.kind = SCAN_POINT_CLOUDS;
-    framing view = framing_of_points(
+    framing view = framing_of_scan(
         &path.source, &(svx_array){rings, .format = SVX_FORMAT_F32X3, .count = GRID_POINTS}, &map,
         1);
     svx_camera camera = framing_camera(&view, 800, 800);
@@ -191,7 +191,7 @@ static void the_far_returns_of_a_lidar_are_left_out(void **state G_GNUC_UNUSED)
 static void an_empty_map_is_framed_ahead_of_the_first_camera(void **state G_GNUC_UNUSED)
 {
     walk path;
-    framing view = framing_of_blocks(take_walk(&path, 1, 0, 0, 0), &(svx_array){0}, &map, 1);
+    framing view = framing_of_scan(take_walk(&path, 1, 0, 0, 0), &(svx_array){0}, &map, 1);
     assert_near(vec3_length(vec3_sub(vector_of(view.target), tilted((vec3){0, 1.5, -2}))), 0, 1e-4);
     assert_between(vec3_length(vec3_sub(vector_of(view.target), vector_of(view.eye))), 2, 5);
     g_ptr_array_unref(path.source.frames);
