@@ -23,7 +23,8 @@ static void every_case_does_its_work(void **state G_GNUC_UNUSED)
     const double bytes = blocks * 512 * 14;
     assert_between(figure_of(report, "file_bytes"), bytes / 50, bytes / 2);
     assert_between(figure_of(report, "paged_bytes"), bytes / 2, 2 * bytes);
-    assert_between(figure_of(report, "peak_bytes"), bytes, 2 * figure_of(report, "peak_target_bytes"));
+    assert_between(figure_of(report, "peak_bytes"), bytes,
+                   2 * figure_of(report, "peak_target_bytes"));
     assert_near(figure_of(report, "peak_target_bytes"), 1.25 * bytes + (64 << 20), 1);
     assert_between(figure_of(report, "repose_blocks"), blocks / 8, blocks);
     assert_between(figure_of(report, "merge_turned_blocks"), blocks * 0.7, blocks * 1.5);

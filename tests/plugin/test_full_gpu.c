@@ -75,7 +75,8 @@ TEST(a_gpu_that_runs_out_early_keeps_the_host_limit_and_takes_large_frames)
     AUTO_MAP map = NEW_MAP(.voxel_size = 0.002, .max_host_bytes = 1 << 30);
     void *taken G_GNUC_UNUSED = take_all_but(500 << 20);
     svx_frame frame = frame_of(large);
-    assert_true(fuse(map, frame).blocks_touched * 14 * SVX_BLOCK_VOXELS > info_of(map).budget_bytes);
+    assert_true(fuse(map, frame).blocks_touched * 14 * SVX_BLOCK_VOXELS >
+                info_of(map).budget_bytes);
     for (int i = 0; i < 4; i++) {
         frame.pose[3] += 5;
         submit(map, frame);

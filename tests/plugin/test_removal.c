@@ -279,7 +279,8 @@ TEST(each_refusal_keeps_its_own_cause)
     for (int place = 0; place < 150; place++) {
         last = submit(map, moved(frame_of(small), 0.16 * place));
     }
-    assert_fails(api->flush(map, &last_error), SVX_ERROR_MEMORY, "max_blocks.* 1 could not be removed");
+    assert_fails(api->flush(map, &last_error), SVX_ERROR_MEMORY,
+                 "max_blocks.* 1 could not be removed");
     assert_fails(api->wait(map, too_large, NULL, &last_error), SVX_ERROR_MEMORY, "budget");
     assert_fails(api->wait(map, stranger, NULL, &last_error), SVX_ERROR_INEXACT, NOT_IN_MAP);
     assert_fails(api->wait(map, last, NULL, &last_error), SVX_ERROR_MEMORY, "max_blocks");
