@@ -28,8 +28,9 @@ def layout(size: int, /, **fields: tuple[int, Any]) -> np.dtype[np.void]:
 
 
 SIZE = (0, "u4")
+ROOMY = 2048  # bytes; the plugin takes any longer struct whose tail is zero, so these can grow
 MAP_DESC = layout(
-    96,
+    ROOMY,
     size=SIZE,
     flags=(4, "u4"),
     voxel=(8, "f8"),
@@ -38,14 +39,14 @@ MAP_DESC = layout(
     threads=(56, "u4"),
 )
 FRAME = layout(
-    640,
+    ROOMY,
     size=SIZE,
     depth=(8, IMAGE),
     intrinsics=(72, "4f8"),
     pose=(104, "(4,4)f8"),
     weighting=(632, "u4"),
 )
-CLOUD = layout(224, size=SIZE, points=(8, ARRAY), pose=(72, "(4,4)f8"))
+CLOUD = layout(ROOMY, size=SIZE, points=(8, ARRAY), pose=(72, "(4,4)f8"))
 SCENE_CAMERA = layout(240, extent=(0, "2u4"), intrinsics=(8, "4f8"), pose=(40, "(4,4)f8"))
 CREATE_MAP, DESTROY_MAP, INTEGRATE, FLUSH = 2, 3, 4, 6  # slots, the table's head being 0
 GET_TABLE = EXTRACT = INTEGRATE_CLOUD = 1
