@@ -139,10 +139,10 @@ static void the_summary_states_what_was_assumed_and_skipped(void **state G_GNUC_
 
 static void the_benchmark_keeps_masks_and_refuses_clouds(void **state)
 {
+    const char *scan = suite_scan_path("iphone_3dscannerapp_chair");
     g_auto(program_result) refused =
         run_json("bin/slabvox-bench", "fuse", WORDS(write_room_sweeps(*state, NULL)));
     assert_failed(&refused, FAILED, WORDS("point clouds"));
-    const char *scan = suite_scan_path("iphone_3dscannerapp_chair");
     g_auto(program_result) result =
         run_json("bin/slabvox-bench", "fuse",
                  WORDS(scan, "--repeats=1", "--only=queued", "--weighting=angle"));
