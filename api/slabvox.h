@@ -39,6 +39,7 @@ extern "C" {
 #define SVX_MAX_OBSERVATION_WEIGHT 16
 #define SVX_MAX_BATCH_FRAMES 32
 #define SVX_MAX_THREADS 256
+#define SVX_MAX_CHANNELS 8
 #define SVX_TICKET_HISTORY 1024 /* the reports of this many latest frames are kept */
 
 /* ---- Errors ---- */
@@ -136,11 +137,13 @@ enum {
     /* Depth frames wear away the surfaces that they see through. Clouds do not. */
     SVX_MAP_CARVE = 2,
     /* Refuse frames once the budget is spent, in place of moving blocks to host memory. */
-    SVX_MAP_NO_PAGING = 4
+    SVX_MAP_NO_PAGING = 4,
+    /* Record the air that frames and clouds see through, so that it is known to be free. */
+    SVX_MAP_FREE_SPACE = 8
 };
 
-/* Only voxel_size, truncation, origin, max_weight and the first two flags have any effect on the
- * voxels. They are the map's settings, and are saved with it. */
+/* Only voxel_size, truncation, origin, max_weight and the flags other than SVX_MAP_NO_PAGING have
+ * any effect on what the map holds. They are its settings, and are saved with it. */
 typedef struct svx_map_desc {
     uint32_t struct_size;
     uint32_t flags;          /* SVX_MAP_* */
@@ -201,6 +204,8 @@ typedef struct svx_map_info {
     uint64_t peak_bytes;   /* the most that was ever in use at once in the device's own memory */
     uint32_t max_weight;   /* 0 for no cap */
     uint32_t file_format;  /* of the file that it was loaded from; else 0 */
+    uint32_t channels;     /* their number; see the channel table */
+    uint32_t reserved;
 } svx_map_info;
 
 /* ---- Frames ---- */
@@ -255,7 +260,8 @@ typedef struct svx_frame {
                          a weighting other than uniform, that many sixteenths of it */
     double full_weight_depth; /* metres; default 1 */
     svx_weighting weighting;
-    uint32_t reserved_2; /* zero */
+    uint32_t reserved_2;       /* zero */
+    const svx_image *channels; /* optional; see the channel table, as for all fields so named */
 } svx_frame;
 
 typedef struct svx_frame_report {
@@ -285,6 +291,7 @@ typedef struct svx_voxel_arrays {
     svx_array distance; /* F32: metres, within plus or minus the truncation distance */
     svx_array weight;   /* U16: the sum of the observations' weights */
     svx_array color;    /* RGB8; zero where no colour was seen */
+    const svx_array *channels;
 } svx_voxel_arrays;
 
 /* ---- The core table ---- */
@@ -360,6 +367,7 @@ typedef struct svx_cloud {
     double min_range; /* metres; default 0.1 */
     double max_range; /* metres; default 100 */
     double full_weight_range; /* metres; default 10 */
+    const svx_array *channels;
 } svx_cloud;
 
 /* A ray is cast at the map for each of up to 4,096 usable pixels or points, spread evenly. Two
@@ -438,7 +446,7 @@ typedef struct svx_mesh_desc {
     uint32_t struct_size;
     uint32_t min_weight; /* use only voxels with this weight, up to 65535; default 1 */
     svx_memory memory;   /* where the mesh goes */
-    uint32_t reserved;   /* zero */
+    uint32_t channels;   /* bit i: give channel i at each vertex */
 } svx_mesh_desc;
 
 /* Made by the plugin and never changed. Valid until it is released, even after its map is gone.
@@ -451,6 +459,7 @@ typedef struct svx_mesh {
     svx_array colors;    /* RGB8, grey where no colour was seen; empty under SVX_MAP_NO_COLOR */
     svx_array triangles; /* U32X3, counter-clockwise seen from free space */
     double origin[3];    /* the map's */
+    svx_array channels[SVX_MAX_CHANNELS]; /* empty unless asked for */
 } svx_mesh;
 
 /* The part of the mesh that lies in one block, with vertices of its own. */
@@ -465,7 +474,7 @@ typedef struct svx_pieces_desc {
     uint32_t struct_size;
     uint32_t min_weight;    /* as in svx_mesh_desc; keep it the same from call to call */
     svx_memory memory;      /* where the pieces go */
-    uint32_t reserved;      /* zero */
+    uint32_t channels;      /* as in svx_mesh_desc */
     svx_revision since;     /* extract_pieces only: that of the pieces that the host holds */
     uint64_t scratch_bytes; /* stream only: at least SVX_MIN_SCRATCH_BYTES; default 64 MiB */
 } svx_pieces_desc;
@@ -482,6 +491,7 @@ typedef struct svx_pieces {
     svx_array pieces;   /* PIECE, by ascending id, none empty; each replaces any with its id */
     svx_array positions, normals, colors, triangles;
     double origin[3];
+    svx_array channels[SVX_MAX_CHANNELS];
 } svx_pieces;
 
 /* Gets one part of a stream, which is valid until it returns, and the share of the map that is now
@@ -555,6 +565,7 @@ typedef struct svx_cast_desc {
     svx_array position;  /* F32X3 or F64X3, metres */
     svx_array normal;    /* F32X3, unit length, in the world, towards free space */
     svx_array color;     /* RGB8, grey where no colour was seen */
+    const svx_array *channels;
 } svx_cast_desc;
 
 typedef struct svx_view_api {
@@ -589,6 +600,7 @@ typedef struct svx_sample_desc {
     svx_array gradient;  /* F32X3: the derivative of `distance`, not normalised */
     svx_array weight;    /* F32 */
     svx_array color;     /* RGB8, from those of the eight that have colour; else zero */
+    const svx_array *channels;
 } svx_sample_desc;
 
 typedef struct svx_voxel_box {
@@ -727,6 +739,174 @@ typedef struct svx_store_api {
      * limits. A setting in it that is not zero must agree with the file's. */
     svx_status (*load)(const char *path, const svx_map_desc *desc, svx_map **map, svx_error *error);
 } svx_store_api;
+
+/* ---- The tracker table ----
+ *
+ * Finds a depth frame's pose by aligning it with the map's surface. The plugin keeps nothing from
+ * call to call: frame->pose is the guess to start from, such as the pose of the frame before. Equal
+ * maps and frames give equal bits on every device. */
+
+#define SVX_TRACKER_TABLE "tracker"
+
+typedef uint32_t svx_track_state;
+enum {
+    SVX_TRACK_LOST = 0, /* the frame fits nowhere near the guess, or has too little depth */
+    SVX_TRACK_GOOD = 1,
+    /* It fits, but could slide or turn, as along a bare wall. In those directions the pose stays as
+     * it was guessed. */
+    SVX_TRACK_UNDER_CONSTRAINED = 2,
+    SVX_TRACK_STARTED = 3 /* the map is empty, so the guess is taken as it is */
+};
+
+typedef struct svx_track_desc {
+    uint32_t struct_size;
+    uint32_t min_weight; /* as in svx_cast_desc */
+    double max_distance; /* metres that a point may at first lie from its place on the surface */
+    double min_inlier_share; /* up to 1; with less, the frame is lost */
+} svx_track_desc;
+
+typedef struct svx_tracking {
+    uint32_t struct_size;
+    svx_track_state state;
+    double pose[16];          /* camera-to-world, row-major; the guess if the frame is lost */
+    double inlier_share;      /* of the frame's usable pixels, those that lie on the surface */
+    double residual;          /* metres: the root mean square of their distances from it */
+    uint32_t free_directions; /* of the pose's six, those that the frame does not determine */
+    uint32_t iterations;
+} svx_tracking;
+
+typedef struct svx_tracker_api {
+    uint32_t struct_size;
+    uint16_t major, minor;
+
+    /* Leaves the map as it is. A lost frame is no error. `desc` may be NULL for all defaults. */
+    svx_status (*track)(svx_map *map, const svx_frame *frame, const svx_track_desc *desc,
+                        svx_tracking *tracking, svx_error *error);
+
+    /* The same, and then as integrate at the pose that was found, with no other call in between. A
+     * lost frame is not fused, and `ticket`, which may be NULL, gets 0. */
+    svx_status (*track_and_integrate)(svx_map *map, const svx_frame *frame,
+                                      const svx_track_desc *desc, svx_tracking *tracking,
+                                      svx_ticket *ticket, svx_error *error);
+} svx_tracker_api;
+
+/* ---- The distance table ----
+ *
+ * The Euclidean distance to the nearest surface, to within a voxel, as far as a chosen range. It is
+ * negative in occupied voxels, and behind a surface unless the air there is known to be free.
+ *
+ * The map keeps the field. A call computes those parts that it needs and that are missing or out of
+ * date. Every output is complete on return. */
+
+#define SVX_DISTANCE_TABLE "distance"
+
+#define SVX_MAX_DISTANCE_VOXELS 512 /* the greatest range */
+
+/* Beyond the blocks, only a map with SVX_MAP_FREE_SPACE knows a point to be free. */
+enum { SVX_UNKNOWN = 0, SVX_FREE = 1, SVX_OCCUPIED = 2 };
+
+/* Changing either number discards the field. */
+typedef struct svx_distance_desc {
+    uint32_t struct_size;
+    uint32_t min_weight; /* as in svx_mesh_desc */
+    double range;        /* metres, at least 2 voxels; default 50 voxels */
+} svx_distance_desc;
+
+/* The host's arrays, with an element for each point, voxel or cell. One whose data is NULL is left
+ * out. A point that is not finite, or lies out of a map's range, has a distance of NaN. */
+typedef struct svx_distance_arrays {
+    uint32_t struct_size;
+    uint32_t reserved;  /* zero */
+    svx_array distance; /* F32, metres; the range where no surface is nearer */
+    svx_array gradient; /* F32X3, in the world: unit length, or zero where `distance` is level */
+    svx_array state;    /* U8: SVX_UNKNOWN, SVX_FREE or SVX_OCCUPIED */
+} svx_distance_arrays;
+
+/* A floor plan: cells of the map's voxel size in the plane z = 0 of a frame of its own. Cell (i, j)
+ * is centred on (i, j, 0) * voxel_size, and stands for its column from `low` to `high`. Its
+ * distance is taken within the plane, to the surface in any column, so that a floor below the band
+ * does not count. It is occupied if any of its column is, and free if all of it is. */
+typedef struct svx_slice {
+    uint32_t struct_size;
+    uint32_t reserved;      /* zero */
+    uint32_t width, height; /* cells, 1 to SVX_MAX_IMAGE_SIDE */
+    double pose[16];        /* slice-to-world, row-major, rigid; required */
+    double low, high;       /* metres along its z, at most SVX_MAX_IMAGE_SIDE voxels apart */
+} svx_slice;
+
+typedef struct svx_distance_api {
+    uint32_t struct_size;
+    uint16_t major, minor;
+
+    /* Computes the field within `box`, or everywhere if that is NULL, so that later calls need not.
+     * In all slots, `desc` may be NULL for all defaults. */
+    svx_status (*update)(svx_map *map, const svx_distance_desc *desc, const svx_box *box,
+                         svx_error *error);
+
+    /* At `points` (F32X3 or F64X3), interpolated between voxels. The state is the nearest one's. */
+    svx_status (*sample)(svx_map *map, const svx_distance_desc *desc, const svx_array *points,
+                         const svx_distance_arrays *arrays, svx_error *error);
+
+    /* Both write x fastest. A slice is made afresh, and needs none of the field. */
+    svx_status (*read_box)(svx_map *map, const svx_distance_desc *desc, const svx_voxel_box *box,
+                           const svx_distance_arrays *arrays, svx_error *error);
+    svx_status (*read_slice)(svx_map *map, const svx_distance_desc *desc, const svx_slice *slice,
+                             const svx_distance_arrays *arrays, svx_error *error);
+
+    /* Frees the field's memory. */
+    svx_status (*discard)(svx_map *map, svx_error *error);
+} svx_distance_api;
+
+/* ---- The channel table ----
+ *
+ * A channel is a value of the host's own in every voxel. It is observed wherever colour would be,
+ * is never weighted, and is part of the digest and of a saved map.
+ *
+ * A field `channels` that is a pointer is NULL, or points to a view for each of the map's channels,
+ * in their order. One whose data is NULL is left out. An element has `size` components in a row,
+ * and its format is theirs:
+ *
+ * - In, a vector is U8, U16 or F32, and one with a NaN is no observation. A label is U8 or U16. An
+ *   image may have any size, and covers the same view as depth.
+ * - Out, a vector is F32, mixed as colour is, or all NaN if there is none. A label is U16. */
+
+#define SVX_CHANNEL_TABLE "channel"
+
+#define SVX_MAX_CHANNEL_SIZE 512
+#define SVX_NO_LABEL 65535
+
+typedef uint32_t svx_channel_kind;
+enum {
+    SVX_CHANNEL_VECTOR = 0, /* the mean of the observations */
+    SVX_CHANNEL_LABEL = 1   /* the one observed most often; of equals, the lowest */
+};
+
+/* Never grows. */
+typedef struct svx_channel {
+    char name[32]; /* letters, digits and _, ended by a zero; unlike the map's other channels' */
+    svx_channel_kind kind;
+    uint32_t size;   /* components of a vector; default 1 */
+    double min, max; /* of a vector's components; required. They are kept to 1/65,534 of the span,
+                        and one beyond it is cut off, with a warning in the frame's report */
+} svx_channel;
+
+typedef struct svx_channel_list {
+    uint32_t struct_size;
+    uint32_t count;
+    svx_channel channels[SVX_MAX_CHANNELS];
+    uint32_t exact[SVX_MAX_CHANNELS]; /* as svx_map_info's color_exact */
+} svx_channel_list;
+
+typedef struct svx_channel_api {
+    uint32_t struct_size;
+    uint16_t major, minor;
+
+    /* As the core table's, with up to SVX_MAX_CHANNELS channels. */
+    svx_status (*create_map)(const svx_map_desc *desc, const svx_channel *channels, uint32_t count,
+                             svx_map **map, svx_error *error);
+
+    svx_status (*list)(svx_map *map, svx_channel_list *list, svx_error *error);
+} svx_channel_api;
 
 /* ---- The hash table ----
  *

@@ -19,6 +19,9 @@ typedef struct svx_plugin {
     const svx_edit_api *edit;
     const svx_sensor_api *sensor;
     const svx_store_api *store;
+    const svx_tracker_api *tracker;
+    const svx_distance_api *distance;
+    const svx_channel_api *channel;
 } svx_plugin;
 
 /* Destroy the plugin's maps and release their results first. Takes a plugin that failed to load. */
@@ -60,6 +63,9 @@ static inline const char *svx_load_tables(const char *path, svx_plugin *plugin)
         plugin->edit = (const svx_edit_api *)svx_table(plugin, SVX_EDIT_TABLE);
         plugin->sensor = (const svx_sensor_api *)svx_table(plugin, SVX_SENSOR_TABLE);
         plugin->store = (const svx_store_api *)svx_table(plugin, SVX_STORE_TABLE);
+        plugin->tracker = (const svx_tracker_api *)svx_table(plugin, SVX_TRACKER_TABLE);
+        plugin->distance = (const svx_distance_api *)svx_table(plugin, SVX_DISTANCE_TABLE);
+        plugin->channel = (const svx_channel_api *)svx_table(plugin, SVX_CHANNEL_TABLE);
     }
     return plugin->mesh ? NULL : "it does not offer the ABI version that this program needs";
 }

@@ -1,7 +1,7 @@
 add_executable(slabvox_bench
-  choices.c corridor.c device.c edit.c filling.c frames.c fuse.c hash.c hash_check.c hash_keys.c
-  hash_trial.c large.c main.c scan_bench.c sensor_input.c sensors.c sizes.c timing.c view.c
-  view_queries.c view_updates.c)
+  channels.c choices.c corridor.c device.c distance.c edit.c filling.c frames.c fuse.c hash.c
+  hash_check.c hash_keys.c hash_trial.c large.c main.c scan_bench.c sensor_input.c sensors.c sizes.c
+  timing.c track.c view.c view_queries.c view_updates.c)
 set_target_properties(slabvox_bench PROPERTIES OUTPUT_NAME slabvox-bench)
 target_link_libraries(slabvox_bench PRIVATE slabvox_cli slabvox_scene)
 if(SLABVOX_HAS_CUDA)

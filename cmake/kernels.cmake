@@ -1,5 +1,6 @@
 # slabvox_add_kernels(TARGET SOURCE [DEPENDENCY...]) compiles SOURCE, a C file of kernels, once for
-# each instruction set and once as CUDA, and adds the objects to TARGET. See hashcore/kernel.h.
+# each instruction set and once as CUDA, and adds the objects to TARGET. One for each folder
+# and target. See hashcore/kernel.h.
 
 set(kernel_targets baseline)
 set(kernel_flags_baseline "")
@@ -18,24 +19,26 @@ else()
 endif()
 
 function(slabvox_add_kernels target source)
+  get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  set(objects ${target}_${folder})
   set(variants ${kernel_targets})
   foreach(name IN LISTS kernel_targets)
-    add_library(${target}_${name} OBJECT ${source})
-    target_compile_options(${target}_${name} PRIVATE ${kernel_flags_${name}} -fno-trapping-math
+    add_library(${objects}_${name} OBJECT ${source})
+    target_compile_options(${objects}_${name} PRIVATE ${kernel_flags_${name}} -fno-trapping-math
                            -fno-math-errno ${kernel_optimisation}
                            $<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
   endforeach()
   if(SLABVOX_HAS_CUDA)
-    set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${target}_kernels.cu)
+    set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${objects}_kernels.cu)
     file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${source}\"\n")
-    add_library(${target}_cuda OBJECT ${wrapper})
+    add_library(${objects}_cuda OBJECT ${wrapper})
     list(APPEND variants cuda)
   endif()
   foreach(name IN LISTS variants)
-    target_compile_definitions(${target}_${name} PRIVATE HC_TARGET=${name})
-    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_${name}>)
+    target_compile_definitions(${objects}_${name} PRIVATE HC_TARGET=${name})
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}_${name}>)
     if(ARGN)
-      add_dependencies(${target}_${name} ${ARGN})
+      add_dependencies(${objects}_${name} ${ARGN})
     endif()
   endforeach()
 endfunction()

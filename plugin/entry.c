@@ -17,7 +17,9 @@ static const void *get_table(const char *name, uint32_t major, uint32_t minor)
     } tables[] = {{SVX_CHANGES_TABLE, &changes_table}, {SVX_EDIT_TABLE, &edit_table},
                   {SVX_FIELD_TABLE, &field_table},     {SVX_HASH_TABLE, &hash_table},
                   {SVX_MESH_TABLE, &mesh_table},       {SVX_SENSOR_TABLE, &sensor_table},
-                  {SVX_STORE_TABLE, &store_table},     {SVX_VIEW_TABLE, &view_table}};
+                  {SVX_STORE_TABLE, &store_table},     {SVX_VIEW_TABLE, &view_table},
+                  {SVX_TRACKER_TABLE, &tracker_table}, {SVX_DISTANCE_TABLE, &distance_table},
+                  {SVX_CHANNEL_TABLE, &channel_table}};
     for (size_t i = 0; name && offers(major, minor) && i < sizeof tables / sizeof *tables; i++) {
         if (strcmp(name, tables[i].name) == 0) {
             return tables[i].table;

@@ -27,7 +27,7 @@ static bool make_mesh(svx_map *map, const svx_mesh_desc *given, vg_mesh_form for
     vg_mesh_request request = {.form = form};
     hc_buffer arrays[RESULT_ARRAYS] = {0};
     bool filled = map_check_weight(map, desc.min_weight, &request.min_weight) &&
-                  check_at_most(error, desc.reserved, 0, "reserved") &&
+                  check_at_most(error, desc.channels, 0, "channels") &&
                   check_memory(map->base.device, desc.memory, "the mesh") && map_settle(map) &&
                   vg_extract_mesh(&map->mesher, &request, arrays);
     result *made = result_make(&map->base, filled, arrays, desc.memory);
@@ -73,7 +73,7 @@ static bool check_pieces_desc(svx_map *map, const svx_pieces_desc *given, svx_pi
     }
     *desc = given ? *given : (svx_pieces_desc){0};
     return map_check_weight(map, desc->min_weight, &desc->min_weight) &&
-           check_at_most(error, desc->reserved, 0, "reserved") &&
+           check_at_most(error, desc->channels, 0, "channels") &&
            check_memory(map->base.device, desc->memory, "the mesh");
 }
 

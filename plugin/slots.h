@@ -9,12 +9,15 @@
 
 /* Each in the file of its name. */
 extern const svx_changes_api changes_table;
+extern const svx_channel_api channel_table;
+extern const svx_distance_api distance_table;
 extern const svx_edit_api edit_table;
 extern const svx_field_api field_table;
 extern const svx_hash_api hash_table;
 extern const svx_mesh_api mesh_table;
 extern const svx_sensor_api sensor_table;
 extern const svx_store_api store_table;
+extern const svx_tracker_api tracker_table;
 extern const svx_view_api view_table;
 
 /* map.c */

@@ -18,3 +18,7 @@ target_include_directories(voxelgrid SYSTEM PRIVATE ${CGLM_INCLUDE_DIRS})
 target_link_libraries(voxelgrid PUBLIC hashcore PRIVATE PkgConfig::ZSTD)
 add_dependencies(voxelgrid mesh_cases)
 slabvox_add_kernels(voxelgrid kernels.c mesh_cases)
+
+add_subdirectory(channels)
+add_subdirectory(distance)
+add_subdirectory(tracking)

@@ -12,7 +12,7 @@ if(SLABVOX_FUZZ)
     target_compile_options(${guide} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
   # To trace the comparisons of every voxel would take most of the time.
-  target_compile_options(voxelgrid_baseline PRIVATE -fsanitize=fuzzer-no-link
+  target_compile_options(voxelgrid_voxelgrid_baseline PRIVATE -fsanitize=fuzzer-no-link
                          -fno-sanitize-coverage=trace-cmp)
   add_executable(slabvox-fuzz)
   target_link_libraries(slabvox-fuzz PRIVATE slabvox_fuzz_targets)

@@ -62,7 +62,7 @@ PIN(svx_changes, changed, 80);
 PIN(svx_changes_api, get_revision, 8);
 PIN(svx_changes_api, list, 16);
 PIN(svx_changes_api, release, 24);
-PIN(svx_mesh_desc, reserved, 12);
+PIN(svx_mesh_desc, channels, 12);
 PIN(svx_mesh, triangles, 104);
 PIN(svx_mesh, origin, 136);
 PIN(svx_mesh_api, extract, 8);

@@ -11,6 +11,9 @@ const svx_field_api *field_api;
 const svx_edit_api *edit_api;
 const svx_store_api *store_api;
 const svx_hash_api *hash_api;
+const svx_tracker_api *tracker_api;
+const svx_distance_api *distance_api;
+const svx_channel_api *channel_api;
 svx_error last_error;
 
 static svx_plugin plugin;
@@ -28,6 +31,9 @@ int rig_load(void **state G_GNUC_UNUSED)
     edit_api = plugin.edit;
     store_api = plugin.store;
     hash_api = plugin.hash;
+    tracker_api = plugin.tracker;
+    distance_api = plugin.distance;
+    channel_api = plugin.channel;
     lasting_map = NEW_MAP(.threads = 1);
     return 0;
 }

@@ -18,6 +18,9 @@ extern const svx_field_api *field_api;
 extern const svx_edit_api *edit_api;
 extern const svx_store_api *store_api;
 extern const svx_hash_api *hash_api;
+extern const svx_tracker_api *tracker_api;
+extern const svx_distance_api *distance_api;
+extern const svx_channel_api *channel_api;
 extern svx_error last_error;
 
 /* Between these one map stays alive, so that a GPU is set up once a suite. */

@@ -175,7 +175,7 @@ TEST(mesh_descriptions)
     assert_bad_mesh_desc(struct_size = 4, "struct_size");
     assert_bad_mesh_desc(min_weight = 65536, "min_weight");
     assert_bad_mesh_desc(memory = last_memory() + 1, "memory");
-    assert_bad_mesh_desc(reserved = 1, "reserved");
+    assert_bad_mesh_desc(channels = 1, "channels");
     assert_null(mesh);
 }
 

@@ -215,13 +215,13 @@ TEST(descriptions_of_points_and_pieces)
     assert_bad_size(extract_points, mesh);
     assert_bad(extract_points, mesh.min_weight = 65536, "min_weight");
     assert_bad(extract_points, mesh.memory = last_memory() + 1, "memory");
-    assert_bad(extract_points, mesh.reserved = 1, "reserved");
+    assert_bad(extract_points, mesh.channels = 1, "channels");
     const slot calls[] = {extract_pieces, stream};
     for (size_t i = 0; i < G_N_ELEMENTS(calls); i++) {
         assert_bad_size(calls[i], pieces);
         assert_bad(calls[i], pieces.min_weight = 65536, "min_weight");
         assert_bad(calls[i], pieces.memory = last_memory() + 1, "memory");
-        assert_bad(calls[i], pieces.reserved = 1, "reserved");
+        assert_bad(calls[i], pieces.channels = 1, "channels");
     }
     assert_bad(stream, pieces.scratch_bytes = SVX_MIN_SCRATCH_BYTES - 1, "scratch_bytes");
 }
