@@ -28,6 +28,7 @@ bool trial_end_call(trial *run, svx_status status, GError **error)
 
 typedef struct figures {
     double ms, amount, target;
+    JsonObject *details;
 } figures;
 
 typedef struct measurement {
@@ -105,6 +106,7 @@ static bool measure(const scan_bench *setup, const bench_case *which, figures *f
                  .place = place,
                  .map = setup->map,
                  .warming_up = true,
+                 .details = found->details,
                  .buffers = buffers};
     bool measured =
         (!which->prepare || which->prepare(&run, error)) &&
@@ -140,6 +142,21 @@ static void add_beside(JsonObject *report, GString *line, const char *key, doubl
     }
 }
 
+static void add_details(JsonObject *report, GString *line, JsonObject *details)
+{
+    g_autoptr(GList) keys = json_object_get_members(details);
+    for (const GList *key = keys; key; key = key->next) {
+        JsonNode *value = json_object_get_member(details, key->data);
+        json_object_set_member(report, key->data, json_node_copy(value));
+        g_string_append_printf(line, "\n  %-32s ", (const char *)key->data);
+        if (json_node_get_value_type(value) == G_TYPE_STRING) {
+            g_string_append(line, json_node_get_string(value));
+        } else {
+            g_string_append_printf(line, "%10.4g", json_node_get_double(value));
+        }
+    }
+}
+
 static void add_figures(JsonObject *report, const bench_case *which, figures found, bool print)
 {
     g_autoptr(GString) line = g_string_new(NULL);
@@ -151,6 +168,7 @@ static void add_figures(JsonObject *report, const bench_case *which, figures fou
         add_beside(report, line, key,
                    found.ms / json_object_get_double_member(report, which->against));
     }
+    add_details(report, line, found.details);
     if (print) {
         printf("%-34s %10.4f%s\n", which->key, found.ms, line->str);
         (void)fflush(stdout); /* a case may take many seconds */
@@ -171,7 +189,8 @@ static bool run_cases(const scan_bench *setup, const bench_case *cases, const ch
         if (repeats_another || !choices_include(chosen, which->key)) {
             continue;
         }
-        figures found = {0};
+        g_autoptr(JsonObject) details = json_object_new();
+        figures found = {.details = details};
         if (!measure(setup, which, &found, error)) {
             return false;
         }

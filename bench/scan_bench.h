@@ -38,6 +38,7 @@ typedef struct trial {
     double ms;             /* that the call took */
     double amount;         /* of work that the call did */
     double target;         /* that the amount should stay within */
+    JsonObject *details;   /* further numbers and strings to report, under their own keys */
     void *state;           /* for `prepare` to allocate; freed at the end */
     GPtrArray *buffers;    /* in `place`, freed at the end */
     svx_error cause;

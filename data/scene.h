@@ -65,7 +65,7 @@ typedef struct scene_tour {
     void (*place_camera)(scene_camera *camera, uint32_t frame, uint32_t frame_count);
 } scene_tour;
 
-/* "room", "room-grazing" or "sphere"; NULL for any other name. */
+/* "room", "room-grazing", "room-smooth" or "sphere"; NULL for any other name. */
 const scene_tour *scene_find_tour(const char *name);
 
 #endif

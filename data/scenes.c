@@ -52,6 +52,14 @@ static void creep_along_walls(scene_camera *camera, uint32_t frame, uint32_t fra
     scene_camera_look_at(camera, eye, vec3_add(eye, vec3_add(ahead, (vec3){0, 0.1, 0})));
 }
 
+/* The same round as a hand-held camera would film it: it rises, sinks and nods, and never jumps. */
+static void film_room(scene_camera *camera, uint32_t frame, uint32_t frame_count)
+{
+    double angle = 2 * G_PI * frame / frame_count;
+    vec3 eye = {0.9 * cos(angle), 1.4 + 0.1 * sin(3 * angle), 0.7 * sin(angle)};
+    scene_camera_look_at(camera, eye, (vec3){-eye.x, 0.3 + 0.2 * sin(5 * angle), -eye.z});
+}
+
 static const scene_shape sphere[] = {{SHAPE_SPHERE, {206, 62, 54}, .radius = 0.25}};
 
 /* Looks at the origin from 1 m, along a spiral that spreads the views evenly. */
@@ -67,6 +75,7 @@ static void orbit_sphere(scene_camera *camera, uint32_t frame, uint32_t frame_co
 static const scene_tour tours[] = {
     {"room", {room, G_N_ELEMENTS(room)}, walk_round_room},
     {"room-grazing", {room, G_N_ELEMENTS(room)}, creep_along_walls},
+    {"room-smooth", {room, G_N_ELEMENTS(room)}, film_room},
     {"sphere", {sphere, G_N_ELEMENTS(sphere)}, orbit_sphere},
 };
 

@@ -3,7 +3,7 @@
 #ifndef VOXELGRID_LENS_H
 #define VOXELGRID_LENS_H
 
-#include "hashcore/kernel.h"
+#include "hashcore/lanes.h"
 
 typedef enum vg_lens_model { VG_PINHOLE, VG_RADTAN, VG_FISHEYE } vg_lens_model;
 
@@ -109,6 +109,53 @@ HC_FN vg_xy vg_confirm_ray(const vg_lens *lens, vg_lens_model model, vg_xy goal,
     const bool found = miss < 0.05F; /* pixels */
     const vg_xy confirmed = {found ? ray.x : VG_NO_RAY, found ? ray.y : VG_NO_RAY};
     return confirmed;
+}
+
+/* Finds the rays of the lanes' image positions, which are given in their place. */
+HC_FN void vg_undistort(const vg_lens *lens, vg_lens_model model, float x[HC_LANES],
+                        float y[HC_LANES])
+{
+    float goal_x[HC_LANES];
+    float goal_y[HC_LANES];
+    HC_FOR_LANES (lane) {
+        const vg_xy goal = vg_straight_ray(lens, x[lane], y[lane]);
+        goal_x[lane] = goal.x;
+        goal_y[lane] = goal.y;
+        x[lane] = y[lane] = 0.0F;
+    }
+    HC_ROLLED
+    for (int turn = 0; turn < VG_NEWTON_TURNS; turn++) {
+        HC_FOR_LANES (lane) {
+            const vg_xy goal = {goal_x[lane], goal_y[lane]};
+            const vg_xy ray = {x[lane], y[lane]};
+            const vg_xy better = vg_improve_ray(lens, model, goal, ray);
+            x[lane] = better.x;
+            y[lane] = better.y;
+        }
+    }
+    HC_FOR_LANES (lane) {
+        const vg_xy goal = {goal_x[lane], goal_y[lane]};
+        const vg_xy ray = {x[lane], y[lane]};
+        const vg_xy confirmed = vg_confirm_ray(lens, model, goal, ray);
+        x[lane] = confirmed.x;
+        y[lane] = confirmed.y;
+    }
+}
+
+/* The same for a lens of any model. */
+HC_FN void vg_find_rays(const vg_lens *lens, float x[HC_LANES], float y[HC_LANES])
+{
+    if (lens->model == VG_FISHEYE) {
+        vg_undistort(lens, VG_FISHEYE, x, y);
+    } else if (lens->model == VG_RADTAN) {
+        vg_undistort(lens, VG_RADTAN, x, y);
+    } else {
+        HC_FOR_LANES (lane) {
+            const vg_xy ray = vg_straight_ray(lens, x[lane], y[lane]);
+            x[lane] = ray.x;
+            y[lane] = ray.y;
+        }
+    }
 }
 
 #endif

@@ -82,6 +82,7 @@ static bool trace(vg_outliner *outliner, const vg_selection *selection, uint32_t
         return false;
     }
     outliner->items_given += found.added;
+    outliner->count = (uint32_t)found.census[VG_COUNT];
     outliner->bounds = vg_census_range(found.census);
     return true;
 }

@@ -15,6 +15,7 @@ typedef struct vg_outliner {
 
     uint64_t revision;   /* that the outlines show */
     uint32_t min_weight; /* likewise */
+    uint32_t count;      /* of those in use */
     vg_key_range bounds; /* of their blocks */
 } vg_outliner;
 

@@ -58,20 +58,35 @@ static bool start_cast(vg_outliner *outliner, uint32_t min_weight, const hc_rows
     return started;
 }
 
-bool vg_cast_image(vg_outliner *outliner, const vg_frustum *frustum, uint32_t min_weight,
-                   const hc_rows arrays[VG_RAY_ARRAYS])
+static bool launch_image(vg_outliner *outliner, const vg_frustum *frustum, uint32_t min_weight,
+                         const hc_rows *arrays, hc_stand_ins *stand_ins)
 {
     hc_device *device = outliner->grid->device;
     vg_cast_args args = {.bins = {.frustum = *frustum}};
     const int count = vg_tiles_across(frustum->width, 0) * vg_tiles_across(frustum->height, 0);
     const uint32_t groups = hc_divide_up((uint32_t)count, VG_TILES_PER_GROUP);
-    hc_stand_ins stand_ins = {0};
     hc_buffer tiles = {0};
-    const bool launched = start_cast(outliner, min_weight, arrays, &stand_ins, &args) &&
+    const bool launched = start_cast(outliner, min_weight, arrays, stand_ins, &args) &&
                           fill_bins(outliner, &args.bins, &tiles) &&
                           HC_LAUNCH(device, vg_cast_tiles, &args, groups);
     hc_release(device, &tiles);
-    return hc_stand_ins_finish(device, &stand_ins, launched);
+    return launched;
+}
+
+bool vg_cast_image(vg_outliner *outliner, const vg_frustum *frustum, uint32_t min_weight,
+                   const hc_rows arrays[VG_RAY_ARRAYS])
+{
+    hc_stand_ins stand_ins = {0};
+    const bool launched = launch_image(outliner, frustum, min_weight, arrays, &stand_ins);
+    return hc_stand_ins_finish(outliner->grid->device, &stand_ins, launched);
+}
+
+bool vg_queue_depth_cast(vg_outliner *outliner, const vg_frustum *frustum, uint32_t min_weight,
+                         const hc_buffer *depth)
+{
+    const hc_rows arrays[VG_RAY_ARRAYS] = {[VG_HIT_DEPTH] = hc_packed_rows(depth, sizeof(float))};
+    hc_stand_ins none = {0};
+    return launch_image(outliner, frustum, min_weight, arrays, &none);
 }
 
 bool vg_cast_rays(vg_outliner *outliner, float max_distance, uint32_t min_weight,

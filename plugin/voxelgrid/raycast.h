@@ -1,4 +1,4 @@
-/* Casts rays at a grid's surface. Every output is complete on return. */
+/* Casts rays at a grid's surface. Outputs are complete on return, unless stated. */
 #ifndef VOXELGRID_RAYCAST_H
 #define VOXELGRID_RAYCAST_H
 
@@ -17,6 +17,10 @@ enum {
 
 bool vg_cast_image(vg_outliner *outliner, const vg_frustum *frustum, uint32_t min_weight,
                    const hc_rows arrays[VG_RAY_ARRAYS]);
+
+/* Only queues the work. `depth` is device memory, with a float for each pixel. */
+bool vg_queue_depth_cast(vg_outliner *outliner, const vg_frustum *frustum, uint32_t min_weight,
+                         const hc_buffer *depth);
 
 bool vg_cast_rays(vg_outliner *outliner, float max_distance, uint32_t min_weight,
                   const hc_rows arrays[VG_RAY_ARRAYS]);

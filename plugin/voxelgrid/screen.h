@@ -6,37 +6,6 @@
 #include "hashcore/lanes.h"
 #include "plugin/voxelgrid/input.h"
 
-/* Finds the rays of the lanes' image positions, which are given in their place. */
-HC_FN void vg_undistort(const vg_lens *lens, vg_lens_model model, float x[HC_LANES],
-                        float y[HC_LANES])
-{
-    float goal_x[HC_LANES];
-    float goal_y[HC_LANES];
-    HC_FOR_LANES (lane) {
-        const vg_xy goal = vg_straight_ray(lens, x[lane], y[lane]);
-        goal_x[lane] = goal.x;
-        goal_y[lane] = goal.y;
-        x[lane] = y[lane] = 0.0F;
-    }
-    HC_ROLLED
-    for (int turn = 0; turn < VG_NEWTON_TURNS; turn++) {
-        HC_FOR_LANES (lane) {
-            const vg_xy goal = {goal_x[lane], goal_y[lane]};
-            const vg_xy ray = {x[lane], y[lane]};
-            const vg_xy better = vg_improve_ray(lens, model, goal, ray);
-            x[lane] = better.x;
-            y[lane] = better.y;
-        }
-    }
-    HC_FOR_LANES (lane) {
-        const vg_xy goal = {goal_x[lane], goal_y[lane]};
-        const vg_xy ray = {x[lane], y[lane]};
-        const vg_xy confirmed = vg_confirm_ray(lens, model, goal, ray);
-        x[lane] = confirmed.x;
-        y[lane] = confirmed.y;
-    }
-}
-
 HC_FN void vg_find_corners(const vg_frame *frame, uint32_t group)
 {
     const uint32_t across = (uint32_t)vg_corners_across(frame);
@@ -49,11 +18,7 @@ HC_FN void vg_find_corners(const vg_frame *frame, uint32_t group)
             x[lane] = (float)(VG_CELL_SIDE * (first + (uint32_t)lane - row * across));
             y[lane] = (float)(VG_CELL_SIDE * row);
         }
-        if (frame->lens.model == VG_FISHEYE) {
-            vg_undistort(&frame->lens, VG_FISHEYE, x, y);
-        } else {
-            vg_undistort(&frame->lens, VG_RADTAN, x, y);
-        }
+        vg_find_rays(&frame->lens, x, y);
         HC_FOR_LANES_IN (lane, hc_lanes_below(first, vg_corner_count(frame))) {
             const vg_xy ray = {x[lane], y[lane]};
             frame->corners[first + (uint32_t)lane] = ray;
