@@ -7,6 +7,8 @@
 #include "hashcore/lanes.h"
 #include "plugin/voxelgrid/field.h"
 
+#define VG_NAN_BITS 0x7FC00000U /* devices differ in the NaN that arithmetic gives */
+
 /* A cell for each lane, and a place in it. Starts zeroed. */
 typedef struct vg_cubes {
     int first[HC_LANES];        /* corner 0's voxel within its block */

@@ -4,100 +4,13 @@
 #define VOXELGRID_FUSE_H
 
 #include "plugin/voxelgrid/gains.h"
+#include "plugin/voxelgrid/projection.h"
 
 typedef struct vg_fuse_args {
     vg_blocks blocks;
     vg_batch batch;
     vg_step_of_batch step;
 } vg_fuse_args;
-
-/* One row of the camera's projection, for voxels numbered from a block's corner. */
-typedef struct vg_projector {
-    float per_x, per_y, per_z, corner;
-} vg_projector;
-
-/* Eight points along each axis of a block, in voxels from its corner. */
-typedef struct vg_lattice {
-    float first, spacing;
-} vg_lattice;
-
-HC_FN vg_lattice vg_voxel_lattice(void)
-{
-    const vg_lattice lattice = {0.0F, 1.0F};
-    return lattice;
-}
-
-HC_FN vg_projector vg_make_projector(const vg_camera *camera, int row, hc_key key,
-                                     vg_lattice lattice)
-{
-    const float *m = camera->to_image[row];
-    float corner = m[0] * (float)((key.x - camera->anchor.x) * VG_EDGE) +
-                   m[1] * (float)((key.y - camera->anchor.y) * VG_EDGE) +
-                   m[2] * (float)((key.z - camera->anchor.z) * VG_EDGE) + m[3];
-    if (lattice.first != 0.0F) {
-        corner += (m[0] + m[1] + m[2]) * lattice.first;
-    }
-    vg_projector projector = {m[0] * lattice.spacing, m[1] * lattice.spacing,
-                              m[2] * lattice.spacing, corner};
-    return projector;
-}
-
-HC_FN float vg_project(vg_projector row, int voxel)
-{
-    return row.corner + row.per_x * (float)(voxel & 7) + row.per_y * (float)(voxel >> 3 & 7) +
-           row.per_z * (float)(voxel >> 6);
-}
-
-/* Where a frame sees this thread's voxels. */
-typedef struct vg_projections {
-    float depths[VG_VOXEL_SLOTS];
-    int indices[VG_VOXEL_SLOTS];                /* of the pixels */
-    float x[VG_VOXEL_SLOTS], y[VG_VOXEL_SLOTS]; /* pixels from their centres */
-} vg_projections;
-
-/* Called with a constant `model`. */
-HC_FN void vg_project_voxels(const vg_frame *frame, vg_lens_model model, hc_key key,
-                             vg_lattice lattice, vg_projections *seen)
-{
-    const vg_projector to_u = vg_make_projector(&frame->camera, 0, key, lattice);
-    const vg_projector to_v = vg_make_projector(&frame->camera, 1, key, lattice);
-    const vg_projector to_depth = vg_make_projector(&frame->camera, 2, key, lattice);
-    const vg_lens lens = frame->lens;
-    const int width = frame->width;
-    const int height = frame->height;
-    const int pitch = frame->pitch;
-    HC_FOR_SLOTS (slot, VG_VOXELS) {
-        const int voxel = hc_slot_item(slot);
-        const float depth = vg_project(to_depth, voxel);
-        const float inverse = 1.0F / depth;
-        const vg_xy ray = {vg_project(to_u, voxel) * inverse, vg_project(to_v, voxel) * inverse};
-        const vg_xy at = model == VG_PINHOLE ? ray : vg_to_image(&lens, model, ray);
-        const bool inside = (depth > 0.0F) & (model == VG_PINHOLE || vg_lens_holds(&lens, ray)) &
-                            (at.x >= 0.0F) & (at.x < (float)width) & (at.y >= 0.0F) &
-                            (at.y < (float)height);
-        seen->depths[slot] = depth;
-        const vg_xy place = {at.x - 0.5F, at.y - 0.5F}; /* with the centres at whole numbers */
-        const uint32_t index = (uint32_t)vg_nearest_whole(place.y) * (uint32_t)pitch +
-                               (uint32_t)vg_nearest_whole(place.x);
-        const vg_xy within = {place.x - (place.x + VG_ROUNDER - VG_ROUNDER),
-                              place.y - (place.y + VG_ROUNDER - VG_ROUNDER)};
-        seen->indices[slot] = inside ? (int)index : VG_OUTSIDE;
-        seen->x[slot] = within.x; /* NaN in the camera's plane, which compares as unseen */
-        seen->y[slot] = within.y;
-    }
-}
-
-HC_FN void vg_look_at(const vg_frame *frame, bool is_plain, hc_key key, vg_lattice lattice,
-                      vg_projections *seen)
-{
-    if (is_plain || frame->lens.model == VG_PINHOLE) {
-        vg_project_voxels(frame, VG_PINHOLE, key, lattice, seen);
-    } else if (frame->lens.model == VG_RADTAN) {
-        vg_project_voxels(frame, VG_RADTAN, key, lattice, seen);
-    } else {
-        vg_project_voxels(frame, VG_FISHEYE, key, lattice, seen);
-    }
-}
 
 /* What a kernel is compiled for, so that it pays for nothing else. */
 typedef struct vg_needs {
@@ -116,21 +29,12 @@ HC_FN bool vg_observe(const vg_frame *frame, hc_key key, const vg_blocks *blocks
     vg_projections voxels;
     vg_look_at(frame, needs.all_plain, key, vg_voxel_lattice(), &voxels);
 
-    const vg_pixel *image = frame->pixels;
     vg_pixel pixels[VG_VOXEL_SLOTS];
-    HC_UNROLL
-    for (int slot = 0; slot < VG_VOXEL_SLOTS; slot += 3) { /* neighbours mostly share a line */
-        hc_prefetch(&image[voxels.indices[slot]]);
-    }
-    HC_UNROLL
-    for (int slot = 0; slot < VG_VOXEL_SLOTS; slot++) {
-        pixels[slot] = image[voxels.indices[slot]];
-    }
+    vg_fetch_pixels(frame, &voxels, pixels);
 
     uint32_t any = 0;
     HC_FOR_SLOTS (slot, VG_VOXELS) {
-        float distance = vg_depth_within(pixels[slot], voxels.x[slot], voxels.y[slot], slope_step) -
-                         voxels.depths[slot];
+        float distance = vg_distance_seen(&voxels, slot, pixels[slot], slope_step);
         uint32_t seen = distance >= -truncation;
         float clamped = seen ? hc_min(distance, truncation) : 0.0F;
         uint32_t weight = needs.all_plain ? 1 : vg_weight_of(pixels[slot]);

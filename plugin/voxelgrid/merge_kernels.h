@@ -58,10 +58,8 @@ HC_FN void vg_add_voxels(const vg_merge_args *args, uint32_t row,
 HC_FN void vg_add_block(const vg_merge_args *args, uint32_t group)
 {
     const uint32_t row = args->target.work[group];
-    const hc_key key = vg_key_at(&args->target, row);
-    const hc_key shift = args->placement.shift;
-    const hc_key source_key = {key.x - shift.x, key.y - shift.y, key.z - shift.z};
-    const uint32_t source_row = vg_find(&args->source, source_key);
+    const uint32_t source_row =
+        vg_find(&args->source, vg_source_key(&args->placement, vg_key_at(&args->target, row)));
     vg_voxel added[VG_VOXEL_SLOTS];
     HC_FOR_SLOTS (slot, VG_VOXELS) {
         added[slot] = vg_load_voxel(&args->source, source_row, hc_slot_item(slot));

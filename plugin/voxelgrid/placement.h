@@ -12,6 +12,14 @@ typedef struct vg_placement {
     double to_target[3][4], to_source[3][4];
 } vg_placement;
 
+/* The source's block that lands on one of the target's, unless it resamples. */
+HC_FN hc_key vg_source_key(const vg_placement *placement, hc_key key)
+{
+    const hc_key shift = placement->shift;
+    const hc_key source_key = {key.x - shift.x, key.y - shift.y, key.z - shift.z};
+    return source_key;
+}
+
 /* The least and the greatest coordinate on one axis that a cube is taken to, which runs from `from`
  * to `to` voxels beyond a block's corner. */
 HC_FN void vg_span_of_block(const double transform[4], hc_key key, int from, int to, double span[2])

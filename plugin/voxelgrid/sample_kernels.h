@@ -5,8 +5,6 @@
 #include "plugin/voxelgrid/cube.h"
 #include "plugin/voxelgrid/sample.h"
 
-#define VG_NAN_BITS 0x7FC00000U /* devices differ in the NaN that arithmetic gives */
-
 typedef struct vg_sample_args {
     vg_blocks blocks;
     uint32_t min_weight;
