@@ -724,7 +724,7 @@ typedef struct svx_edit_api {
 
 #define SVX_STORE_TABLE "store"
 
-#define SVX_FILE_FORMAT 1 /* that save writes; load reads this one and all earlier */
+#define SVX_FILE_FORMAT 2 /* that save writes; load reads this one and all earlier */
 
 typedef struct svx_store_api {
     uint32_t struct_size;

@@ -152,13 +152,19 @@ bool check_image_size(hc_error *error, uint32_t width, uint32_t height, const ch
 bool check_image(hc_device *device, const svx_image *image, uint32_t formats, const char *name,
                  hc_rows *rows)
 {
+    return check_image_of(device, image, formats, 1, name, rows);
+}
+
+bool check_image_of(hc_device *device, const svx_image *image, uint32_t formats, uint32_t size,
+                    const char *name, hc_rows *rows)
+{
     if (!check_format(&device->error, image->format, formats, name) ||
         !check_image_size(&device->error, image->width, image->height, name)) {
         return false;
     }
     *rows = (hc_rows){.data = (void *)image->data,
                       .count = image->height,
-                      .bytes = image->width * format_bytes(image->format),
+                      .bytes = image->width * format_bytes(image->format) * size,
                       .stride = image->row_stride};
     return check_rows(device, image->memory, formats_known[image->format].component_bytes, name,
                       rows);

@@ -41,6 +41,10 @@ bool check_format(hc_error *error, svx_format format, uint32_t formats, const ch
 bool check_image(hc_device *device, const svx_image *image, uint32_t formats, const char *name,
                  hc_rows *rows);
 
+/* The same for pixels of `size` components, each of the image's format. */
+bool check_image_of(hc_device *device, const svx_image *image, uint32_t formats, uint32_t size,
+                    const char *name, hc_rows *rows);
+
 /* Gives the first `count` elements, which the array must have. */
 bool check_array(hc_device *device, const svx_array *array, svx_format format, uint64_t count,
                  const char *name, hc_rows *rows);

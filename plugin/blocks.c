@@ -1,5 +1,6 @@
 /* The slots that describe a map and read its blocks. */
 #include "plugin/arguments.h"
+#include "plugin/channel.h"
 #include "plugin/map.h"
 #include "plugin/result.h"
 #include "plugin/slots.h"
@@ -83,6 +84,7 @@ static bool get_info(svx_map *map, svx_map_info *given)
     info.paged_bytes =
         (MAX(info.block_capacity, resident) - resident) * vg_block_bytes(&map->grid.desc);
     info.peak_bytes = map->base.device->peak_bytes;
+    info.channels = map->grid.desc.channels.count;
     info.file_format = map->file_format;
     info.frames_fused = map->queue.fused;
     info.frames_removed = map->queue.removed;
@@ -185,8 +187,12 @@ svx_status slot_read_blocks(svx_map *map, const svx_array *keys, const svx_voxel
                             svx_error *error)
 {
     hc_rows arrays[VG_LOOKUP_ARRAYS] = {0};
-    bool done = map_begin(map) && map_check_blocks(map, keys, voxels, arrays) && map_settle(map) &&
-                vg_look_up_blocks(&map->grid, arrays);
+    vg_channel_outputs channels = {0};
+    bool done = map_begin(map) && map_check_blocks(map, keys, voxels, arrays) &&
+                check_channel_outputs(map, voxels->channels, keys->count * VG_VOXELS, &channels) &&
+                map_settle(map) && vg_look_up_blocks(&map->grid, arrays) &&
+                vg_read_channels(&map->grid, &(vg_places){VG_IN_BLOCKS, .array = arrays[VG_KEYS]},
+                                 &channels);
     return map_end(map, done, error);
 }
 
@@ -212,10 +218,13 @@ svx_status slot_read_box(svx_map *map, const svx_voxel_box *box, const svx_voxel
                          svx_error *error)
 {
     hc_rows arrays[VG_LOOKUP_ARRAYS] = {0};
-    vg_voxel_box checked;
+    vg_channel_outputs channels = {0};
+    vg_places places = {.kind = VG_IN_BOX};
     uint64_t count = 0;
-    bool done = map_begin(map) && check_voxel_box(map, box, &checked, &count) &&
-                check_voxel_arrays(map, voxels, count, arrays) && map_settle(map) &&
-                vg_read_box(&map->grid, &checked, arrays);
+    bool done = map_begin(map) && check_voxel_box(map, box, &places.box, &count) &&
+                check_voxel_arrays(map, voxels, count, arrays) &&
+                check_channel_outputs(map, voxels->channels, count, &channels) && map_settle(map) &&
+                vg_read_box(&map->grid, &places.box, arrays) &&
+                vg_read_channels(&map->grid, &places, &channels);
     return map_end(map, done, error);
 }

@@ -1,5 +1,6 @@
 /* The slots of the edit table, but for those that take frames. */
 #include "plugin/arguments.h"
+#include "plugin/channel.h"
 #include "plugin/map.h"
 #include "plugin/slots.h"
 #include "plugin/voxelgrid/deposit.h"
@@ -110,9 +111,12 @@ static svx_status write_blocks(svx_map *map, const svx_array *keys, const svx_vo
                                svx_error *error)
 {
     hc_rows arrays[VG_LOOKUP_ARRAYS] = {0};
-    const bool done = map_begin(map) && map_check_blocks(map, keys, voxels, arrays) &&
-                      check_written(map, voxels, keys->count) && make_ready(map) &&
-                      vg_write_blocks(&map->grid, arrays);
+    vg_given_channels channels = {0};
+    const bool done =
+        map_begin(map) && map_check_blocks(map, keys, voxels, arrays) &&
+        check_channel_inputs(map, voxels->channels, keys->count * VG_VOXELS, &channels) &&
+        check_written(map, voxels, keys->count) && make_ready(map) &&
+        vg_write_blocks(&map->grid, arrays, &channels);
     return map_end(map, done, error);
 }
 

@@ -1,5 +1,6 @@
 /* The slots of the field table. */
 #include "plugin/arguments.h"
+#include "plugin/channel.h"
 #include "plugin/map.h"
 #include "plugin/slots.h"
 #include "plugin/voxelgrid/sample.h"
@@ -21,12 +22,18 @@ static bool check_samples(hc_device *device, const svx_sample_desc *desc,
 static svx_status sample(svx_map *map, const svx_sample_desc *desc, svx_error *error)
 {
     hc_rows arrays[VG_SAMPLE_ARRAYS] = {0};
+    vg_channel_outputs channels = {0};
     uint32_t min_weight = 0;
     const bool done = map_begin(map) &&
                       check_input_struct(map_error(map), desc, sizeof *desc, "desc") &&
                       map_check_weight(map, desc->min_weight, &min_weight) &&
-                      check_samples(map->base.device, desc, arrays) && map_settle(map) &&
-                      vg_sample_points(&map->grid, min_weight, arrays);
+                      check_samples(map->base.device, desc, arrays) &&
+                      check_channel_outputs(map, desc->channels, desc->points.count, &channels) &&
+                      map_settle(map) && vg_sample_points(&map->grid, min_weight, arrays) &&
+                      vg_read_channels(&map->grid,
+                                       &(vg_places){VG_AT_POINTS, arrays[VG_SAMPLE_POINTS],
+                                                    .min_weight = min_weight},
+                                       &channels);
     return map_end(map, done, error);
 }
 

@@ -3,6 +3,7 @@
 #include "plugin/inputs.h"
 #include "plugin/slots.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -66,14 +67,33 @@ static bool check_ticket(svx_map *map, svx_ticket ticket)
                    ticket, VG_HISTORY);
 }
 
-static bool left_color(const vg_outcome *outcome)
+/* The VG_INEXACT_* bits of what a removal has left in the map. */
+static uint32_t left_behind(const vg_outcome *outcome)
 {
     const uint32_t *figures = outcome->receipt.figures;
-    return outcome->action == VG_REMOVE && !figures[VG_SHORTAGE] &&
-           figures[VG_INEXACT] & VG_INEXACT_COLOR;
+    return outcome->action == VG_REMOVE && !figures[VG_SHORTAGE]
+               ? figures[VG_INEXACT] & (VG_INEXACT_COLOR | outcome->channels * VG_INEXACT_CHANNEL)
+               : 0;
 }
 
-static void write_report(const vg_outcome *outcome, bool color_is_left, svx_frame_report *given)
+static void warn_of_channels(const svx_map *map, uint32_t channels, const char *text,
+                             svx_frame_report *report)
+{
+    const char *separator = ": ";
+    if (channels) {
+        (void)g_strlcat(report->warning, report->warning[0] ? "; " : "", sizeof report->warning);
+        (void)g_strlcat(report->warning, text, sizeof report->warning);
+    }
+    HC_FOR_BITS (i, channels) {
+        (void)g_strlcat(report->warning, separator, sizeof report->warning);
+        (void)g_strlcat(report->warning, map->grid.desc.channels.items[i].name,
+                        sizeof report->warning);
+        separator = ", ";
+    }
+}
+
+static void write_report(const svx_map *map, const vg_outcome *outcome, uint32_t left,
+                         svx_frame_report *given)
 {
     uint64_t kinds[VG_PIXEL_KINDS];
     for (int kind = 0; kind < VG_PIXEL_KINDS; kind++) {
@@ -98,11 +118,15 @@ static void write_report(const vg_outcome *outcome, bool color_is_left, svx_fram
                        (double)(near ? outcome->min_depth : outcome->max_depth), pixels->used,
                        cause);
     }
-    if (color_is_left) {
+    if (left & VG_INEXACT_COLOR) {
         (void)snprintf(report.warning, sizeof report.warning,
                        "the map's colour is inexact, as it is once a voxel has been coloured more "
                        "than 1,023 times, and was left as it is; the geometry was removed exactly");
     }
+    warn_of_channels(map, left / VG_INEXACT_CHANNEL, "inexact channels were left as they are",
+                     &report);
+    warn_of_channels(map, outcome->receipt.figures[VG_CHANNELS_CUT],
+                     "values beyond min or max were cut off in channels", &report);
     write_struct(given, &report, sizeof report);
 }
 
@@ -119,7 +143,7 @@ static bool wait_for_frame(svx_map *map, svx_ticket ticket, svx_frame_report *re
     }
     const vg_outcome *outcome = vg_queue_outcome(&map->queue, ticket - 1);
     if (report) {
-        write_report(outcome, left_color(outcome), report);
+        write_report(map, outcome, left_behind(outcome), report);
     }
     return !outcome->receipt.figures[VG_SHORTAGE] ||
            vg_queue_explain(&map->queue, &outcome->receipt, 1);
@@ -148,7 +172,7 @@ static bool repose(svx_map *map, const vg_input *before, const double new_pose[1
     const bool done =
         map_await_views(map) && vg_queue_repose(&map->queue, before, &after, outcomes);
     if (done && report) {
-        write_report(&outcomes[1], left_color(&outcomes[0]), report);
+        write_report(map, &outcomes[1], left_behind(&outcomes[0]), report);
     }
     return done;
 }

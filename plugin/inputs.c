@@ -1,6 +1,7 @@
 #include "plugin/inputs.h"
 
 #include "plugin/arguments.h"
+#include "plugin/channel.h"
 
 #include <string.h>
 
@@ -126,6 +127,7 @@ bool check_frame(svx_map *map, const svx_frame *frame, vg_input *input)
                            &input->arrays[VG_MASK_INPUT]) &&
            check_companion(map, &frame->weight, depth, bytes, "weight",
                            &input->arrays[VG_WEIGHT_INPUT]) &&
+           check_channel_images(map, frame, &input->channels) &&
            check_lens(error, &frame->lens, "lens", &input->view) &&
            check_at_most(error, frame->weighting, SVX_WEIGHTING_ANGLE, "weighting") &&
            check_number(error, &input->full_weight_depth, 1, 1e-9, 1e6, "full_weight_depth") &&
@@ -158,6 +160,7 @@ bool check_cloud(svx_map *map, const svx_cloud *cloud, vg_input *input)
            (!color->data || (check_color_format(map, color->format, input) &&
                              check_array(device, color, color->format, count, "color",
                                          &input->arrays[VG_COLOR_INPUT]))) &&
+           check_channel_inputs(map, cloud->channels, count, &input->channels) &&
            check_number(error, &input->full_weight_depth, 10, 1e-9, 1e6, "full_weight_range") &&
            check_number(error, &input->view.min_depth, 0.1, 1e-9, 1e6, "min_range") &&
            check_number(error, &input->view.max_depth, 100, 1e-9, 1e6, "max_range");

@@ -13,16 +13,23 @@ static_assert(SVX_BLOCK_VOXELS == VG_VOXELS && SVX_MAX_BLOCK_KEY == VG_MAX_KEY &
                   SVX_MAX_OBSERVATION_WEIGHT == VG_MAX_OBSERVATION_WEIGHT,
               "the header states the grid's limits");
 
+typedef struct blueprint {
+    svx_map_desc desc;
+    const vg_channel_set *channels;
+} blueprint;
+
 static bool create_grid(handle *base, const void *checked)
 {
     svx_map *map = (svx_map *)base;
-    const svx_map_desc *desc = checked;
+    const blueprint *plan = checked;
+    const svx_map_desc *desc = &plan->desc;
     const vg_grid_desc grid = {.voxel_size = desc->voxel_size,
                                .truncation = desc->truncation,
                                .origin = VG_ORIGIN_OF(desc),
                                .has_color = !(desc->flags & SVX_MAP_NO_COLOR),
                                .carves = desc->flags & SVX_MAP_CARVE,
                                .max_weight = map_cap(desc->max_weight),
+                               .channels = *plan->channels,
                                .may_page = !(desc->flags & SVX_MAP_NO_PAGING),
                                .initial_blocks = desc->initial_blocks,
                                .max_blocks = desc->max_blocks,
@@ -79,23 +86,30 @@ bool map_check_desc(hc_error *error, svx_map_desc *desc)
             check_at_most(error, desc->initial_blocks, desc->max_blocks, "initial_blocks"));
 }
 
-svx_map *map_open(hc_error *error, svx_map_desc desc)
+svx_map *map_open(hc_error *error, svx_map_desc desc, const vg_channel_set *channels)
 {
     static const handle_kind kind = {sizeof(svx_map), create_grid, destroy_grid};
     return map_check_desc(error, &desc)
-               ? (svx_map *)handle_open(&kind, DEVICE_CHOICE_OF(&desc), &desc, error)
+               ? (svx_map *)handle_open(&kind, DEVICE_CHOICE_OF(&desc),
+                                        &(blueprint){desc, channels}, error)
                : NULL;
 }
 
-svx_status slot_create_map(const svx_map_desc *desc, svx_map **map, svx_error *error)
+svx_status map_create(const svx_map_desc *desc, const vg_channel_set *channels, svx_map **map,
+                      svx_error *error)
 {
     hc_error cause = {0};
     svx_map_desc copy;
     if (!check_present(&cause, (const void *)map, "map")) {
         return report_status(&cause, error);
     }
-    *map = map_copy_desc(&cause, desc, &copy) ? map_open(&cause, copy) : NULL;
+    *map = map_copy_desc(&cause, desc, &copy) ? map_open(&cause, copy, channels) : NULL;
     return report_status(*map ? NULL : &cause, error);
+}
+
+svx_status slot_create_map(const svx_map_desc *desc, svx_map **map, svx_error *error)
+{
+    return map_create(desc, &(vg_channel_set){0}, map, error);
 }
 
 void slot_destroy_map(svx_map *map)

@@ -1,5 +1,6 @@
 /* The slots of the mesh table. */
 #include "plugin/arguments.h"
+#include "plugin/channel.h"
 #include "plugin/map.h"
 #include "plugin/result.h"
 #include "plugin/slots.h"
@@ -13,6 +14,18 @@ static_assert(sizeof(vg_piece) == sizeof(svx_piece) &&
                   offsetof(vg_piece, first_triangle) == offsetof(svx_piece, first_triangle),
               "kernels write the host's pieces");
 
+static void show_channels(const svx_map *map, const result *made, svx_array views[SVX_MAX_CHANNELS])
+{
+    const vg_channel_set *set = &map->grid.desc.channels;
+    for (uint32_t i = 0; i < set->count; i++) {
+        const size_t bytes = vg_channel_output_bytes(&set->items[i]);
+        views[i] =
+            result_view(made, VG_VERTEX_CHANNELS + (int)i, channel_output_format(&set->items[i]));
+        views[i].count /= set->items[i].size;
+        views[i].stride = bytes;
+    }
+}
+
 /* ---- In one piece ---- */
 
 static bool make_mesh(svx_map *map, const svx_mesh_desc *given, vg_mesh_form form,
@@ -24,10 +37,10 @@ static bool make_mesh(svx_map *map, const svx_mesh_desc *given, vg_mesh_form for
         return false;
     }
     const svx_mesh_desc desc = given ? *given : (svx_mesh_desc){0};
-    vg_mesh_request request = {.form = form};
+    vg_mesh_request request = {.form = form, .channels = desc.channels};
     hc_buffer arrays[RESULT_ARRAYS] = {0};
     bool filled = map_check_weight(map, desc.min_weight, &request.min_weight) &&
-                  check_at_most(error, desc.channels, 0, "channels") &&
+                  check_channel_bits(map, desc.channels) &&
                   check_memory(map->base.device, desc.memory, "the mesh") && map_settle(map) &&
                   vg_extract_mesh(&map->mesher, &request, arrays);
     result *made = result_make(&map->base, filled, arrays, desc.memory);
@@ -40,6 +53,7 @@ static bool make_mesh(svx_map *map, const svx_mesh_desc *given, vg_mesh_form for
                             .colors = result_view(made, VG_COLORS, SVX_FORMAT_RGB8),
                             .triangles = result_view(made, VG_TRIANGLES, SVX_FORMAT_U32X3),
                             .origin = VG_ORIGIN_OF(&map->grid.desc)};
+    show_channels(map, made, made->mesh.channels);
     *mesh = &made->mesh;
     return true;
 }
@@ -73,7 +87,7 @@ static bool check_pieces_desc(svx_map *map, const svx_pieces_desc *given, svx_pi
     }
     *desc = given ? *given : (svx_pieces_desc){0};
     return map_check_weight(map, desc->min_weight, &desc->min_weight) &&
-           check_at_most(error, desc->channels, 0, "channels") &&
+           check_channel_bits(map, desc->channels) &&
            check_memory(map->base.device, desc->memory, "the mesh");
 }
 
@@ -93,6 +107,7 @@ static svx_pieces *make_pieces(svx_map *map, bool filled, hc_buffer arrays[RESUL
                                 .colors = result_view(made, VG_COLORS, SVX_FORMAT_RGB8),
                                 .triangles = result_view(made, VG_TRIANGLES, SVX_FORMAT_U32X3),
                                 .origin = VG_ORIGIN_OF(&map->grid.desc)};
+    show_channels(map, made, made->pieces.channels);
     return &made->pieces;
 }
 
@@ -104,7 +119,7 @@ static bool remake_pieces(svx_map *map, const svx_pieces_desc *given, const svx_
         !check_pieces_desc(map, given, &desc) || !map_check_since(map, &desc.since, &reset)) {
         return false;
     }
-    const vg_mesh_request request = {VG_AS_PIECES, desc.min_weight, desc.since};
+    const vg_mesh_request request = {VG_AS_PIECES, desc.min_weight, desc.since, desc.channels};
     hc_buffer arrays[RESULT_ARRAYS] = {0};
     const bool filled = vg_extract_mesh(&map->mesher, &request, arrays);
     svx_pieces *made = make_pieces(map, filled, arrays, desc.memory, map->grid.revision);
@@ -171,7 +186,8 @@ static svx_status stream(svx_map *map, const svx_pieces_desc *given, svx_pieces_
         return map_end(map, false, error);
     }
     vg_mesh_stream parts;
-    bool running = vg_stream_start(&map->grid, desc.min_weight, desc.scratch_bytes, &parts);
+    const vg_mesh_request request = {VG_AS_PIECES, desc.min_weight, 0, desc.channels};
+    bool running = vg_stream_start(&map->grid, &request, desc.scratch_bytes, &parts);
     do {
         running = running && hand_over_part(map, &parts, desc.memory, take, context);
     } while (running && parts.done < parts.count);

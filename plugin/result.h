@@ -4,7 +4,7 @@
 
 #include "plugin/handle.h"
 
-enum { RESULT_ARRAYS = 6 };
+enum { RESULT_ARRAYS = 6 + SVX_MAX_CHANNELS };
 
 typedef struct result {
     union { /* first, so that the host's pointer is the result's */

@@ -84,7 +84,7 @@ static svx_status load(const char *path, const svx_map_desc *given, svx_map **ma
     }
     vg_stored_grid stored;
     if (vg_open_stored(path, &stored, &cause) && adopt_settings(&cause, &stored, &desc)) {
-        *map = map_open(&cause, desc);
+        *map = map_open(&cause, desc, &stored.settings.channels);
     }
     const svx_status status = *map ? fill(map, &stored, error) : report_status(&cause, error);
     vg_reader_close(&stored.reader);

@@ -1,5 +1,6 @@
 /* The slots of the view table. */
 #include "plugin/arguments.h"
+#include "plugin/channel.h"
 #include "plugin/map.h"
 #include "plugin/slots.h"
 #include "plugin/voxelgrid/raycast.h"
@@ -36,8 +37,16 @@ static svx_status list_blocks(svx_map *map, const svx_camera *camera, svx_memory
     return map_end(map, done, error);
 }
 
-static bool check_cast(svx_map *map, const svx_cast_desc *desc, uint64_t rays, uint32_t *min_weight,
-                       hc_rows arrays[VG_RAY_ARRAYS])
+/* A checked svx_cast_desc. Starts zeroed. */
+typedef struct cast {
+    uint32_t min_weight;
+    hc_rows arrays[VG_RAY_ARRAYS];
+    vg_channel_outputs channels;
+    vg_hit_buffers hits;
+} cast;
+
+/* Whatever this returns, the call ends in end_cast. */
+static bool begin_cast(svx_map *map, const svx_cast_desc *desc, uint64_t rays, cast *job)
 {
     if (!check_input_struct(map_error(map), desc, sizeof *desc, "desc")) {
         return false;
@@ -47,21 +56,30 @@ static bool check_cast(svx_map *map, const svx_cast_desc *desc, uint64_t rays, u
                                     {&desc->normal, SVX_FORMAT_F32X3, "normal"},
                                     {&desc->color, SVX_FORMAT_RGB8, "color"},
                                     {0}};
-    return map_check_weight(map, desc->min_weight, min_weight) &&
-           check_outputs(map->base.device, outputs, rays, &arrays[VG_HIT_DEPTH]);
+    return map_check_weight(map, desc->min_weight, &job->min_weight) &&
+           check_outputs(map->base.device, outputs, rays, &job->arrays[VG_HIT_DEPTH]) &&
+           check_channel_outputs(map, desc->channels, rays, &job->channels) && map_settle(map) &&
+           vg_catch_hits(&map->grid, &job->channels, &job->arrays[VG_HIT_DEPTH],
+                         &job->arrays[VG_HIT_POSITION], &job->hits);
+}
+
+static svx_status end_cast(svx_map *map, cast *job, bool done, svx_error *error)
+{
+    return map_end(map,
+                   job->channels.wanted ? vg_read_hits(&map->grid, &job->channels, &job->hits, done)
+                                        : done,
+                   error);
 }
 
 static svx_status raycast(svx_map *map, const svx_camera *camera, const svx_cast_desc *desc,
                           svx_error *error)
 {
     vg_frustum frustum;
-    hc_rows arrays[VG_RAY_ARRAYS] = {0};
-    uint32_t min_weight = 0;
-    const bool done =
-        map_begin(map) && check_camera(map, camera, &frustum) &&
-        check_cast(map, desc, (uint64_t)camera->width * camera->height, &min_weight, arrays) &&
-        map_settle(map) && vg_cast_image(&map->outliner, &frustum, min_weight, arrays);
-    return map_end(map, done, error);
+    cast job = {0};
+    const bool done = map_begin(map) && check_camera(map, camera, &frustum) &&
+                      begin_cast(map, desc, (uint64_t)camera->width * camera->height, &job) &&
+                      vg_cast_image(&map->outliner, &frustum, job.min_weight, job.arrays);
+    return end_cast(map, &job, done, error);
 }
 
 static bool check_rays(hc_device *device, const svx_rays *rays, double *max_distance,
@@ -83,14 +101,14 @@ static bool check_rays(hc_device *device, const svx_rays *rays, double *max_dist
 static svx_status cast_rays(svx_map *map, const svx_rays *rays, const svx_cast_desc *desc,
                             svx_error *error)
 {
-    hc_rows arrays[VG_RAY_ARRAYS] = {0};
+    cast job = {0};
     double max_distance = 0;
-    uint32_t min_weight = 0;
-    const bool done =
-        map_begin(map) && check_rays(map->base.device, rays, &max_distance, arrays) &&
-        check_cast(map, desc, rays->origins.count, &min_weight, arrays) && map_settle(map) &&
-        vg_cast_rays(&map->outliner, (float)fmin(max_distance, VG_FAR_AWAY), min_weight, arrays);
-    return map_end(map, done, error);
+    const bool done = map_begin(map) &&
+                      check_rays(map->base.device, rays, &max_distance, job.arrays) &&
+                      begin_cast(map, desc, rays->origins.count, &job) &&
+                      vg_cast_rays(&map->outliner, (float)fmin(max_distance, VG_FAR_AWAY),
+                                   job.min_weight, job.arrays);
+    return end_cast(map, &job, done, error);
 }
 
 const svx_view_api view_table = {

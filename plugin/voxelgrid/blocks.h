@@ -21,6 +21,8 @@ enum {
     VG_COUNT_SHIFT = 3 * VG_CHANNEL_BITS,
     VG_MAX_COLOR_COUNT = 1023,
 
+    VG_MAX_CHANNELS = 8, /* of the host's own; see channels/channel.h */
+
     VG_KEY_BITS = 21,
     VG_KEY_BIAS = 1 << (VG_KEY_BITS - 1),
 
@@ -70,7 +72,12 @@ typedef struct vg_counters {
     vg_selection_counts selected;
 } vg_counters;
 
-enum { VG_INEXACT_GEOMETRY = 1, VG_INEXACT_COLOR = 2, VG_ALL_INEXACT = 3 };
+enum {
+    VG_INEXACT_GEOMETRY = 1,
+    VG_INEXACT_COLOR = 2,
+    VG_INEXACT_CHANNEL = 4, /* the first channel's; the others' follow */
+    VG_ALL_INEXACT = (VG_INEXACT_CHANNEL << VG_MAX_CHANNELS) - 1
+};
 
 /* Further bits of the table's shortage, for a batch that more rows would not help. */
 enum {
@@ -95,6 +102,8 @@ typedef struct vg_blocks {
     float units_per_metre;   /* of the TSDF sums */
     double voxels_per_metre; /* float would misplace a point far from the origin */
     double origin[3];        /* metres */
+    int32_t *channels;       /* by row */
+    uint32_t channel_words;  /* of a row; 0 in a map without channels */
 } vg_blocks;
 
 /* Ascends by z, then y, then x. */
@@ -118,6 +127,11 @@ HC_FN hc_key vg_key_at(const vg_blocks *blocks, uint64_t row)
     const int32_t *words = &blocks->table.keys[HC_TAG_WORDS * row];
     const hc_key key = {words[0], words[1], words[2]};
     return key;
+}
+
+HC_FN int32_t *vg_channel_row(const vg_blocks *blocks, uint32_t row)
+{
+    return blocks->channels + (size_t)row * blocks->channel_words;
 }
 
 HC_FN uint64_t vg_packed_key_at(const vg_blocks *blocks, uint64_t row)

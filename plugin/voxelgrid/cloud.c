@@ -2,13 +2,30 @@
 
 #include "plugin/voxelgrid/cloud_touch.h"
 
+static bool suits(const hc_buffer *buffer, size_t bytes)
+{
+    return bytes <= buffer->bytes && buffer->bytes / 4 <= bytes;
+}
+
 static bool fit(hc_device *device, hc_buffer *buffer, size_t bytes)
 {
-    if (bytes <= buffer->bytes && buffer->bytes / 4 <= bytes) {
+    if (suits(buffer, bytes)) {
         return true;
     }
     hc_release(device, buffer);
     return hc_allocate(device, buffer, HC_DEVICE, bytes + bytes / 8);
+}
+
+static bool load_values(vg_grid *grid, const vg_given_channels *given, hc_buffer *values)
+{
+    const size_t bytes = vg_values_bytes(grid, given);
+    if (bytes > 0 && !suits(values, bytes)) {
+        hc_release(grid->device, values);
+        if (!vg_allocate_values(grid->device, values, bytes + bytes / 8)) {
+            return false;
+        }
+    }
+    return vg_copy_values(grid, given, values->data);
 }
 
 bool vg_load_cloud(vg_grid *grid, const vg_input *input, const vg_camera *sensor, vg_cloud *cloud)
@@ -24,7 +41,8 @@ bool vg_load_cloud(vg_grid *grid, const vg_input *input, const vg_camera *sensor
     cloud->full_weight_range = input->weighting == VG_UNIFORM
                                    ? 0
                                    : (float)(input->full_weight_depth / grid->desc.voxel_size);
-    if (!fit(device, &cloud->rays, points * sizeof(vg_cloud_ray)) ||
+    if (!load_values(grid, &input->channels, &cloud->values) ||
+        !fit(device, &cloud->rays, points * sizeof(vg_cloud_ray)) ||
         !fit(device, &cloud->visits, (cloud->most_visits + points) * sizeof(vg_visit)) ||
         !fit(device, &cloud->sorted, cloud->most_visits * sizeof(uint32_t)) ||
         !hc_stage(device, arrays, 2)) {
@@ -47,4 +65,5 @@ void vg_cloud_clear(hc_device *device, vg_cloud *cloud)
     hc_release(device, &cloud->rays);
     hc_release(device, &cloud->visits);
     hc_release(device, &cloud->sorted);
+    hc_release(device, &cloud->values);
 }

@@ -15,6 +15,7 @@ typedef struct vg_cloud {
     bool has_color;
     float full_weight_range;        /* voxels; 0 for uniform weights */
     hc_buffer rays, visits, sorted; /* reused for the next cloud, if they are of about its size */
+    hc_buffer values;               /* for the channels; likewise */
 } vg_cloud;
 
 /* Takes all the memory that fusing needs. `sensor` is from vg_make_sensor. */

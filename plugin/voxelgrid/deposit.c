@@ -1,5 +1,6 @@
 #include "plugin/voxelgrid/deposit.h"
 
+#include "plugin/voxelgrid/channels/upkeep.h"
 #include "plugin/voxelgrid/deposit_kernels.h"
 #include "plugin/voxelgrid/erase.h"
 #include "plugin/voxelgrid/selection.h"
@@ -68,7 +69,8 @@ static bool check_distances(vg_grid *grid, vg_write_args *args, uint32_t count)
                                     "distance is NaN at a voxel whose weight is not 0"));
 }
 
-static bool write_reached(vg_grid *grid, vg_write_args *args, uint32_t count)
+static bool write_reached(vg_grid *grid, vg_write_args *args, uint32_t count,
+                          const vg_value_set *values)
 {
     const vg_placement in_place = {0};
     uint32_t distinct = 0;
@@ -85,17 +87,23 @@ static bool write_reached(vg_grid *grid, vg_write_args *args, uint32_t count)
     args->given.blocks = vg_grid_blocks(grid);
     args->revision = ++grid->revision;
     return HC_LAUNCH(grid->device, vg_write_block, args, count) &&
+           vg_write_channels(grid, &args->given.arrays[VG_KEYS], values) &&
            vg_erase_emptied(grid, args->revision - 1) && vg_write_inexact(grid, VG_ALL_INEXACT);
 }
 
-bool vg_write_blocks(vg_grid *grid, const hc_rows arrays[VG_LOOKUP_ARRAYS])
+bool vg_write_blocks(vg_grid *grid, const hc_rows arrays[VG_LOOKUP_ARRAYS],
+                     const vg_given_channels *channels)
 {
     const uint32_t count = (uint32_t)arrays[VG_KEYS].count;
     vg_write_args args = {0};
     hc_stand_ins stand_ins = {0};
+    hc_buffer values = {0};
     const bool written =
         count == 0 || (hc_reach_all(grid->device, &stand_ins, arrays, args.given.arrays,
                                     VG_LOOKUP_ARRAYS, VG_LOOKUP_ARRAYS) &&
-                       write_reached(grid, &args, count));
+                       vg_allocate_values(grid->device, &values, vg_values_bytes(grid, channels)) &&
+                       vg_copy_values(grid, channels, values.data) &&
+                       write_reached(grid, &args, count, values.data));
+    hc_release(grid->device, &values);
     return hc_stand_ins_finish(grid->device, &stand_ins, written);
 }

@@ -2,6 +2,7 @@
 #ifndef VOXELGRID_DEPOSIT_H
 #define VOXELGRID_DEPOSIT_H
 
+#include "plugin/voxelgrid/channels/values.h"
 #include "plugin/voxelgrid/placement.h"
 #include "plugin/voxelgrid/query.h"
 
@@ -11,7 +12,9 @@
 bool vg_claim_blocks(vg_grid *grid, const hc_rows *keys, const vg_placement *placement,
                      uint32_t rows_to_come, uint32_t *count);
 
-/* Replaces the blocks at VG_KEYS by the voxel arrays, of which colour may be left out. */
-bool vg_write_blocks(vg_grid *grid, const hc_rows arrays[VG_LOOKUP_ARRAYS]);
+/* Replaces the blocks at VG_KEYS by the voxel arrays, of which colour and channels may be left out.
+ */
+bool vg_write_blocks(vg_grid *grid, const hc_rows arrays[VG_LOOKUP_ARRAYS],
+                     const vg_given_channels *channels);
 
 #endif

@@ -138,6 +138,9 @@ HC_FN void vg_wipe(const vg_wipe_args *args, uint32_t index)
     HC_FOR_SLOTS (slot, VG_VOXELS) {
         vg_store_voxel(blocks, row, hc_slot_item(slot), nothing);
     }
+    HC_FOR_ITEMS (i, blocks->channel_words) {
+        vg_channel_row(blocks, row)[i] = 0;
+    }
     if (hc_is_leader()) {
         vg_block_state *state = &blocks->states[row];
         const vg_removal removal = {vg_key_at(blocks, row), state->has_had_piece, state->born,

@@ -1,5 +1,6 @@
 #include "plugin/voxelgrid/forget.h"
 
+#include "plugin/voxelgrid/channels/upkeep.h"
 #include "plugin/voxelgrid/erase.h"
 #include "plugin/voxelgrid/forget_kernels.h"
 
@@ -13,5 +14,6 @@ bool vg_forget(vg_grid *grid, double factor)
     const vg_forget_args args = {vg_grid_blocks(grid), (uint64_t)ceil(factor * 0x1p32),
                                  ++grid->revision};
     return HC_LAUNCH(grid->device, vg_forget_block, &args, args.blocks.table.capacity) &&
+           vg_forget_channels(grid, args.factor, args.revision) &&
            (may_empty_blocks ? vg_erase_emptied(grid, args.revision - 1) : hc_finish(grid->device));
 }

@@ -99,6 +99,7 @@ enum {
     VG_BLOCKS_TOUCHED = VG_PIXEL_KINDS,
     VG_BLOCKS_NEW,
     VG_BLOCKS_EMPTIED, /* by the whole batch, counted for its first frame */
+    VG_CHANNELS_CUT,   /* a bit for each that was given a value beyond its range */
     VG_IDLE_ROWS,      /* of the grid: in use, but not active */
     VG_INEXACT,        /* the grid's VG_INEXACT_* bits */
     VG_SHORTAGE,       /* the table's; if it is not zero, the frame changed nothing */

@@ -11,10 +11,21 @@ enum {
     INDEX_BYTES = 160 /* for each row beside its voxels, at most */
 };
 
+/* The table's buffers leave no gap. */
+static int channel_buffer(const vg_grid_desc *desc)
+{
+    return desc->has_color ? COLOR + 1 : COLOR;
+}
+
+static uint32_t channel_bytes(const vg_grid_desc *desc)
+{
+    return vg_channel_words(&desc->channels) * (uint32_t)sizeof(int32_t);
+}
+
 size_t vg_block_bytes(const vg_grid_desc *desc)
 {
     return sizeof(vg_tsdf_block) + sizeof(vg_weight_block) +
-           (desc->has_color ? sizeof(vg_color_block) : 0);
+           (desc->has_color ? sizeof(vg_color_block) : 0) + channel_bytes(desc);
 }
 
 typedef struct row_limit {
@@ -56,7 +67,8 @@ static bool set_limits(hc_device *device, const vg_grid_desc *desc, hc_table_des
     table->max_capacity = most.rows;
     table->limit_name = most.name;
     table->resident_rows = (uint32_t)HC_MIN(resident.rows, most.rows);
-    table->spilling_buffers = desc->may_page ? 1 << TSDF | 1 << WEIGHT | 1 << COLOR : 0;
+    table->spilling_buffers =
+        desc->may_page ? 1U << TSDF | 1U << WEIGHT | 1U << COLOR | 1U << channel_buffer(desc) : 0;
     return true;
 }
 
@@ -70,6 +82,7 @@ bool vg_grid_create(vg_grid *grid, hc_device *device, const vg_grid_desc *desc)
                                            [COLOR] = desc->has_color ? sizeof(vg_color_block) : 0},
                            .capacity = desc->initial_blocks,
                            .growth_divisor = GROWTH_DIVISOR};
+    table.value_bytes[channel_buffer(desc)] = channel_bytes(desc);
     bool created =
         set_limits(device, desc, &table) && hc_table_create(&grid->table, device, &table) &&
         hc_table_expose(&grid->table) &&
@@ -136,7 +149,8 @@ bool vg_read_inexact(vg_grid *grid, uint32_t *inexact)
 
 bool vg_write_inexact(vg_grid *grid, uint32_t inexact)
 {
-    inexact &= grid->desc.has_color ? VG_ALL_INEXACT : VG_INEXACT_GEOMETRY;
+    inexact &= ((uint32_t)VG_INEXACT_CHANNEL << grid->desc.channels.count) - 1;
+    inexact &= grid->desc.has_color ? VG_ALL_INEXACT : ~(uint32_t)VG_INEXACT_COLOR;
     return hc_copy(grid->device, inexact_word(grid), &inexact, sizeof inexact);
 }
 
@@ -148,7 +162,7 @@ vg_blocks vg_grid_blocks(const vg_grid *grid)
                        .states = values[STATES].data,
                        .tsdf = values[TSDF].data,
                        .weight = values[WEIGHT].data,
-                       .color = values[COLOR].data,
+                       .color = grid->desc.has_color ? values[COLOR].data : NULL,
                        .work = values[WORK].data,
                        .page_revisions = grid->page_revisions.data,
                        .counters = grid->counters.data,
@@ -159,5 +173,7 @@ vg_blocks vg_grid_blocks(const vg_grid *grid)
                        .truncation = truncation,
                        .units_per_metre = VG_TRUNCATION_UNITS / truncation,
                        .voxels_per_metre = 1 / grid->desc.voxel_size,
-                       .origin = VG_ORIGIN_OF(&grid->desc)};
+                       .origin = VG_ORIGIN_OF(&grid->desc),
+                       .channels = values[channel_buffer(&grid->desc)].data,
+                       .channel_words = vg_channel_words(&grid->desc.channels)};
 }

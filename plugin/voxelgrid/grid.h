@@ -3,7 +3,7 @@
 #define VOXELGRID_GRID_H
 
 #include "hashcore/table.h"
-#include "plugin/voxelgrid/blocks.h"
+#include "plugin/voxelgrid/channels/channel.h"
 #include "plugin/voxelgrid/removals.h"
 
 enum { VG_ANSWER_BYTES = 64 };
@@ -16,6 +16,7 @@ typedef struct vg_grid_desc {
     double origin[3];  /* metres */
     bool has_color, carves;
     uint32_t max_weight; /* below VG_MAX_WEIGHT; 0 for no cap */
+    vg_channel_set channels;
 
     bool may_page;
     uint64_t initial_blocks, max_blocks, budget_bytes, max_host_bytes; /* 0 for the default */

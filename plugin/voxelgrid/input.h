@@ -4,6 +4,7 @@
 #define VOXELGRID_INPUT_H
 
 #include "plugin/voxelgrid/camera.h"
+#include "plugin/voxelgrid/channels/values.h"
 
 typedef enum vg_weighting { VG_UNIFORM, VG_BY_DISTANCE, VG_BY_ANGLE } vg_weighting;
 
@@ -19,6 +20,7 @@ typedef struct vg_input {
     double depth_scale; /* units a metre */
     vg_weighting weighting;
     double full_weight_depth; /* metres */
+    vg_given_channels channels;
 } vg_input;
 
 /* Bytes from the low end: red, green, blue, 1. */

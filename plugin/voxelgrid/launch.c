@@ -1,6 +1,8 @@
 #include "plugin/voxelgrid/launch.h"
 
 #include "plugin/voxelgrid/carve.h"
+#include "plugin/voxelgrid/channels/fusion.h"
+#include "plugin/voxelgrid/channels/upkeep.h"
 #include "plugin/voxelgrid/conclude.h"
 #include "plugin/voxelgrid/pager.h"
 #include "plugin/voxelgrid/touch.h"
@@ -8,6 +10,7 @@
 
 typedef struct plan {
     const vg_grid *grid;
+    const vg_ring *ring;
     const vg_launch *launch;
     vg_claims claims;
     vg_batch batch;
@@ -71,7 +74,20 @@ static bool carve(const plan *job)
                                 job->step};
     return HC_LAUNCH_EACH(device, vg_list_in_view, &args) &&
            HC_LAUNCH_COUNTED(device, vg_carve, &args, &blocks->counters->in_view,
-                             blocks->table.capacity);
+                             blocks->table.capacity) &&
+           vg_carve_channels(job->grid, job->step.revision);
+}
+
+static bool change_channels(const plan *job, vg_change change)
+{
+    const vg_cloud *cloud = job->launch->cloud;
+    const vg_channel_batch batch = {.batch = job->batch,
+                                    .cloud = cloud,
+                                    .values = cloud ? cloud->values.data : job->ring->values.data,
+                                    .slot_bytes = cloud ? 0 : job->ring->value_bytes,
+                                    .with_values = job->launch->with_values,
+                                    .work = job->work};
+    return vg_change_channels(job->grid, &batch, change);
 }
 
 static bool fuse(const plan *job)
@@ -105,10 +121,15 @@ static bool withdraw(plan *job, vg_pass pass)
 static bool change_voxels(plan *job)
 {
     const vg_action action = job->launch->action;
-    return page_in(job) &&
-           (action == VG_FUSE     ? fuse(job)
-            : action == VG_REMOVE ? withdraw(job, VG_SUBTRACT) && withdraw(job, VG_UNDO_MISFIT)
-                                  : withdraw(job, VG_UNDO));
+    if (!page_in(job)) {
+        return false;
+    }
+    if (action == VG_REMOVE) {
+        return withdraw(job, VG_SUBTRACT) && change_channels(job, VG_TRY_TAKING) &&
+               change_channels(job, VG_TAKE) && withdraw(job, VG_UNDO_MISFIT);
+    }
+    return action == VG_FUSE ? change_channels(job, VG_ADD) && fuse(job)
+                             : change_channels(job, VG_PUT_BACK) && withdraw(job, VG_UNDO);
 }
 
 bool vg_launch_batch(vg_grid *grid, const vg_ring *ring, const vg_launch *launch)
@@ -122,6 +143,7 @@ bool vg_launch_batch(vg_grid *grid, const vg_ring *ring, const vg_launch *launch
     const uint32_t most_blocks = launch->cloud ? launch->cloud->most_visits : UINT32_MAX;
     plan job = {
         .grid = grid,
+        .ring = ring,
         .launch = launch,
         .claims = {blocks, launch->roll, launch->roll_limit},
         .batch = batch,

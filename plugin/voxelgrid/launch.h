@@ -17,9 +17,10 @@ typedef struct vg_launch {
     uint64_t first;        /* the number of the first frame, which gives its slot */
     uint32_t size;         /* frames; 1 for a cloud, and in a grid that carves */
     bool all_plain;
-    float max_depth;   /* metres; of the first frame */
-    uint64_t revision; /* of the grid once the batch is in */
-    vg_roll *roll;     /* these two as in vg_claims */
+    uint32_t with_values; /* a bit for each frame that has any for the channels */
+    float max_depth;      /* metres; of the first frame */
+    uint64_t revision;    /* of the grid once the batch is in */
+    vg_roll *roll;        /* these two as in vg_claims */
     uint32_t roll_limit;
 } vg_launch;
 

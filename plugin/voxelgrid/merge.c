@@ -1,5 +1,6 @@
 #include "plugin/voxelgrid/merge.h"
 
+#include "plugin/voxelgrid/channels/merging.h"
 #include "plugin/voxelgrid/deposit.h"
 #include "plugin/voxelgrid/erase.h"
 #include "plugin/voxelgrid/parcel.h"
@@ -63,6 +64,9 @@ static bool check_settings(const vg_grid_desc *target, const vg_grid_desc *sourc
     if (source->has_color && !target->has_color) {
         return hc_fail(error, HC_BAD_ARGUMENT,
                        "the source has color, but the map was made with SVX_MAP_NO_COLOR");
+    }
+    if (!vg_check_matching(&target->channels, &source->channels, error)) {
+        return false;
     }
     if (fmax(ratio, 1 / ratio) > VG_MAX_VOXEL_RATIO * rounding) {
         return hc_fail(error, HC_BAD_ARGUMENT,
@@ -133,8 +137,12 @@ static bool add(vg_grid *target, const contents *source, const vg_placement *pla
     }
     const vg_merge_args args = {vg_grid_blocks(target), vg_grid_blocks(source->grid), *placement,
                                 ++target->revision};
-    inexact |= placement->resamples ? VG_ALL_INEXACT : source->inexact;
+    inexact |= placement->resamples
+                   ? VG_ALL_INEXACT
+                   : vg_matched_inexact(&target->desc.channels, &source->grid->desc.channels,
+                                        source->inexact);
     return vg_write_inexact(target, inexact) &&
+           vg_merge_channels(target, source->grid, placement, count) &&
            (placement->resamples ? HC_LAUNCH(target->device, vg_resample_block, &args, count) &&
                                        vg_free_inactive_rows(target)
                                  : HC_LAUNCH(target->device, vg_add_block, &args, count)) &&

@@ -31,11 +31,11 @@ bool vg_extract_mesh(vg_mesher *mesher, const vg_mesh_request *request,
     return done;
 }
 
-bool vg_stream_start(vg_grid *grid, uint32_t min_weight, size_t scratch_bytes,
+bool vg_stream_start(vg_grid *grid, const vg_mesh_request *request, size_t scratch_bytes,
                      vg_mesh_stream *stream)
 {
     *stream = (vg_mesh_stream){
-        .min_weight = min_weight, .scratch_bytes = scratch_bytes, .revision = grid->revision};
+        .request = *request, .scratch_bytes = scratch_bytes, .revision = grid->revision};
     const vg_filter filter = vg_every_block();
     const bool listed = vg_list(grid, &filter, &stream->keys);
     stream->count = (uint32_t)(stream->keys.bytes / sizeof(hc_key));
@@ -57,7 +57,7 @@ static bool try_part(const vg_mesh_stream *stream, uint32_t blocks, vg_mesh_job 
 
 bool vg_stream_next(vg_grid *grid, vg_mesh_stream *stream, hc_buffer arrays[VG_MESH_ARRAYS])
 {
-    vg_mesh_job job = {.grid = grid, .request = {VG_AS_PIECES, stream->min_weight, 0}};
+    vg_mesh_job job = {.grid = grid, .request = stream->request};
     bool done = true;
     for (bool fits = stream->done == stream->count; done && !fits;) {
         const uint32_t blocks = MIN(stream->step, stream->count - stream->done);

@@ -1,5 +1,6 @@
 #include "plugin/voxelgrid/mesh_job.h"
 
+#include "plugin/voxelgrid/channels/reading.h"
 #include "plugin/voxelgrid/query.h"
 
 #include <glib.h>
@@ -38,7 +39,14 @@ static size_t array_bytes(const vg_mesh_job *job, int array)
 {
     const vg_mesh_totals *totals = &job->totals;
     const vg_mesh_form form = job->request.form;
-    const size_t bytes[VG_MESH_ARRAYS] = {
+    if (array >= VG_VERTEX_CHANNELS) {
+        const int channel = array - VG_VERTEX_CHANNELS;
+        return job->request.channels >> channel & 1
+                   ? totals->vertices *
+                         vg_channel_output_bytes(&job->grid->desc.channels.items[channel])
+                   : 0;
+    }
+    const size_t bytes[VG_VERTEX_CHANNELS] = {
         [VG_POSITIONS] = totals->vertices * 3 * sizeof(float),
         [VG_NORMALS] = totals->vertices * 3 * sizeof(float),
         [VG_COLORS] = job->grid->desc.has_color ? totals->vertices * 3 : 0,
@@ -55,6 +63,23 @@ size_t vg_mesh_job_output_bytes(const vg_mesh_job *job)
         bytes += array_bytes(job, i);
     }
     return bytes;
+}
+
+static bool read_channels(const vg_mesh_job *job, hc_buffer arrays[VG_MESH_ARRAYS])
+{
+    vg_grid *grid = job->grid;
+    vg_channel_outputs outputs = {.wanted = job->request.channels};
+    HC_FOR_BITS (i, outputs.wanted) {
+        hc_buffer *array = &arrays[VG_VERTEX_CHANNELS + i];
+        if (!vg_grid_allocate(grid, array, array_bytes(job, VG_VERTEX_CHANNELS + i))) {
+            return false;
+        }
+        outputs.items[i] =
+            hc_packed_rows(array, vg_channel_output_bytes(&grid->desc.channels.items[i]));
+    }
+    const vg_places vertices = {.kind = VG_AT_POINTS,
+                                .array = hc_packed_rows(&arrays[VG_POSITIONS], 3 * sizeof(float))};
+    return vg_read_channels(grid, &vertices, &outputs);
 }
 
 bool vg_mesh_job_emit(const vg_mesh_job *job, hc_buffer arrays[VG_MESH_ARRAYS])
@@ -89,7 +114,7 @@ bool vg_mesh_job_emit(const vg_mesh_job *job, hc_buffer arrays[VG_MESH_ARRAYS])
            (totals->vanished == 0 ||
             vg_unpack_keys(device, args.order + count, totals->vanished, &arrays[VG_VANISHED]));
     hc_release(device, &starts);
-    return done && hc_finish(device);
+    return done && read_channels(job, arrays) && hc_finish(device);
 }
 
 void vg_mesh_job_clear(vg_mesh_job *job)

@@ -87,6 +87,19 @@ HC_FN void vg_swap_voxels(const vg_blocks *blocks, uint32_t cold, uint32_t hot, 
         vg_store_voxel(blocks, cold, index, vg_load_voxel(blocks, hot, index));
         vg_store_voxel(blocks, hot, index, coming[slot]);
     }
+    for (uint32_t first = 0; first < blocks->channel_words; first += VG_VOXELS) {
+        int32_t *cold_words = vg_channel_row(blocks, cold) + first;
+        int32_t *hot_words = vg_channel_row(blocks, hot) + first;
+        int32_t words[VG_VOXEL_SLOTS];
+        HC_FOR_SLOTS (slot, VG_VOXELS) {
+            words[slot] = fetch ? cold_words[hc_slot_item(slot)] : 0;
+        }
+        HC_FOR_SLOTS (slot, VG_VOXELS) {
+            const int index = hc_slot_item(slot);
+            cold_words[index] = hot_words[index];
+            hot_words[index] = words[slot];
+        }
+    }
 }
 
 HC_FN void vg_page_in(const vg_page_args *args, uint32_t group)

@@ -1,20 +1,49 @@
 #include "plugin/voxelgrid/parcel.h"
 
+#include "plugin/voxelgrid/channels/upkeep.h"
 #include "plugin/voxelgrid/deposit.h"
 #include "plugin/voxelgrid/parcel_kernels.h"
 
 #include <glib.h>
 
+enum {
+    MOST_PARCEL_BLOCKS = 256,    /* these two are part of the file format */
+    MOST_PARCEL_BYTES = 2 << 20, /* unless one block is larger */
+    MOST_SHIPMENT_BYTES = 30 * 1000 * 1000
+};
+
+static size_t packed_bytes(const vg_grid_desc *desc)
+{
+    return vg_block_bytes(desc) + sizeof(hc_key);
+}
+
+uint32_t vg_parcel_blocks(const vg_grid_desc *desc)
+{
+    return (uint32_t)CLAMP(MOST_PARCEL_BYTES / packed_bytes(desc), 1, MOST_PARCEL_BLOCKS);
+}
+
+/* Of a shipment's first `blocks`. */
+static size_t bytes_of(const vg_shipment *shipment, uint32_t blocks)
+{
+    return blocks / shipment->parcel_blocks * shipment->parcel_stride +
+           blocks % shipment->parcel_blocks * shipment->block_bytes;
+}
+
 bool vg_shipment_start(vg_grid *grid, uint32_t total, vg_shipment *shipment)
 {
     hc_device *device = grid->device;
+    const uint32_t each = vg_parcel_blocks(&grid->desc);
+    const uint32_t stride =
+        hc_divide_up(each * (uint32_t)packed_bytes(&grid->desc), HC_CACHE_LINE) * HC_CACHE_LINE;
     /* Two for each thread even out their work. */
-    const uint32_t blocks =
-        MIN(MIN(2 * device->threads, VG_MOST_PARCELS) * VG_PARCEL_BLOCKS, total);
-    *shipment = (vg_shipment){.block_bytes = vg_block_bytes(&grid->desc) + sizeof(hc_key),
-                              .most_parcels = hc_divide_up(blocks, VG_PARCEL_BLOCKS),
+    const uint32_t parcels = MIN(2 * device->threads, MOST_SHIPMENT_BYTES / stride);
+    const uint32_t blocks = MIN(MIN(parcels, VG_MOST_PARCELS) * each, total);
+    *shipment = (vg_shipment){.block_bytes = packed_bytes(&grid->desc),
+                              .parcel_blocks = each,
+                              .parcel_stride = stride,
+                              .most_parcels = hc_divide_up(blocks, each),
                               .total = total};
-    return hc_allocate(device, &shipment->bytes, HC_HOST, blocks * shipment->block_bytes) &&
+    return hc_allocate(device, &shipment->bytes, HC_HOST, bytes_of(shipment, blocks)) &&
            hc_allocate(device, &shipment->keys, HC_HOST, blocks * sizeof(hc_key));
 }
 
@@ -28,16 +57,16 @@ uint32_t vg_shipment_next(vg_shipment *shipment)
 {
     shipment->done += shipment->blocks;
     shipment->blocks =
-        MIN(shipment->total - shipment->done, shipment->most_parcels * VG_PARCEL_BLOCKS);
-    return hc_divide_up(shipment->blocks, VG_PARCEL_BLOCKS);
+        MIN(shipment->total - shipment->done, shipment->most_parcels * shipment->parcel_blocks);
+    return hc_divide_up(shipment->blocks, shipment->parcel_blocks);
 }
 
 hc_buffer vg_parcel(const vg_shipment *shipment, uint32_t index)
 {
-    const size_t first = (size_t)index * VG_PARCEL_BLOCKS;
-    return (hc_buffer){(char *)shipment->bytes.data + first * shipment->block_bytes,
-                       MIN(shipment->blocks - first, VG_PARCEL_BLOCKS) * shipment->block_bytes,
-                       HC_HOST};
+    const size_t first = (size_t)index * shipment->parcel_blocks;
+    return (hc_buffer){
+        (char *)shipment->bytes.data + index * shipment->parcel_stride,
+        MIN(shipment->blocks - first, shipment->parcel_blocks) * shipment->block_bytes, HC_HOST};
 }
 
 static hc_rows rows_of(const hc_buffer *buffer, uint32_t count, size_t bytes)
@@ -48,12 +77,12 @@ static hc_rows rows_of(const hc_buffer *buffer, uint32_t count, size_t bytes)
 bool vg_pack(vg_grid *grid, const hc_buffer *keys, const vg_shipment *shipment)
 {
     hc_stand_ins stand_ins = {0};
-    hc_rows parcels = rows_of(&shipment->bytes, shipment->blocks, shipment->block_bytes);
+    hc_rows parcels = rows_of(&shipment->bytes, 1, bytes_of(shipment, shipment->blocks));
     const bool reached = hc_reach(grid->device, &stand_ins, &parcels, HC_OUTPUT);
     const vg_parcel_args args = {.blocks = vg_grid_blocks(grid),
                                  .keys = (const hc_key *)keys->data + shipment->done,
                                  .parcels = parcels.data,
-                                 .block_bytes = shipment->block_bytes,
+                                 .layout = *shipment,
                                  .count = shipment->blocks};
     return hc_stand_ins_finish(grid->device, &stand_ins,
                                reached &&
@@ -69,11 +98,11 @@ static bool is_in_range(int32_t word)
 static bool gather_keys(vg_shipment *shipment, hc_error *error)
 {
     hc_key *keys = shipment->keys.data;
-    for (uint32_t i = 0; i * VG_PARCEL_BLOCKS < shipment->blocks; i++) {
+    for (uint32_t i = 0; i * shipment->parcel_blocks < shipment->blocks; i++) {
         const hc_buffer parcel = vg_parcel(shipment, i);
         const size_t bytes = parcel.bytes / shipment->block_bytes * sizeof *keys;
-        memcpy(keys + (size_t)i * VG_PARCEL_BLOCKS, (char *)parcel.data + parcel.bytes - bytes,
-               bytes);
+        memcpy(keys + (size_t)i * shipment->parcel_blocks,
+               (char *)parcel.data + parcel.bytes - bytes, bytes);
     }
     for (const hc_key *key = keys; key < keys + shipment->blocks; key++) {
         if (!is_in_range(key->x) || !is_in_range(key->y) || !is_in_range(key->z)) {
@@ -99,11 +128,11 @@ static bool unpack_reached(vg_grid *grid, const vg_shipment *shipment, const hc_
                          &count)) {
         return false;
     }
-    const vg_parcel_args args = {vg_grid_blocks(grid),  keys->data, parcels,
-                                 shipment->block_bytes, count,      ++grid->revision,
-                                 vg_grid_ask(grid)};
+    const vg_parcel_args args = {vg_grid_blocks(grid), keys->data,       parcels, *shipment, count,
+                                 ++grid->revision,     vg_grid_ask(grid)};
     uint32_t faults = 0;
     return args.faults && HC_LAUNCH(grid->device, vg_unpack_block, &args, count) &&
+           vg_check_channel_rows(grid, count, args.faults, VG_UNSOUND_VOXEL) &&
            vg_grid_answer(grid, &faults, sizeof faults) &&
            (!faults ||
             hc_fail(&grid->device->error, HC_BAD_FORMAT, "%s",
@@ -116,7 +145,7 @@ bool vg_unpack(vg_grid *grid, vg_shipment *shipment)
     hc_device *device = grid->device;
     hc_stand_ins stand_ins = {0};
     hc_rows keys = rows_of(&shipment->keys, shipment->blocks, sizeof(hc_key));
-    hc_rows parcels = rows_of(&shipment->bytes, shipment->blocks, shipment->block_bytes);
+    hc_rows parcels = rows_of(&shipment->bytes, 1, bytes_of(shipment, shipment->blocks));
     const bool unpacked = gather_keys(shipment, &device->error) &&
                           hc_reach(device, &stand_ins, &keys, HC_INPUT) &&
                           hc_reach(device, &stand_ins, &parcels, HC_INPUT) &&

@@ -1,18 +1,23 @@
 /* Blocks on their way between a grid and a file or another device, in parcels of host memory.
  *
- * A parcel holds VG_PARCEL_BLOCKS blocks, or the last ones, by ascending key: all their TSDF sums,
- * then weights, colours if the grid has them, and keys. A file stores parcels as they are. */
+ * A parcel holds vg_parcel_blocks blocks, or the last ones, by ascending key: all their TSDF sums,
+ * then weights, colours and channels if the grid has them, and keys. A file stores parcels as they
+ * are. */
 #ifndef VOXELGRID_PARCEL_H
 #define VOXELGRID_PARCEL_H
 
 #include "plugin/voxelgrid/grid.h"
 
-enum { VG_PARCEL_BLOCKS = 256, VG_MOST_PARCELS = 16 /* of a shipment: 29 MB */ };
+enum { VG_MOST_PARCELS = 16 }; /* of a shipment */
+
+uint32_t vg_parcel_blocks(const vg_grid_desc *desc);
 
 /* Some parcels, one after another. They are moved together, and can be compressed side by side. */
 typedef struct vg_shipment {
     hc_buffer bytes, keys;
-    size_t block_bytes;    /* its key included */
+    size_t block_bytes; /* its key included */
+    uint32_t parcel_blocks;
+    size_t parcel_stride;  /* bytes; keeps each aligned */
     uint32_t most_parcels; /* at a time */
     uint32_t total, done;  /* blocks: in all, and of the earlier shipments */
     uint32_t blocks;       /* in this one */

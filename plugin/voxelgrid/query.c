@@ -1,5 +1,6 @@
 #include "plugin/voxelgrid/query.h"
 
+#include "plugin/voxelgrid/channels/upkeep.h"
 #include "plugin/voxelgrid/query_kernels.h"
 
 vg_filter vg_every_block(void)
@@ -89,5 +90,5 @@ bool vg_digest(vg_grid *grid, uint64_t *digest)
     const vg_digest_args args = {vg_grid_blocks(grid), vg_grid_ask(grid)};
     return args.digest &&
            HC_LAUNCH(grid->device, vg_digest_blocks, &args, args.blocks.table.capacity) &&
-           vg_grid_answer(grid, digest, sizeof *digest);
+           vg_digest_channels(grid, args.digest) && vg_grid_answer(grid, digest, sizeof *digest);
 }

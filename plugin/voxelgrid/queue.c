@@ -6,8 +6,9 @@
 #include <glib.h>
 
 enum {
-    UNCHECKED_GROWTH =
-        1 << 14,       /* rows; before a grid grows by more, the frames' sizes are checked */
+    /* Before a grid grows by more rows or bytes, the frames' sizes are checked. */
+    UNCHECKED_GROWTH = 1 << 14,
+    UNCHECKED_BYTES = 128 << 20,
     IDLE_DIVISOR = 32, /* this share of the rows may be idle, beside those of some frames */
     IDLE_FRAMES = 2,
     RECOVERY_FRAMES = 32 /* after so many, a batch may be one frame larger again */
@@ -42,6 +43,7 @@ static vg_launch launch_of(vg_queue *queue, uint64_t first, uint32_t size)
                         .revision = queue->grid->revision - (queue->submitted - first - size)};
     for (uint32_t i = 0; i < size; i++) {
         launch.all_plain &= vg_queue_outcome(queue, first + i)->is_plain;
+        launch.with_values |= (uint32_t)(vg_queue_outcome(queue, first + i)->channels != 0) << i;
     }
     return launch;
 }
@@ -63,7 +65,8 @@ static bool launch_batch(vg_queue *queue, uint32_t most)
 {
     const uint64_t first = queue->launched++;
     vg_outcome *outcome = vg_queue_outcome(queue, first);
-    while (queue->launched < MIN(first + most, queue->submitted) &&
+    const bool alone = outcome->action == VG_REMOVE && queue->grid->desc.channels.count > 0;
+    while (!alone && queue->launched < MIN(first + most, queue->submitted) &&
            can_share_batch(outcome, vg_queue_outcome(queue, queue->launched))) {
         queue->launched++;
     }
@@ -188,7 +191,9 @@ static bool find_room(vg_queue *queue, uint32_t shortage, uint32_t capacity)
     for (uint64_t frame = queue->settled; frame < queue->submitted; frame++) {
         unchecked |= vg_queue_outcome(queue, frame)->may_be_huge;
     }
-    if (unchecked && table->view.capacity + hc_table_step(table) - capacity > UNCHECKED_GROWTH) {
+    const size_t growth = table->view.capacity + hc_table_step(table) - capacity;
+    if (unchecked && (growth > UNCHECKED_GROWTH ||
+                      growth * vg_block_bytes(&queue->grid->desc) > UNCHECKED_BYTES)) {
         return find_huge_frames(queue) && vg_free_inactive_rows(queue->grid);
     }
     return hc_table_relieve(table, shortage, 0);

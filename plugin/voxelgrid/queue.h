@@ -19,6 +19,7 @@ typedef struct vg_outcome {
     vg_receipt receipt;
     vg_action action;
     const vg_cloud *cloud; /* NULL for a frame */
+    uint32_t channels;     /* a bit for each that it has values for */
     bool is_plain;
     bool may_be_huge; /* it has yet to be shown to touch few enough blocks */
     bool is_huge;

@@ -4,6 +4,7 @@
 
 /* A batch whose pixels fit in the last cache level fuses fastest. */
 #define BATCH_BYTES ((size_t)20 << 20)
+#define MOST_BATCH_VALUE_BYTES ((size_t)128 << 20) /* whatever batch the host asks for */
 
 enum {
     LEADING_PIXELS = 16, /* before a slot's image: a cache line that ends in VG_OUTSIDE */
@@ -12,8 +13,8 @@ enum {
 
 void vg_ring_clear(hc_device *device, vg_ring *ring)
 {
-    hc_buffer *buffers[] = {&ring->pixels,  &ring->cells,    &ring->frames,
-                            &ring->tallies, &ring->receipts, &ring->corners};
+    hc_buffer *buffers[] = {&ring->pixels,   &ring->cells,   &ring->frames, &ring->tallies,
+                            &ring->receipts, &ring->corners, &ring->values};
     for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++) {
         hc_release(device, buffers[i]);
     }
@@ -25,18 +26,21 @@ static size_t slot_pixels(uint32_t patches)
     return (size_t)patches * VG_PATCH_WIDTH * VG_PATCH_HEIGHT + LEADING_PIXELS;
 }
 
-bool vg_ring_resize(hc_device *device, vg_ring *ring, uint32_t patches_per_slot,
+bool vg_ring_resize(hc_device *device, vg_ring *ring, uint32_t patches_per_slot, size_t value_bytes,
                     uint32_t batch_size)
 {
     vg_ring_clear(device, ring);
     const size_t pixels = slot_pixels(patches_per_slot);
     const size_t fitting = CLAMP(BATCH_BYTES / (pixels * sizeof(vg_pixel)), 1, VG_MAX_BATCH);
-    ring->batch_size = batch_size ? batch_size : (uint32_t)fitting;
+    const size_t most = MAX(MOST_BATCH_VALUE_BYTES / MAX(value_bytes, 1), 1);
+    ring->batch_size = (uint32_t)MIN(batch_size ? batch_size : fitting, most);
     /* While a GPU fuses one batch, the host fills the next. Re-posing holds two frames. */
     ring->slots = device->target == HC_CUDA ? 2 * ring->batch_size : MAX(ring->batch_size, 2);
     ring->patches_per_slot = patches_per_slot;
+    ring->value_bytes = value_bytes;
     const size_t slots = ring->slots;
-    if (!hc_allocate(device, &ring->pixels, HC_DEVICE, slots * pixels * sizeof(vg_pixel)) ||
+    if (!vg_allocate_values(device, &ring->values, slots * value_bytes) ||
+        !hc_allocate(device, &ring->pixels, HC_DEVICE, slots * pixels * sizeof(vg_pixel)) ||
         !hc_allocate(device, &ring->cells, HC_DEVICE,
                      slots * patches_per_slot * VG_PATCH_CELLS * sizeof(vg_cell)) ||
         !hc_allocate(device, &ring->frames, HC_DEVICE, slots * sizeof(vg_frame)) ||
@@ -81,5 +85,8 @@ bool vg_ring_fill(vg_grid *grid, vg_ring *ring, uint64_t number, const vg_input 
     if (filled && has_lens) {
         ring->cornered[slot] = *frame;
     }
-    return filled;
+    return filled &&
+           (!input->channels.present ||
+            vg_copy_values(grid, &input->channels,
+                           (void *)((char *)ring->values.data + slot * ring->value_bytes)));
 }

@@ -10,12 +10,14 @@ typedef struct vg_ring {
     uint32_t batch_size, slots;
     uint32_t patches_per_slot;
     hc_buffer pixels, cells, frames, tallies, receipts;
+    size_t value_bytes;                  /* of a slot */
+    hc_buffer values;                    /* for the channels */
     hc_buffer corners;                   /* allocated for the first frame with a lens */
     vg_frame cornered[2 * VG_MAX_BATCH]; /* the frame whose corners a slot holds */
 } vg_ring;
 
-/* Forgets all frames. `batch_size` may be 0, to choose by the number of patches. */
-bool vg_ring_resize(hc_device *device, vg_ring *ring, uint32_t patches_per_slot,
+/* Forgets all frames. `batch_size` may be 0, to choose by the size of a slot. */
+bool vg_ring_resize(hc_device *device, vg_ring *ring, uint32_t patches_per_slot, size_t value_bytes,
                     uint32_t batch_size);
 void vg_ring_clear(hc_device *device, vg_ring *ring);
 

@@ -17,7 +17,15 @@ typedef struct signature {
 /* The line endings show a transfer that took the file for text. */
 static const signature current = {"\x89SVX\r\n\x1A\n", VG_FILE_FORMAT};
 
-enum { HAS_COLOR = 1, CARVES = 2, INEXACT_SHIFT = 2, ALL_FLAGS = 15 };
+enum {
+    HAS_COLOR = 1,
+    CARVES = 2,
+    INEXACT_SHIFT = 2,
+    INEXACT_BITS = VG_INEXACT_GEOMETRY | VG_INEXACT_COLOR,
+    HAS_CHANNELS = 32,
+    FLAGS_OF_FORMAT_1 = 15,
+    ALL_FLAGS = FLAGS_OF_FORMAT_1 | HAS_CHANNELS
+};
 
 /* The first record. */
 typedef struct settings {
@@ -26,7 +34,14 @@ typedef struct settings {
     double voxel_size, truncation, origin[3];
 } settings;
 
-static_assert(sizeof(signature) == 12 && sizeof(settings) == 56, "as documented");
+/* The second, in a file that has channels. */
+typedef struct channel_list {
+    uint32_t count, inexact;
+    vg_channel_desc items[VG_MAX_CHANNELS];
+} channel_list;
+
+static_assert(sizeof(signature) == 12 && sizeof(settings) == 56 && sizeof(channel_list) == 456,
+              "as documented");
 
 /* ---- The blocks ---- */
 
@@ -38,7 +53,7 @@ typedef struct transfer {
 
 static size_t parcel_room(const vg_shipment *shipment)
 {
-    const size_t bytes = MIN(shipment->total, VG_PARCEL_BLOCKS) * shipment->block_bytes;
+    const size_t bytes = MIN(shipment->total, shipment->parcel_blocks) * shipment->block_bytes;
     return VG_RECORD_ROOM(bytes);
 }
 
@@ -71,6 +86,16 @@ static uint32_t next_records(transfer *job)
 
 /* ---- Saving ---- */
 
+static bool write_channels(vg_writer *writer, const vg_channel_set *set, uint32_t inexact,
+                           hc_error *error)
+{
+    channel_list content = {.count = set->count, .inexact = inexact / VG_INEXACT_CHANNEL};
+    memcpy(content.items, set->items, sizeof content.items);
+    char stored[VG_RECORD_ROOM(sizeof content)];
+    vg_record record = {.content = {&content, sizeof content, HC_HOST}, .stored = stored};
+    return set->count == 0 || vg_write_records(writer, NULL, &record, 1, error);
+}
+
 static bool write_settings(vg_writer *writer, vg_grid *grid, uint32_t blocks)
 {
     const vg_grid_desc *desc = &grid->desc;
@@ -79,7 +104,8 @@ static bool write_settings(vg_writer *writer, vg_grid *grid, uint32_t blocks)
         return false;
     }
     settings content = {(desc->has_color ? HAS_COLOR : 0U) | (desc->carves ? CARVES : 0U) |
-                            inexact << INEXACT_SHIFT,
+                            (inexact & INEXACT_BITS) << INEXACT_SHIFT |
+                            (desc->channels.count ? HAS_CHANNELS : 0U),
                         desc->max_weight,
                         blocks,
                         desc->voxel_size,
@@ -89,7 +115,8 @@ static bool write_settings(vg_writer *writer, vg_grid *grid, uint32_t blocks)
     vg_record record = {.content = {&content, sizeof content, HC_HOST}, .stored = stored};
     hc_error *error = &grid->device->error;
     return vg_write(writer, &current, sizeof current, error) &&
-           vg_write_records(writer, NULL, &record, 1, error);
+           vg_write_records(writer, NULL, &record, 1, error) &&
+           write_channels(writer, &desc->channels, inexact, error);
 }
 
 static bool write_grid(vg_writer *writer, vg_grid *grid, const hc_buffer *keys)
@@ -152,6 +179,28 @@ static bool read_signature(vg_stored_grid *stored, hc_error *error)
                    reader->path, found.format, VG_FILE_FORMAT);
 }
 
+static bool read_channels(vg_stored_grid *stored, hc_error *error)
+{
+    channel_list content;
+    char room[VG_RECORD_ROOM(sizeof content)];
+    vg_record record = {.content = {&content, sizeof content, HC_HOST}, .stored = room};
+    if (!vg_read_records(&stored->reader, NULL, &record, 1, error)) {
+        return false;
+    }
+    vg_channel_set *set = &stored->settings.channels;
+    set->count = content.count;
+    memcpy(set->items, content.items, sizeof set->items);
+    if (!vg_check_channels(set, error)) {
+        error->status = HC_BAD_FORMAT;
+        return false;
+    }
+    stored->inexact |= content.inexact * VG_INEXACT_CHANNEL;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): bits count
+    const bool as_written = memcmp(set->items, content.items, sizeof set->items) == 0;
+    return (as_written && set->count > 0 && content.inexact >> set->count == 0) ||
+           hc_fail(error, HC_BAD_FORMAT, "its list of channels is not valid");
+}
+
 static bool read_settings(vg_stored_grid *stored, hc_error *error)
 {
     settings content;
@@ -166,15 +215,18 @@ static bool read_settings(vg_stored_grid *stored, hc_error *error)
                                       .has_color = content.flags & HAS_COLOR,
                                       .carves = content.flags & CARVES,
                                       .max_weight = content.max_weight};
-    stored->inexact = content.flags >> INEXACT_SHIFT;
+    stored->inexact = content.flags >> INEXACT_SHIFT & INEXACT_BITS;
     stored->blocks = content.blocks;
-    /* Zero would pass for a default. A parcel takes at least a frame's header and checksum. */
-    const uint64_t least_record_bytes = 16;
-    return content.flags > ALL_FLAGS || content.voxel_size == 0 || content.truncation == 0
-               ? hc_fail(error, HC_BAD_FORMAT, "its settings are not valid")
-               : content.blocks / VG_PARCEL_BLOCKS <=
-                         stored->reader.bytes_left / least_record_bytes ||
-                     hc_fail(error, HC_BAD_FORMAT, "it is cut short");
+    const uint32_t known_flags = stored->format == 1 ? FLAGS_OF_FORMAT_1 : ALL_FLAGS;
+    /* Zero would pass for a default. */
+    if (content.flags & ~known_flags || content.voxel_size == 0 || content.truncation == 0) {
+        return hc_fail(error, HC_BAD_FORMAT, "its settings are not valid");
+    }
+    const uint64_t least_record_bytes = 16; /* a zstd frame's header and checksum */
+    return (!(content.flags & HAS_CHANNELS) || read_channels(stored, error)) &&
+           (content.blocks / vg_parcel_blocks(&stored->settings) <=
+                stored->reader.bytes_left / least_record_bytes ||
+            hc_fail(error, HC_BAD_FORMAT, "it is cut short"));
 }
 
 bool vg_open_stored(const char *path, vg_stored_grid *stored, hc_error *error)

@@ -5,7 +5,7 @@
 #include "plugin/voxelgrid/file.h"
 #include "plugin/voxelgrid/grid.h"
 
-enum { VG_FILE_FORMAT = 1 };
+enum { VG_FILE_FORMAT = 2 };
 
 /* For a grid that has no frame queued. */
 bool vg_save(vg_grid *grid, const char *path);

@@ -5,14 +5,16 @@
 
 enum { EMPTIED_DIVISOR = 16 }; /* at most this share of the rows waits to be erased */
 
-/* Makes the next slot free, and large enough for so many patches. */
-static bool claim_slot(vg_queue *queue, uint32_t patches)
+/* Makes the next slot free, and large enough for so many patches and bytes of values. */
+static bool claim_slot(vg_queue *queue, uint32_t patches, size_t value_bytes)
 {
-    if (patches > queue->ring.patches_per_slot) {
+    vg_ring *ring = &queue->ring;
+    if (patches > ring->patches_per_slot || value_bytes > ring->value_bytes) {
         return vg_queue_settle(queue, queue->submitted) &&
-               vg_ring_resize(queue->grid->device, &queue->ring, patches, queue->requested_batch);
+               vg_ring_resize(queue->grid->device, ring, MAX(patches, ring->patches_per_slot),
+                              MAX(value_bytes, ring->value_bytes), queue->requested_batch);
     }
-    return queue->submitted - queue->settled < queue->ring.slots ||
+    return queue->submitted - queue->settled < ring->slots ||
            vg_queue_settle(queue, queue->settled + 1);
 }
 
@@ -32,7 +34,8 @@ static bool take_frame(vg_queue *queue, const vg_input *input, vg_outcome *outco
     const vg_frame *frame = &intake.frame;
     if (!vg_plan_intake(queue->grid, input, &intake) ||
         !claim_slot(queue,
-                    (uint32_t)(frame->pitch / VG_PATCH_WIDTH * (frame->rows / VG_PATCH_HEIGHT))) ||
+                    (uint32_t)(frame->pitch / VG_PATCH_WIDTH * (frame->rows / VG_PATCH_HEIGHT)),
+                    vg_values_bytes(queue->grid, &input->channels)) ||
         !vg_ring_fill(queue->grid, &queue->ring, queue->submitted, input, &intake)) {
         return false;
     }
@@ -50,7 +53,7 @@ static bool take_cloud(vg_queue *queue, const vg_input *input, vg_outcome *outco
     vg_cloud *cloud = &queue->clouds[is_twin];
     vg_camera sensor;
     if (!vg_make_sensor(&input->view, &grid->desc, &sensor, &grid->device->error) ||
-        !vg_queue_settle(queue, queue->cloud_end) || !claim_slot(queue, 1) ||
+        !vg_queue_settle(queue, queue->cloud_end) || !claim_slot(queue, 1, 0) ||
         !vg_load_cloud(grid, input, &sensor, cloud)) {
         return false;
     }
@@ -66,6 +69,7 @@ static bool take(vg_queue *queue, const vg_input *input, vg_action action)
 {
     vg_grid *grid = queue->grid;
     vg_outcome outcome = {.action = action,
+                          .channels = input->channels.present,
                           .depth_scale = (float)input->depth_scale,
                           .min_depth = (float)input->view.min_depth,
                           .max_depth = (float)input->view.max_depth};

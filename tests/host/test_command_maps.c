@@ -246,7 +246,7 @@ static void export_and_info_agree_with_fuse(void **state)
     assert_int_equal(g_stat(map, &status), 0);
     assert_string_equal(digest_in(info), digest_in(fused));
     assert_int_equal(count_of(info, "file_bytes"), status.st_size);
-    assert_int_equal(count_of(info, "format"), 1);
+    assert_int_equal(count_of(info, "format"), SVX_FILE_FORMAT);
 }
 
 /* The kitchen's world is that of a camera that looked down at it. */

@@ -4,8 +4,7 @@
 
 #include "tests/plugin/subjects.h"
 #include "tests/plugin/sweeps.h"
-
-enum { BLOCK_BYTES = 14 * SVX_BLOCK_VOXELS };
+#include "tests/plugin/voxels.h"
 
 #define ROOM_VOXEL 0.04 /* metres */
 

@@ -5,6 +5,8 @@
 #include "data/vec3.h"
 #include "tests/plugin/rig.h"
 
+enum { BLOCK_BYTES = 14 * SVX_BLOCK_VOXELS }; /* with colour */
+
 typedef struct coord {
     int32_t x, y, z;
 } coord;

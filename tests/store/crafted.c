@@ -49,7 +49,7 @@ GByteArray *craft_file(file_settings settings, const file_block *blocks, size_t 
 {
     GByteArray *file = g_byte_array_new();
     append(file, "\x89SVX\r\n\x1A\n", FORMAT_OFFSET);
-    append(file, &(uint32_t){1}, sizeof(uint32_t));
+    append(file, &(uint32_t){FILE_FORMAT}, sizeof(uint32_t));
     craft_record(file, &settings, sizeof settings, true);
     for (size_t first = 0; first < count; first += PARCEL_BLOCKS) {
         g_autoptr(GByteArray) parcel =

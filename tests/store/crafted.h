@@ -7,8 +7,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { FILE_COLOR = 1, FILE_CARVES = 2, FILE_INEXACT_GEOMETRY = 4, FILE_INEXACT_COLOR = 8 };
-enum { FORMAT_OFFSET = 8, PARCEL_BLOCKS = 256, TRUNCATION_UNITS = 32767 };
+enum {
+    FILE_COLOR = 1,
+    FILE_CARVES = 2,
+    FILE_INEXACT_GEOMETRY = 4,
+    FILE_INEXACT_COLOR = 8,
+    FILE_CHANNELS = 32
+};
+enum { FILE_FORMAT = 2, FORMAT_OFFSET = 8, PARCEL_BLOCKS = 256, TRUNCATION_UNITS = 32767 };
 
 typedef struct file_settings {
     uint32_t flags, max_weight;

@@ -3,10 +3,8 @@
 #define TESTS_STORE_SAVING_H
 
 #include "tests/host/files.h"
-#include "tests/plugin/rig.h"
+#include "tests/plugin/voxels.h"
 #include "tests/store/crafted.h"
-
-enum { BLOCK_BYTES = SVX_BLOCK_VOXELS * 14 }; /* with colour */
 
 /* Both take fields of svx_map_desc, and load onto the tested device unless they name another. */
 #define LOAD(path, ...) load_map(path, (svx_map_desc){sizeof(svx_map_desc), __VA_ARGS__})
