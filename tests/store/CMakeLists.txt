@@ -17,8 +17,12 @@ endif()
 list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 target_link_options(slabvox_failing PRIVATE ${wrapped} LINKER:-z,defs LINKER:--exclude-libs,ALL)
 
+add_library(slabvox_test_saving STATIC saving.c)
+target_link_libraries(slabvox_test_saving PUBLIC slabvox_crafted slabvox_test_rig
+                      slabvox_host_test_support)
+
 foreach(name bad_files faults files)
-  slabvox_add_suite(${name} SOURCES test_${name}.c saving.c DEPENDS slabvox
-                    LIBRARIES slabvox_crafted slabvox_test_rig slabvox_host_test_support)
+  slabvox_add_suite(${name} SOURCES test_${name}.c DEPENDS slabvox LIBRARIES slabvox_test_saving)
 endforeach()
+target_sources(test_faults PRIVATE steps.c)
 add_dependencies(test_faults slabvox_failing)
