@@ -4,7 +4,7 @@ add_library(slabvox_scan STATIC
   image_jpeg.c image_png.c intrinsics.c json.c layout_3dmatch.c layout_3dscanner.c layout_icl.c
   layout_images.c layout_kitti.c layout_nerfstudio.c layout_ply.c layout_redwood.c layout_replica.c
   layout_scannet.c layout_stray.c layout_tum.c matrix_text.c ply_header.c ply_points.c ply_record.c
-  pose.c posing.c recognition.c scan.c scan_images.c slice.c table.c text.c trajectory.c
-  transforms_json.c)
+  pose.c posing.c recognition.c scan.c scan_images.c slice.c stamps.c start.c table.c text.c
+  trajectory.c transforms_json.c)
 target_link_libraries(slabvox_scan PUBLIC slabvox_api PkgConfig::GLIB PkgConfig::JSON_GLIB m
                       PRIVATE PkgConfig::PNG PkgConfig::TURBOJPEG Threads::Threads)

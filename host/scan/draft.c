@@ -199,6 +199,7 @@ bool draft_read_pose_files(scan_draft *draft, GError **error)
         entry->has_pose =
             frame->depth_path && frame->pose_path &&
             matrix_text_read_pose(frame->pose_path, frame->stored_pose, &entry->damage);
+        entry->only_pose_is_damaged = entry->damage != NULL;
         any |= frame->pose_path != NULL;
     }
     return any || draft_lacks_poses(draft, "pose files", error);
@@ -266,10 +267,17 @@ bool draft_lacks_intrinsics(const scan_draft *draft, const char *missing, GError
                      draft->folder, draft->frames->len, draft->layout->name, missing);
 }
 
+const char *draft_tracking_hint(const scan_draft *draft)
+{
+    return draft->layout->kind == SCAN_DEPTH_IMAGES ? ", or --track to find the poses" : "";
+}
+
 bool draft_lacks_poses(const scan_draft *draft, const char *missing, GError **error)
 {
-    return HOST_FAIL(error,
+    return draft->given.track ||
+           HOST_FAIL(error,
                      "%s: found %u frames (%s), but no %s. Give --poses with a trajectory "
-                     "file or a folder of pose files",
-                     draft->folder, draft->frames->len, draft->layout->name, missing);
+                     "file or a folder of pose files%s",
+                     draft->folder, draft->frames->len, draft->layout->name, missing,
+                     draft_tracking_hint(draft));
 }

@@ -13,6 +13,7 @@ typedef struct draft_frame {
     double time;      /* seconds; NaN if unknown */
     bool has_pose;
     GError *damage; /* in a file of this frame alone, which matters only if it is selected */
+    bool only_pose_is_damaged;
 } draft_frame;
 
 typedef struct scan_draft {
@@ -34,6 +35,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(scan_draft, draft_clear)
 static inline draft_frame *draft_at(const scan_draft *draft, size_t index)
 {
     return draft->frames->pdata[index];
+}
+
+static inline bool draft_frame_is_posed(const draft_frame *entry)
+{
+    return entry->has_pose && !pose_is_lost(entry->frame.stored_pose);
 }
 
 /* Within the scan's folder; NULL if absent. */
@@ -84,8 +90,11 @@ void draft_assume_camera(scan_draft *draft, const default_camera *usual);
 bool draft_read_or_assume_camera(scan_draft *draft, const char *path, const default_camera *usual,
                                  GError **error);
 
-/* Both fail, and name the flag that stands in for the file. */
+/* Both fail, and name the flag that stands in for the file. A scan for tracking may lack poses. */
 bool draft_lacks_intrinsics(const scan_draft *draft, const char *missing, GError **error);
 bool draft_lacks_poses(const scan_draft *draft, const char *missing, GError **error);
+
+/* Words to follow "Give --poses"; none for point clouds. */
+const char *draft_tracking_hint(const scan_draft *draft);
 
 #endif

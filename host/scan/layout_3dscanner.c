@@ -2,20 +2,24 @@
 #include "host/scan/calibration.h"
 #include "host/scan/layout.h"
 
-static bool read_frame(draft_frame *entry, GError **error)
+#define POSE_NAME "cameraPoseARFrame"
+
+static bool read_frame(draft_frame *entry, bool needs_pose, GError **error)
 {
     scan_frame *frame = &entry->frame;
     g_autoptr(JsonObject) root = json_read(frame->pose_path, error);
     if (!root) {
         return false;
     }
-    entry->has_pose = calibration_from_json(root, NULL, &frame->camera, error) &&
+    const bool posed = needs_pose || json_member(root, POSE_NAME);
+    const bool read = calibration_from_json(root, NULL, &frame->camera, error) &&
                       json_optional_number(root, "time", &entry->time, error) &&
-                      json_pose(root, "cameraPoseARFrame", frame->stored_pose, error);
-    if (!entry->has_pose) {
+                      (!posed || json_pose(root, POSE_NAME, frame->stored_pose, error));
+    if (!read) {
         g_prefix_error(error, "%s: ", frame->pose_path);
     }
-    return entry->has_pose;
+    entry->has_pose = read && posed;
+    return read;
 }
 
 static bool list_frames(scan_draft *draft, GError **error)
@@ -34,7 +38,7 @@ static bool list_frames(scan_draft *draft, GError **error)
         draft_frame *entry = draft_at(draft, i);
         draft->color_shares_camera = true;
         if (entry->frame.depth_path && entry->frame.pose_path) {
-            read_frame(entry, &entry->damage);
+            read_frame(entry, !draft->given.track && !draft->given.poses, &entry->damage);
         }
     }
     return true;

@@ -56,7 +56,7 @@ static bool read_cameras(scan_draft *draft, GError **error)
 
 const scan_layout layout_images = {
     .name = "depth images",
-    .expected_files = "[depth/]*.png of 16 bits, with --intrinsics and --poses",
+    .expected_files = "[depth/]*.png of 16 bits, with --intrinsics and --poses or --track",
     .sensor = {KINECT_DEFAULTS},
     .depth_scale = 1000,
     .list_frames = list_frames,

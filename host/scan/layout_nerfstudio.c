@@ -76,7 +76,7 @@ static bool list_frames(scan_draft *draft, GError **error)
     }
     if (!file.lists_depth) { /* with the flags, a folder of depth images may still do */
         g_ptr_array_set_size(draft->frames, 0);
-        return draft->given.poses ||
+        return draft->given.poses || (draft->given.track && draft->given.intrinsics) ||
                HOST_FAIL(error,
                          "%s: no entry has a 'depth_file_path'. If a folder depth/ holds the "
                          "depth images, give this file to --poses and --intrinsics",

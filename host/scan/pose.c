@@ -105,7 +105,7 @@ void pose_from_quaternion(const double position[3], const double quaternion[4], 
 
 /* Each row of `multiples` is the quaternion times one of its own components. The row of the largest
  * component is the accurate one. */
-static void unit_quaternion(const double m[16], double quaternion[4])
+void pose_to_quaternion(const double m[16], double quaternion[4])
 {
     const double multiples[4][4] = {
         {1 + m[0] - m[5] - m[10], m[1] + m[4], m[2] + m[8], m[9] - m[6]},
@@ -128,8 +128,8 @@ void pose_interpolate(const double from[16], const double to[16], double fractio
 {
     double a[4];
     double b[4];
-    unit_quaternion(from, a);
-    unit_quaternion(to, b);
+    pose_to_quaternion(from, a);
+    pose_to_quaternion(to, b);
     const double cosine = a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
     const double angle = acos(fmin(fabs(cosine), 1)) + 1e-9; /* never quite zero */
     const double weight_a = sin((1 - fraction) * angle);

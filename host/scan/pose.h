@@ -29,6 +29,9 @@ void pose_convert(const double stored[16], pose_convention convention, double re
 /* `quaternion` is x, y, z, w, of any length. Zero gives a pose that is lost. */
 void pose_from_quaternion(const double position[3], const double quaternion[4], double result[16]);
 
+/* The rotation as x, y, z, w, of unit length. */
+void pose_to_quaternion(const double m[16], double quaternion[4]);
+
 /* Moves in a straight line and turns at an even rate. `fraction` is 0 at `from` and 1 at `to`. */
 void pose_interpolate(const double from[16], const double to[16], double fraction,
                       double result[16]);

@@ -1,6 +1,7 @@
 #include "host/scan/posing.h"
 
 #include "host/scan/layout.h"
+#include "host/scan/stamps.h"
 #include "host/scan/trajectory.h"
 
 #include <math.h>
@@ -211,7 +212,47 @@ static bool pair_by_name(scan_draft *draft, const trajectory *poses)
     return true;
 }
 
+/* ---- By stamp ---- */
+
+static bool pair_by_stamp(scan_draft *draft, const trajectory *poses, GError **error)
+{
+    g_autoptr(GPtrArray) stamped = draft_stamped_frames(draft);
+    const bool timed = poses->stamps == STAMPS_FRAME_TIMES;
+    const char *what = timed ? "time" : "index";
+    for (guint i = 0; i < poses->poses->len; i++) {
+        const trajectory_pose *pose = trajectory_at(poses, i);
+        draft_frame *entry = (timed ? stamped_at_time : stamped_at_index)(stamped, pose->time);
+        if (!entry || (timed && !draft->result->is_timed)) {
+            return HOST_FAIL(
+                error,
+                "%s:%u: none of the %u frames of %s has the %s %.16g. If the poses are "
+                "not of just these frames, name their first column 'timestamp'",
+                pose->path, pose->line, stamped->len, draft->folder, what, pose->time);
+        }
+        if (entry->has_pose) {
+            return HOST_FAIL(error, "%s:%u: a second pose for the %s %.16g", pose->path, pose->line,
+                             what, pose->time);
+        }
+        give_pose(entry, pose);
+    }
+    draft_assume(draft, "Each pose of %s belongs to the frame with its %s.", path_name(poses->path),
+                 what);
+    return true;
+}
+
 /* ---- Choosing ---- */
+
+/* Tracking needs one pose, which goes to whichever frame is selected first. */
+static bool pair_with_start(scan_draft *draft, const trajectory *poses)
+{
+    if (!draft->given.track || poses->poses->len != 1) {
+        return false;
+    }
+    for (guint i = 0; i < draft->frames->len; i++) {
+        give_pose(draft_at(draft, i), trajectory_at(poses, 0));
+    }
+    return true;
+}
 
 static bool pair(scan_draft *draft, const trajectory *poses, GError **error)
 {
@@ -271,7 +312,12 @@ bool draft_read_trajectory(scan_draft *draft, const char *path, GError **error)
         draft_at(draft, i)->has_pose = false;
     }
     draft->result->stored_in_opengl_axes = poses.opengl_axes;
-    return pair_by_name(draft, &poses) || pair(draft, &poses, error);
+    draft->result->trajectory_path = g_strdup(path);
+    if (poses.stamps != STAMPS_LOOSE) {
+        return pair_by_stamp(draft, &poses, error);
+    }
+    return pair_by_name(draft, &poses) || pair_with_start(draft, &poses) ||
+           pair(draft, &poses, error);
 }
 
 bool draft_find_trajectory(scan_draft *draft, const char *const *names, GError **error)

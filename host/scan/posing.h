@@ -1,4 +1,4 @@
-/* Pairs a scan's frames with the poses of a trajectory: by time, by number or in order. */
+/* Pairs a scan's frames with the poses of a trajectory: by stamp, time or number, or in order. */
 #ifndef HOST_SCAN_POSING_H
 #define HOST_SCAN_POSING_H
 

@@ -4,6 +4,8 @@
 #include "host/scan/camera_fit.h"
 #include "host/scan/layout.h"
 #include "host/scan/posing.h"
+#include "host/scan/stamps.h"
+#include "host/scan/start.h"
 
 #include <string.h>
 
@@ -62,6 +64,15 @@ static bool read_cameras(scan_draft *draft, GError **error)
     return true;
 }
 
+static bool has_any_pose(const scan_draft *draft)
+{
+    bool any = false;
+    for (guint i = 0; i < draft->frames->len; i++) {
+        any |= draft_frame_is_posed(draft_at(draft, i));
+    }
+    return any;
+}
+
 static bool read_poses(scan_draft *draft, GError **error)
 {
     const scan_overrides *given = &draft->given;
@@ -72,7 +83,7 @@ static bool read_poses(scan_draft *draft, GError **error)
     const bool inverted = given->convention.inverted;
     if (draft->result->kind == SCAN_POINT_CLOUDS) {
         draft_assume(draft, "Poses are %s.", inverted ? "world-to-sensor" : "sensor-to-world");
-    } else {
+    } else if (has_any_pose(draft)) {
         draft_assume(draft, "Poses are %s, in %s.",
                      inverted ? "world-to-camera" : "camera-to-world",
                      given->convention.opengl_axes || draft->result->stored_in_opengl_axes
@@ -107,12 +118,12 @@ const char *skip_cause_text(skip_cause cause)
 }
 
 /* SKIP_CAUSES for a frame that is kept. A damaged one is, to be reported if it is selected. */
-static skip_cause cause_to_skip(const draft_frame *entry)
+static skip_cause cause_to_skip(const scan_draft *draft, const draft_frame *entry)
 {
     if (!entry->frame.depth_path) {
         return SKIP_ABSENT;
     }
-    if (entry->damage) {
+    if (entry->damage || draft->given.track) {
         return SKIP_CAUSES;
     }
     if (!entry->has_pose) {
@@ -129,14 +140,15 @@ static GArray *pose_usable_frames(scan_draft *draft)
     bool is_first = true;
     for (guint i = 0; i < draft->frames->len; i++) {
         draft_frame *entry = draft_at(draft, i);
-        const skip_cause cause = cause_to_skip(entry);
+        const skip_cause cause = cause_to_skip(draft, entry);
         if (cause != SKIP_CAUSES) {
             result->skipped[cause]++;
             continue;
         }
         g_array_append_val(usable, i);
         scan_pose_under(result, &entry->frame, draft->given.convention, entry->frame.pose);
-        if (is_first && !entry->damage && pose_is_finite(entry->frame.pose)) {
+        if (is_first && !entry->damage && draft_frame_is_posed(entry) &&
+            pose_is_finite(entry->frame.pose)) {
             is_first = false;
             for (int axis = 0; axis < 3; axis++) {
                 result->first_position[axis] = entry->frame.pose[4 * axis + 3];
@@ -155,9 +167,29 @@ static bool fail_none_usable(const scan_draft *draft, GError **error)
                                    draft->result->skipped[cause], skip_cause_text(cause));
         }
     }
-    return HOST_FAIL(error, "%s: none of its frames (%s) is usable: %s%s", draft->folder,
-                     draft->layout->name, causes->str,
-                     draft->result->skipped[SKIP_NO_POSE] ? ". Give --poses" : "");
+    if (draft->result->skipped[SKIP_NO_POSE] + draft->result->skipped[SKIP_TRACKING_LOST] > 0) {
+        g_string_append_printf(causes, ". Give --poses%s", draft_tracking_hint(draft));
+    }
+    return HOST_FAIL(error, "%s: none of its frames (%s) is usable: %s", draft->folder,
+                     draft->layout->name, causes->str);
+}
+
+/* Moves a frame from the draft into the scan. */
+static bool take_frame(scan_draft *draft, guint index, GError **error)
+{
+    GPtrArray *taken = draft->result->frames;
+    draft_frame *entry = draft_at(draft, index);
+    const bool is_tracked = draft->given.track && taken->len > 0;
+    if (entry->damage && !(is_tracked && entry->only_pose_is_damaged)) {
+        return HOST_FAIL(error, "%s", entry->damage->message);
+    }
+    if (draft->given.track && taken->len == 0) {
+        draft_choose_start(draft, index);
+    } else if (!draft_frame_is_posed(entry)) {
+        pose_copy(scan_frame_at(draft->result, taken->len - 1)->pose, entry->frame.pose);
+    }
+    g_ptr_array_add(taken, g_steal_pointer(&draft->frames->pdata[index]));
+    return true;
 }
 
 static bool select_frames(scan_draft *draft, slice selection, GError **error)
@@ -166,14 +198,16 @@ static bool select_frames(scan_draft *draft, slice selection, GError **error)
     if (usable->len == 0) {
         return fail_none_usable(draft, error);
     }
+    if (draft->given.track) {
+        draft_lend_intrinsics(draft);
+    }
     draft->result->usable_frames = usable->len;
     const size_t count = slice_count(selection, usable->len);
     for (size_t i = 0; i < count; i++) {
         const guint index = g_array_index(usable, guint, slice_index(selection, usable->len, i));
-        if (draft_at(draft, index)->damage) {
-            return HOST_FAIL(error, "%s", draft_at(draft, index)->damage->message);
+        if (!take_frame(draft, index, error)) {
+            return false;
         }
-        g_ptr_array_add(draft->result->frames, g_steal_pointer(&draft->frames->pdata[index]));
     }
     return count > 0 || HOST_FAIL(error, "%s: --frames selects none of its %u frames",
                                   draft->folder, usable->len);
@@ -206,14 +240,16 @@ static void settle_up(const scan_draft *draft)
 {
     scan *result = draft->result;
     const double *up = draft->layout->up;
+    const guint count = draft->given.track ? 1 : result->frames->len;
     double uprightness = 0;
-    for (guint i = 0; i < result->frames->len; i++) {
+    for (guint i = 0; i < count; i++) {
         const scan_frame *frame = scan_frame_at(result, i);
         const double along_y =
             frame->pose[1] * up[0] + frame->pose[5] * up[1] + frame->pose[9] * up[2];
-        uprightness += (frame->camera.fy < 0 ? along_y : -along_y) / result->frames->len;
+        uprightness += (frame->camera.fy < 0 ? along_y : -along_y) / count;
     }
-    if (!draft->given.poses && (draft->layout->up_is_certain || uprightness > 0.5)) {
+    if (!draft->given.poses && result->start == START_OWN_POSE &&
+        (draft->layout->up_is_certain || uprightness > 0.5)) {
         memcpy(result->up, up, sizeof result->up);
     }
 }
@@ -229,6 +265,7 @@ scan *scan_open(const char *folder, slice selection, const scan_overrides *overr
         return NULL;
     }
     take_defaults(&draft);
+    draft_stamp_frames(&draft);
     if (!settle_depth_scale(&draft, error) || !read_cameras_and_poses(&draft, error) ||
         !select_frames(&draft, selection, error) ||
         (draft.result->kind == SCAN_DEPTH_IMAGES && !draft_fit_cameras(&draft, error))) {
@@ -243,6 +280,7 @@ void scan_free(scan *source)
 {
     g_ptr_array_unref(source->frames);
     g_ptr_array_unref(source->assumptions);
+    g_free(source->trajectory_path);
     g_free(source);
 }
 

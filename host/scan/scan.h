@@ -14,6 +14,7 @@ typedef struct scan_overrides {
     const char *poses;          /* --poses: a trajectory file, or a folder of pose files */
     double depth_scale;         /* --depth-scale: depth units per metre */
     pose_convention convention; /* --invert-poses and --opengl-axes */
+    bool track;                 /* --track: only a pose to start from is wanted, if there is one */
 } scan_overrides;
 
 typedef enum scan_kind { SCAN_DEPTH_IMAGES, SCAN_POINT_CLOUDS } scan_kind;
@@ -25,11 +26,16 @@ typedef struct scan_frame {
     char *color_path; /* NULL if the frame has no colour image */
     char *mask_path;  /* NULL if it has neither a mask nor a confidence image */
     char *pose_path;  /* the file that the pose came from; for a trajectory, with ":LINE" */
+    double stamp; /* its time in seconds if the scan is_timed, or else its index in the folder */
     intrinsics camera;
     intrinsics color_camera; /* all zero if colour is pixel for pixel with depth */
     double pose[16];         /* sensor-to-world in the plugin's axes, row-major, metres */
     double stored_pose[16];  /* as the file has it */
 } scan_frame;
+
+/* Where the first frame's pose is from. In a scan that is opened for tracking, any later frame that
+ * lacks a pose has that of the one before. Neither need have a pose_path. */
+typedef enum scan_start { START_OWN_POSE, START_BORROWED_POSE, START_IDENTITY } scan_start;
 
 typedef struct scan {
     GPtrArray *frames;  /* of scan_frame: at least one, in the order selected */
@@ -37,6 +43,9 @@ typedef struct scan {
     scan_kind kind;
     double depth_scale; /* depth units per metre; may be changed between frames */
     bool has_color;     /* some frame has */
+    bool is_timed;      /* every frame has a time of its own */
+    scan_start start;
+    char *trajectory_path; /* the file or folder that had all poses, or NULL */
 
     double voxel_size; /* metres: a default that suits the sensor */
     double max_range;  /* metres, likewise: of depth, or along a cloud's rays */
@@ -44,7 +53,7 @@ typedef struct scan {
 
     /* These four concern the whole folder, whichever frames are selected. */
     size_t usable_frames;
-    double first_position[3];    /* metres: of the first usable frame's sensor */
+    double first_position[3];    /* metres: of the sensor, at the first frame with a pose */
     size_t skipped[SKIP_CAUSES]; /* frames */
     GPtrArray *assumptions;      /* of char: sentences, each with its full stop */
 

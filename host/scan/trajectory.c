@@ -60,6 +60,18 @@ static bool find_named_columns(text_reader *reader, const table_row *row)
     return found;
 }
 
+static void find_frame_stamps(text_reader *reader, const table_row *row)
+{
+    const int times = table_column(row, FRAME_TIME_COLUMN);
+    const int indices = table_column(row, FRAME_INDEX_COLUMN);
+    const int column = times >= 0 ? times : indices;
+    if (column >= 0 && row->cells.count > TIME && reader->columns[NUMBER] < 0 &&
+        (reader->columns[TIME] < 0 || reader->columns[TIME] == column)) {
+        reader->columns[TIME] = column;
+        reader->result->stamps = times >= 0 ? STAMPS_FRAME_TIMES : STAMPS_FRAME_INDICES;
+    }
+}
+
 static bool choose_form(text_reader *reader, const table_row *row, GError **error)
 {
     const unsigned count = row->cells.count;
@@ -68,6 +80,7 @@ static bool choose_form(text_reader *reader, const table_row *row, GError **erro
         reader->form = FORM_QUATERNIONS;
         reader->least_columns = 0;
         reader->most_columns = row->heading.count;
+        find_frame_stamps(reader, row);
     } else if (count == 7 || count == 8) {
         const int w_column = reader->columns[QUATERNION + 3];
         if (w_column >= 0 && w_column < reader->columns[QUATERNION]) {
@@ -81,6 +94,7 @@ static bool choose_form(text_reader *reader, const table_row *row, GError **erro
         }
         reader->columns[TIME] = count == 8 ? 0 : -1;
         reader->columns[NUMBER] = -1;
+        find_frame_stamps(reader, row);
     } else if (count == 12 || count == 16) {
         reader->form = FORM_ROWS;
     } else if (count == 3 || count == 4) {

@@ -12,10 +12,18 @@ typedef struct trajectory_pose {
     unsigned line; /* 0 if the pose has a file to itself */
 } trajectory_pose;
 
+/* Headings of a column of times that are the frames' own stamps. A frame without a row then has no
+ * pose, however near the next row is. */
+#define FRAME_TIME_COLUMN "frame_time"
+#define FRAME_INDEX_COLUMN "frame_index"
+
+typedef enum stamp_kind { STAMPS_LOOSE, STAMPS_FRAME_TIMES, STAMPS_FRAME_INDICES } stamp_kind;
+
 typedef struct trajectory {
     const char *path;
     GArray *poses;    /* of trajectory_pose: at least one, in the file's order */
     bool opengl_axes; /* the format says so */
+    stamp_kind stamps;
 } trajectory;
 
 /* Takes a folder with a matrix in each .txt file, nerfstudio's JSON, or a text file of:
