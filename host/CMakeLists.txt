@@ -8,17 +8,19 @@ add_subdirectory(scan)
 
 # Result files, written whole or not at all.
 add_library(slabvox_output STATIC
-  output/blocks_csv.c output/glb.c output/output.c output/ply.c output/png.c output/signals.c
-  output/srgb.c)
+  output/blocks_csv.c output/glb.c output/output.c output/ply.c output/ply_channels.c output/png.c
+  output/signals.c output/srgb.c)
 target_link_libraries(slabvox_output PUBLIC slabvox_scan
                       PRIVATE PkgConfig::JSON_GLIB PkgConfig::PNG)
 
 # What the programs share: the command line, the plugin, the files and the report.
 add_library(slabvox_cli STATIC
-  cli/diagnosis.c cli/feed.c cli/frame_pair.c cli/framing.c cli/fusion.c cli/fusion_options.c
-  cli/map_files.c cli/map_report.c cli/observation.c cli/options.c cli/origin.c cli/plugin.c
-  cli/pose_check.c cli/preview.c cli/program.c cli/report.c cli/result.c cli/saving.c cli/stance.c
-  cli/stored_map.c cli/stray_frames.c cli/summary.c)
+  cli/course.c cli/diagnosis.c cli/feed.c cli/floor_plan.c cli/floor_plan_options.c
+  cli/floor_plan_picture.c cli/floor_plan_report.c cli/frame_pair.c cli/framing.c cli/fusion.c
+  cli/fusion_options.c cli/lettering.c cli/map_files.c cli/map_report.c cli/observation.c
+  cli/options.c cli/origin.c cli/plugin.c cli/pose_check.c cli/preview.c cli/program.c cli/report.c
+  cli/result.c cli/saving.c cli/spare_name.c cli/stance.c cli/stored_map.c cli/stray_frames.c
+  cli/summary.c cli/track_report.c cli/trajectory_file.c)
 target_include_directories(slabvox_cli SYSTEM PRIVATE ${CGLM_INCLUDE_DIRS})
 target_compile_definitions(slabvox_cli PRIVATE SLABVOX_VERSION="${PROJECT_VERSION}")
 target_link_libraries(slabvox_cli PUBLIC slabvox_output PkgConfig::JSON_GLIB)

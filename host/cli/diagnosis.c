@@ -3,6 +3,7 @@
 #include "host/cli/observation.h"
 #include "host/cli/report.h"
 #include "host/cli/stray_frames.h"
+#include "host/cli/track_report.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -34,7 +35,7 @@ static bool fuses(const fusion *job)
 void diagnosis_start(diagnosis *self, const fusion *job)
 {
     *self = (diagnosis){.job = job};
-    if (!fuses(job)) {
+    if (!fuses(job) || fusion_tracks(job)) {
         return;
     }
     self->checker = g_thread_try_new("pose check", check_poses, self, NULL);
@@ -46,6 +47,10 @@ void diagnosis_start(diagnosis *self, const fusion *job)
 void diagnosis_note_first_frame(diagnosis *self, const observation *seen)
 {
     const fusion *job = self->job;
+    if (fusion_tracks(job)) { /* its pose is a mere guess, and the tracker judges the fit */
+        self->poses.median_range = observation_median_range(seen);
+        return;
+    }
     if (!fuses(job) || !job->options->load_path) {
         return;
     }
@@ -79,7 +84,8 @@ const char *diagnosis_fault(diagnosis *self)
 bool diagnosis_has_doubts(diagnosis *self)
 {
     g_clear_pointer(&self->checker, g_thread_join);
-    return self->poses.warning || self->continuation_warning;
+    return self->poses.warning || self->continuation_warning ||
+           course_is_mostly_lost(self->job->fed);
 }
 
 void diagnosis_clear(diagnosis *self)
@@ -169,10 +175,29 @@ static char *weight_warning(const fusion *job, svx_map *map, const svx_map_info 
     return kept < LEAST_KEPT_SURFACE ? weight_advice(job, info, how_much) : NULL;
 }
 
+/* Lost frames have no counts of pixels, so the first one's median stands in for them. */
+static char *cause_of_total_loss(const diagnosis *self)
+{
+    const fusion *job = self->job;
+    const double median = self->poses.median_range;
+    const bool near = median < job->options->min_depth;
+    if (median == 0 || (!near && median <= job->max_depth)) {
+        return track_report_losses(job);
+    }
+    g_autofree char *advice = range_advice(self, near ? "lower --min-depth" : "raise --max-depth");
+    return g_strdup_printf(
+        "tracking lost every frame, and most of the first one's depth is too %s. "
+        "%s",
+        near ? "near" : "far", advice);
+}
+
 static char *cause_of_empty_mesh(const diagnosis *self, const svx_map_info *info)
 {
     const fusion *job = self->job;
     const svx_pixel_counts *pixels = &info->pixels;
+    if (job->fed->tracked == 0 && job->fed->lost > 0) {
+        return cause_of_total_loss(self);
+    }
     char *out_of_range = range_warning(self, pixels);
     if (out_of_range) {
         return out_of_range;
@@ -205,6 +230,10 @@ static void print_warnings(diagnosis *self, svx_map *map, const svx_map_info *in
         report_warning(self->warnings, g_strdup(self->poses.warning));
     }
     report_warning(self->warnings, g_strdup(self->continuation_warning));
+    if (job->fed->tracked > 0) {
+        report_warning(self->warnings, track_report_losses(job));
+        report_warning(self->warnings, track_report_sliding(job));
+    }
     if (triangles == 0) {
         return; /* the error says the rest */
     }
@@ -212,7 +241,8 @@ static void print_warnings(diagnosis *self, svx_map *map, const svx_map_info *in
         report_warning(self->warnings, g_steal_pointer(&out_of_range));
     }
     report_warning(self->warnings, weight_warning(job, map, info, triangles));
-    if (self->warnings->len == 0 && info->frames_fused == job->source->frames->len) {
+    if (self->warnings->len == 0 && !fusion_tracks(job) &&
+        info->frames_fused == job->source->frames->len) {
         report_warning(self->warnings, stray_frames_warning(job, map, self->poses.median_range));
     }
 }

@@ -15,7 +15,8 @@ typedef struct diagnosis {
     GPtrArray *warnings;        /* of char: those printed; NULL until the conclusion */
 } diagnosis;
 
-/* Checks the poses in the background, where a GPU that is still waking leaves cores idle. */
+/* Checks the poses, unless they are to be tracked: in the background, where a GPU that is still
+ * waking leaves cores idle. */
 void diagnosis_start(diagnosis *self, const fusion *job);
 
 /* Before that frame is queued. */
@@ -25,7 +26,8 @@ void diagnosis_note_frame(diagnosis *self, const svx_frame_report *report);
 /* The warning about the poses, if it names an option that clearly mends them; else NULL. */
 const char *diagnosis_fault(diagnosis *self);
 
-/* Whether the frames disagree at all, with each other or with the loaded map. */
+/* Whether the frames disagree at all, with each other or with the loaded map, or are mostly lost.
+ */
 bool diagnosis_has_doubts(diagnosis *self);
 
 /* For a map that has its frames, and a mesh of that many triangles. Fails if the frames had no

@@ -19,7 +19,7 @@ bool feed_queue(feed *self, const observation *seen, GError **error)
     if (self->queued == 0) {
         diagnosis_note_first_frame(&self->findings, seen);
     }
-    if (!fusion_integrate(self->job, self->job->map, self->queued, seen, NULL, error)) {
+    if (!fusion_advance(self->job, seen, error)) {
         return false;
     }
     self->queued++;
@@ -28,6 +28,9 @@ bool feed_queue(feed *self, const observation *seen, GError **error)
 
 bool feed_settle(feed *self, size_t backlog, GError **error)
 {
+    if (fusion_tracks(self->job)) {
+        backlog = 0; /* the next frame is tracked against this one, so nothing is gained */
+    }
     for (; self->settled + backlog < self->queued; self->settled++) {
         svx_frame_report report = {.struct_size = sizeof report};
         if (!fusion_wait_for_report(self->job, self->job->map, self->settled, &report, error)) {

@@ -17,7 +17,7 @@ typedef struct feed {
 /* Makes the job's map, unless it has loaded one. */
 bool feed_start(feed *self, fusion *job, GError **error);
 
-/* Queues the next frame. `seen` is as frame_stream_next gave it. */
+/* Queues the next frame, unless tracking loses it. `seen` is as frame_stream_next gave it. */
 bool feed_queue(feed *self, const observation *seen, GError **error);
 
 /* Waits until at most `backlog` frames are still under way. Fails at the first that was refused. */

@@ -52,6 +52,12 @@ static bool check_settings(const fusion *job, GError **error)
                           "carve; --max-weight works for both",
                           options->scan_path);
     }
+    if (job->source->kind == SCAN_POINT_CLOUDS && fusion_tracks(job)) {
+        return USAGE_FAIL(error,
+                          "--track needs depth images, but %s holds point clouds; give their poses "
+                          "with --poses",
+                          options->scan_path);
+    }
     return true;
 }
 
@@ -90,11 +96,13 @@ static bool load_map(fusion *job, GError **error)
     const svx_map_desc *given = &options->map;
     const char *path = options->load_path;
     const bool brings_color = job->source && job->source->has_color && !options->remove;
+    const svx_map_info wanted = {.flags = (brings_color ? 0 : SVX_MAP_NO_COLOR) |
+                                          (job->source ? given->flags & SVX_MAP_FREE_SPACE : 0)};
     g_auto(stored_map) loaded = {0};
     if (!stored_map_load(&loaded, &job->plugin, path, given, error) ||
         !check_agrees("--voxel", given->voxel_size, loaded.info.voxel_size, path, error) ||
         !check_agrees("--truncation", given->truncation, loaded.info.truncation, path, error) ||
-        (brings_color && !stored_map_add_color(&loaded, given, error))) {
+        !stored_map_widen(&loaded, &(stored_map){.info = wanted}, given, error)) {
         return false;
     }
     svx_map_desc *desc = &job->map_desc;
@@ -112,12 +120,15 @@ static bool check_scan_fits(const fusion *job, GError **error)
 {
     return origin_check_reach(job, error) &&
            (job->source->kind != SCAN_POINT_CLOUDS || job->plugin.sensor ||
-            HOST_FAIL(error, "the plugin takes no point clouds; name a newer one with --plugin"));
+            HOST_FAIL(error, "the plugin takes no point clouds; name a newer one with --plugin")) &&
+           (!fusion_tracks(job) || job->plugin.tracker ||
+            HOST_FAIL(error, "the plugin cannot track; name a newer one with --plugin"));
 }
 
 bool fusion_open(fusion *job, const fusion_options *options, GError **error)
 {
     job->options = options;
+    job->fed = course_new();
     return (!options->scan_path || open_scan(job, error)) &&
            plugin_load(&options->common, &job->plugin, error) &&
            (!options->load_path || load_map(job, error)) &&
@@ -131,11 +142,17 @@ void fusion_close(fusion *job)
     }
     svx_unload(&job->plugin);
     g_clear_pointer(&job->source, scan_free);
+    g_clear_pointer(&job->fed, course_free);
 }
 
 size_t fusion_frame_count(const fusion *job)
 {
     return job->source ? job->source->frames->len : 0;
+}
+
+bool fusion_tracks(const fusion *job)
+{
+    return job->source && job->options->overrides.track;
 }
 
 bool fusion_has_color(const fusion *job)
@@ -162,8 +179,7 @@ const char *fusion_sample_name(const fusion *job)
     return job->source->kind == SCAN_POINT_CLOUDS ? "points" : "pixels";
 }
 
-bool fusion_integrate(const fusion *job, svx_map *map, size_t index, const observation *seen,
-                      svx_ticket *ticket, GError **error)
+static observation apply_options(const fusion *job, const observation *seen)
 {
     observation ranged = *seen;
     observation_set_range(&ranged, job->options->min_depth, job->max_depth);
@@ -172,14 +188,53 @@ bool fusion_integrate(const fusion *job, svx_map *map, size_t index, const obser
     if (job->options->remove && !fusion_has_color(job)) {
         observation_drop_color(&ranged);
     }
+    return ranged;
+}
+
+static bool fail_at_frame(const fusion *job, size_t index, const svx_error *cause, GError **error)
+{
+    const scan_frame *files = scan_frame_at(job->source, index);
+    const bool uses_own_pose = files->pose_path && !(fusion_tracks(job) && job->fed->tracked > 0);
+    return HOST_FAIL(error, "%s%s%s: %s", files->depth_path, uses_own_pose ? " with " : "",
+                     uses_own_pose ? files->pose_path : "", cause->message);
+}
+
+bool fusion_integrate(const fusion *job, svx_map *map, size_t index, const observation *seen,
+                      svx_ticket *ticket, GError **error)
+{
+    const observation ranged = apply_options(job, seen);
     svx_error cause;
-    if ((job->options->remove ? observation_remove : observation_integrate)(
-            &job->plugin, map, &ranged, ticket, &cause) != SVX_OK) {
-        const scan_frame *files = scan_frame_at(job->source, index);
-        return HOST_FAIL(error, "%s with %s: %s", files->depth_path, files->pose_path,
-                         cause.message);
+    return (job->options->remove ? observation_remove : observation_integrate)(
+               &job->plugin, map, &ranged, ticket, &cause) == SVX_OK ||
+           fail_at_frame(job, index, &cause, error);
+}
+
+/* Until a frame has been found, each starts from the scan's word. */
+static bool track(const fusion *job, const observation *seen, course_step *step, GError **error)
+{
+    const course *fed = job->fed;
+    observation ranged = apply_options(job, seen);
+    if (fed->tracked > 0) {
+        observation_set_pose(&ranged, course_at(fed, fed->last_tracked)->found.pose);
     }
-    return true;
+    svx_error cause;
+    return job->plugin.tracker->track_and_integrate(job->map, &ranged.frame, NULL, &step->found,
+                                                    &step->ticket, &cause) == SVX_OK ||
+           fail_at_frame(job, fed->steps->len, &cause, error);
+}
+
+bool fusion_advance(const fusion *job, const observation *seen, GError **error)
+{
+    const size_t index = job->fed->steps->len;
+    course_step step = {.found = {.struct_size = sizeof step.found, .state = SVX_TRACK_GOOD}};
+    pose_copy(scan_frame_at(job->source, index)->pose, step.found.pose);
+    const bool queued = fusion_tracks(job)
+                            ? track(job, seen, &step, error)
+                            : fusion_integrate(job, job->map, index, seen, &step.ticket, error);
+    if (queued) {
+        course_add(job->fed, &step);
+    }
+    return queued;
 }
 
 static const char *refusal_advice(const fusion *job, svx_status status)
@@ -199,7 +254,10 @@ bool fusion_wait_for_report(const fusion *job, svx_map *map, size_t index, svx_f
                             GError **error)
 {
     svx_error cause;
-    svx_status status = job->plugin.api->wait(map, index + 1, report, &cause);
+    const svx_ticket ticket = map == job->map && index < job->fed->steps->len
+                                  ? course_at(job->fed, index)->ticket
+                                  : index + 1;
+    svx_status status = ticket ? job->plugin.api->wait(map, ticket, report, &cause) : SVX_OK;
     if (status != SVX_ERROR_MEMORY && status != SVX_ERROR_INEXACT) {
         return plugin_ok(status, &cause, error);
     }

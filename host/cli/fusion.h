@@ -2,6 +2,7 @@
 #ifndef HOST_CLI_FUSION_H
 #define HOST_CLI_FUSION_H
 
+#include "host/cli/course.h"
 #include "host/cli/fusion_options.h"
 #include "host/cli/plugin.h"
 #include "host/scan/scan.h"
@@ -13,6 +14,7 @@ typedef struct fusion {
     svx_map *map;          /* the loaded one, or else NULL until frames are fed */
     svx_map_desc map_desc; /* the loaded map's; or the options', completed from the scan */
     double max_depth;      /* metres: the options', or else the sensor's */
+    course *fed;           /* grows with each frame; only the thread that feeds may read it */
 } fusion;
 
 /* `job` starts zeroed, and is closed whether or not this succeeds. */
@@ -23,6 +25,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fusion, fusion_close)
 bool fusion_create_map(const fusion *job, const svx_map_desc *desc, svx_map **map, GError **error);
 
 size_t fusion_frame_count(const fusion *job);
+bool fusion_tracks(const fusion *job);
 bool fusion_has_color(const fusion *job); /* the map has, whatever the frames have */
 
 /* For the mesh or the points at the options' weight. */
@@ -36,8 +39,11 @@ const char *fusion_sample_name(const fusion *job);
 bool fusion_integrate(const fusion *job, svx_map *map, size_t index, const observation *seen,
                       svx_ticket *ticket, GError **error);
 
+/* The same for the next frame of the job's course and map, after tracking if the options say so. */
+bool fusion_advance(const fusion *job, const observation *seen, GError **error);
+
 /* Wait for one frame, or for all, of a map that was given the scan's frames in order. They name a
- * frame that was refused. */
+ * frame that was refused. One that tracking lost succeeds, and leaves the report as it is. */
 bool fusion_wait(const fusion *job, svx_map *map, size_t index, GError **error);
 bool fusion_wait_for_report(const fusion *job, svx_map *map, size_t index, svx_frame_report *report,
                             GError **error);

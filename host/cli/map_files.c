@@ -2,7 +2,9 @@
 
 #include "host/cli/origin.h"
 #include "host/cli/preview.h"
+#include "host/cli/spare_name.h"
 #include "host/cli/stored_map.h"
+#include "host/cli/trajectory_file.h"
 #include "host/output/formats.h"
 #include "host/output/output.h"
 #include "host/scan/file.h"
@@ -13,9 +15,12 @@ enum { MAX_PREVIEW_ASPECT = 20 }; /* a wider picture needs a wider view than a r
 
 /* What the files hold besides the mesh. */
 typedef struct contents {
+    svx_channel_list channels;
+    const svx_mesh *full_mesh; /* with the channels; NULL if no file needs that */
     const svx_mesh *points;
     const svx_block_list *blocks;
-    image preview;
+    image preview, slice;
+    char *trajectory;
 } contents;
 
 static bool wants_glb(const map_files *files)
@@ -33,6 +38,9 @@ static bool check_destinations(const map_files *files, GError **error)
            option_check_file_name("--points", files->paths[POINTS_FILE], "PLY", error) &&
            option_check_file_name("--blocks", files->paths[BLOCKS_FILE], "CSV or TXT", error) &&
            option_check_file_name("--preview", files->paths[PREVIEW_FILE], "PNG", error) &&
+           option_check_file_name("--slice", files->paths[SLICE_FILE], "PNG", error) &&
+           option_check_file_name("--trajectory", files->paths[TRAJECTORY_FILE], "TXT or TUM",
+                                  error) &&
            option_check_file_name("--screenshot", files->paths[SCREENSHOT_FILE], "PNG", error) &&
            stored_map_check_name("--save", files->paths[SAVED_MAP], error) &&
            outputs_check(outputs, MAP_FILE_COUNT, error);
@@ -46,6 +54,19 @@ bool map_files_spare_input(const map_files *files, const fusion_options *options
         }
     }
     return true;
+}
+
+bool map_files_suit_job(const map_files *files, const fusion *job, GError **error)
+{
+    const char *path = files->paths[TRAJECTORY_FILE];
+    if (!floor_plan_options_check(&files->plan_options, job->map_desc.voxel_size, error)) {
+        return false;
+    }
+    if (!job->source) {
+        return !path || USAGE_FAIL(error, "--trajectory needs a scan: a saved map has no poses");
+    }
+    return !file_is_same(path, job->source->trajectory_path) ||
+           HOST_FAIL(error, "cannot write %s: the poses are read from it", path);
 }
 
 static bool parse_preview_size(const char *text, map_files *files, GError **error)
@@ -68,6 +89,9 @@ static bool parse_with_files(map_files *files, options_parser *parse, fusion_opt
                              char **argv, GError **error)
 {
     g_autofree char *size = NULL;
+    g_autofree char *band = NULL;
+    g_autofree char *range = NULL;
+    g_autofree char *up = NULL;
     char **paths = files->paths;
     const GOptionEntry own[] = {
         {"mesh", 0, 0, OPTION_TEXT, &paths[MESH_FILE], "Write the mesh", "FILE.ply|FILE.glb"},
@@ -78,6 +102,14 @@ static bool parse_with_files(map_files *files, options_parser *parse, fusion_opt
          "FILE.png"},
         {"preview-size", 0, 0, OPTION_TEXT, &size, "Its pixels (default " DEFAULT_PREVIEW_SIZE ")",
          "WxH"},
+        {"slice", 0, 0, OPTION_TEXT, &paths[SLICE_FILE],
+         "Write a floor plan with the distance to obstacles", "FILE.png"},
+        {"slice-band", 0, 0, OPTION_TEXT, &band,
+         "The metres above the floor that count (default about 0.1:1)", "LOW:HIGH"},
+        {"slice-range", 0, 0, OPTION_TEXT, &range, "The greatest distance shown (default about 1)",
+         "M"},
+        {"slice-up", 0, 0, OPTION_TEXT, &up,
+         "The world's up, such as z, -y or 0,0.6,0.8 (default: guessed)", "AXIS|X,Y,Z"},
     };
     g_autoptr(GArray) entries = g_array_new(TRUE, FALSE, sizeof(GOptionEntry));
     g_array_append_vals(entries, own, G_N_ELEMENTS(own));
@@ -88,7 +120,13 @@ static bool parse_with_files(map_files *files, options_parser *parse, fusion_opt
     }
     return parse(options, purpose, (const void *)entries->data, argc, argv, error) &&
            parse_preview_size(size ? size : DEFAULT_PREVIEW_SIZE, files, error) &&
-           map_files_spare_input(files, options, error) && check_destinations(files, error);
+           (paths[SLICE_FILE] || !(band || range || up) ||
+            USAGE_FAIL(error,
+                       "--slice-band, --slice-range and --slice-up go with --slice FILE.png")) &&
+           floor_plan_options_parse(band, range, up, &files->plan_options, error) &&
+           map_files_spare_input(files, options, error) &&
+           trajectory_file_check(paths[TRAJECTORY_FILE], &files->earlier_trajectory, error) &&
+           check_destinations(files, error);
 }
 
 static bool check_removal(const fusion_options *options, GError **error)
@@ -99,13 +137,25 @@ static bool check_removal(const fusion_options *options, GError **error)
     if (options->remove && (options->map.max_weight > 0 || (options->map.flags & SVX_MAP_CARVE))) {
         return USAGE_FAIL(error, "--remove needs exact sums, which --carve and --max-weight end");
     }
+    if (options->remove && options->overrides.track) {
+        return USAGE_FAIL(error, "--remove needs the poses that the frames were fused with, which "
+                                 "--track would not find again; give them with --poses");
+    }
     return true;
 }
 
 bool map_files_parse(map_files *files, fusion_options *options, const char *purpose,
                      const GOptionEntry *extra, int argc, char **argv, GError **error)
 {
+    gboolean track = FALSE;
+    gboolean free_space = FALSE;
     const GOptionEntry entries[] = {
+        {"track", 0, 0, G_OPTION_ARG_NONE, &track,
+         "Find the poses from depth; use only the scan's first, or none", NULL},
+        {"trajectory", 0, 0, OPTION_TEXT, &files->paths[TRAJECTORY_FILE],
+         "Write the poses of the fused frames as TUM lines", "FILE.txt"},
+        {"free-space", 0, 0, G_OPTION_ARG_NONE, &free_space,
+         "Record the air that frames see through, for --slice", NULL},
         {"save", 0, 0, OPTION_TEXT, &files->paths[SAVED_MAP], "Save the map, even after Ctrl-C",
          "FILE.svx"},
         {"load", 0, 0, OPTION_TEXT, &options->load_path, "Continue a saved map", "FILE.svx"},
@@ -113,9 +163,11 @@ bool map_files_parse(map_files *files, fusion_options *options, const char *purp
          "Take the frames out of the loaded map", NULL},
         {0},
     };
-    return parse_with_files(files, fusion_options_parse, options, purpose,
-                            OPTION_LISTS(entries, extra), argc, argv, error) &&
-           check_removal(options, error);
+    const bool parsed = parse_with_files(files, fusion_options_parse, options, purpose,
+                                         OPTION_LISTS(entries, extra), argc, argv, error);
+    options->overrides.track = track;
+    options->map.flags |= free_space ? SVX_MAP_FREE_SPACE : 0;
+    return parsed && check_removal(options, error);
 }
 
 bool map_files_parse_export(map_files *files, fusion_options *options, const char *purpose,
@@ -132,58 +184,108 @@ bool map_files_parse_export(map_files *files, fusion_options *options, const cha
            option_parse_count("--min-weight", min_weight, UINT16_MAX, &options->min_weight, error);
 }
 
-static bool gather(const map_files *files, const fusion *job, svx_map *map, const svx_mesh *mesh,
+/* Channels can be far larger than the mesh, so they are extracted only for a file that takes them.
+ */
+static bool gather_for_ply(const map_files *files, const fusion *job, svx_map *map, contents *made,
+                           GError **error)
+{
+    const svx_plugin *plugin = &job->plugin;
+    svx_map_info info;
+    if (!plugin_map_info(plugin, map, &info, error) ||
+        !plugin_map_channels(plugin, map, &info, &made->channels, error)) {
+        return false;
+    }
+    svx_mesh_desc desc = fusion_mesh_desc(job, SVX_MEMORY_HOST);
+    desc.channels = (1U << made->channels.count) - 1;
+    svx_error cause;
+    return (!files->paths[MESH_FILE] || wants_glb(files) || desc.channels == 0 ||
+            plugin_ok(plugin->mesh->extract(map, &desc, &made->full_mesh, &cause), &cause,
+                      error)) &&
+           (!files->paths[POINTS_FILE] ||
+            plugin_ok(plugin->mesh->extract_points(map, &desc, &made->points, &cause), &cause,
+                      error));
+}
+
+static void gather_trajectory(map_files *files, const fusion *job, contents *made)
+{
+    const char *path = files->paths[TRAJECTORY_FILE];
+    made->trajectory = path ? trajectory_file_text(job, job->fed->steps->len) : NULL;
+    if (path && files->earlier_trajectory &&
+        !g_str_equal(files->earlier_trajectory, made->trajectory)) {
+        files->paths[EARLIER_TRAJECTORY_FILE] = spare_name(path, "earlier", "txt");
+    }
+}
+
+static bool gather(map_files *files, const fusion *job, svx_map *map, const svx_mesh *mesh,
                    contents *made, GError **error)
 {
     const svx_plugin *plugin = &job->plugin;
-    const svx_mesh_desc desc = fusion_mesh_desc(job, SVX_MEMORY_HOST);
     char *const *paths = files->paths;
     svx_error cause;
     if (mesh->triangles.count == 0 &&
-        (paths[MESH_FILE] || paths[POINTS_FILE] || paths[PREVIEW_FILE])) {
+        (paths[MESH_FILE] || paths[POINTS_FILE] || paths[PREVIEW_FILE] || paths[SLICE_FILE])) {
         return HOST_FAIL(error, "the mesh is empty: the map has no surface%s",
-                         desc.min_weight > 1 ? " of that weight. Lower --min-weight" : "");
+                         job->options->min_weight > 1 ? " of that weight. Lower --min-weight" : "");
     }
     if ((paths[POINTS_FILE] || paths[PREVIEW_FILE]) && !plugin_check_live_tables(plugin, error)) {
         return false;
     }
+    gather_trajectory(files, job, made);
+    if (paths[SLICE_FILE]) {
+        floor_plan_lay_out(job, mesh, &files->plan_options, &files->plan);
+    }
     return (!wants_glb(files) || glb_check_mesh(mesh, paths[MESH_FILE], error)) &&
-           (!paths[POINTS_FILE] ||
-            plugin_ok(plugin->mesh->extract_points(map, &desc, &made->points, &cause), &cause,
-                      error)) &&
+           gather_for_ply(files, job, map, made, error) &&
+           (!paths[SLICE_FILE] || floor_plan_draw(job, map, &files->plan, &made->slice, error)) &&
            (!paths[BLOCKS_FILE] ||
             plugin_ok(plugin->api->list_blocks(map, NULL, SVX_MEMORY_HOST, &made->blocks, &cause),
                       &cause, error)) &&
            (!paths[PREVIEW_FILE] || preview_render(job, map, mesh, &made->preview, error));
 }
 
-bool map_files_write(const map_files *files, const fusion *job, svx_map *map, const svx_mesh *mesh,
+bool map_files_write(map_files *files, const fusion *job, svx_map *map, const svx_mesh *mesh,
                      GError **error)
 {
     contents made = {.preview = {.width = files->preview_width, .height = files->preview_height}};
     bool gathered = gather(files, job, map, mesh, &made, error);
     const svx_image preview = image_view(&made.preview);
+    const svx_image plan = image_view(&made.slice);
+    const named_mesh surface = {made.full_mesh ? made.full_mesh : mesh, &made.channels};
+    const named_mesh points = {made.points, &made.channels};
     const svx_image screenshot = image_view(&files->screenshot);
     const svx_map_desc *desc = &job->map_desc;
     const world_blocks blocks = {made.blocks,
                                  {origin_key(desc, 0), origin_key(desc, 1), origin_key(desc, 2)}};
     const output outputs[MAP_FILE_COUNT] = {
-        {files->paths[MESH_FILE], wants_glb(files) ? write_mesh_glb : write_mesh_ply, mesh},
-        {files->paths[POINTS_FILE], write_vertices_ply, made.points},
+        wants_glb(files) ? (output){files->paths[MESH_FILE], write_mesh_glb, mesh}
+                         : (output){files->paths[MESH_FILE], write_mesh_ply, &surface},
+        {files->paths[POINTS_FILE], write_vertices_ply, &points},
         {files->paths[BLOCKS_FILE], write_blocks_csv, &blocks},
         {files->paths[PREVIEW_FILE], write_image_png, &preview},
         {files->paths[SCREENSHOT_FILE], write_image_png, &screenshot},
+        {files->paths[SLICE_FILE], write_image_png, &plan},
+        {files->paths[EARLIER_TRAJECTORY_FILE], write_plain_text, files->earlier_trajectory},
+        {files->paths[TRAJECTORY_FILE], write_plain_text, made.trajectory},
     };
     bool written = gathered && outputs_write(outputs, MAP_FILE_COUNT, error);
+    job->plugin.mesh->release(made.full_mesh);
     job->plugin.mesh->release(made.points);
     job->plugin.api->release_blocks(made.blocks);
     image_clear(&made.preview);
+    image_clear(&made.slice);
+    g_free(made.trajectory);
+    if (written && files->paths[EARLIER_TRAJECTORY_FILE]) {
+        report_kept(files->paths[TRAJECTORY_FILE], files->paths[EARLIER_TRAJECTORY_FILE]);
+    }
     return written;
 }
 
 bool map_files_print(const map_files *files)
 {
     bool any = false;
+    if (files->paths[SLICE_FILE]) {
+        floor_plan_print(&files->plan);
+    }
     for (size_t i = 0; i < MAP_FILE_COUNT; i++) {
         if (files->paths[i]) {
             printf("Wrote   %s\n", files->paths[i]);
@@ -196,6 +298,7 @@ bool map_files_print(const map_files *files)
 void map_files_clear(map_files *files)
 {
     image_clear(&files->screenshot);
+    g_clear_pointer(&files->earlier_trajectory, g_free);
     for (size_t i = 0; i < MAP_FILE_COUNT; i++) {
         g_clear_pointer(&files->paths[i], g_free);
     }

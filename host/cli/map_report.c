@@ -1,5 +1,6 @@
 #include "host/cli/map_report.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 
 static JsonObject *bounds_to_json(const svx_box *bounds)
@@ -10,7 +11,28 @@ static JsonObject *bounds_to_json(const svx_box *bounds)
     return object;
 }
 
-JsonObject *map_report_to_json(const svx_map_info *info, uint64_t digest)
+static JsonArray *channels_to_json(const svx_channel_list *list)
+{
+    JsonArray *array = json_array_new();
+    for (uint32_t i = 0; i < list->count; i++) {
+        const svx_channel *channel = &list->channels[i];
+        const bool is_label = channel->kind == SVX_CHANNEL_LABEL;
+        JsonObject *object = json_object_new();
+        json_object_set_string_member(object, "name", channel->name);
+        json_object_set_string_member(object, "kind", is_label ? "label" : "vector");
+        if (!is_label) {
+            json_object_set_int_member(object, "size", channel->size);
+            json_object_set_double_member(object, "min", channel->min);
+            json_object_set_double_member(object, "max", channel->max);
+        }
+        json_object_set_boolean_member(object, "exact", list->exact[i] != 0);
+        json_array_add_object_element(array, object);
+    }
+    return array;
+}
+
+JsonObject *map_report_to_json(const svx_map_info *info, const svx_channel_list *channels,
+                               uint64_t digest)
 {
     g_autofree char *digest_text = g_strdup_printf(DIGEST_FORMAT, digest);
     JsonObject *object = json_object_new();
@@ -23,6 +45,8 @@ JsonObject *map_report_to_json(const svx_map_info *info, uint64_t digest)
     json_object_set_boolean_member(object, "color", !(info->flags & SVX_MAP_NO_COLOR));
     json_object_set_int_member(object, "max_weight", info->max_weight);
     json_object_set_boolean_member(object, "carve", (info->flags & SVX_MAP_CARVE) != 0);
+    json_object_set_boolean_member(object, "free_space", (info->flags & SVX_MAP_FREE_SPACE) != 0);
+    json_object_set_array_member(object, "channels", channels_to_json(channels));
     json_object_set_array_member(object, "origin", triple_to_json(info->origin));
     json_object_set_object_member(object, "bounds", bounds_to_json(&info->bounds));
     device_report_add(DEVICE_REPORT(info), object);
@@ -34,7 +58,19 @@ JsonObject *map_report_to_json(const svx_map_info *info, uint64_t digest)
     return object;
 }
 
-void map_report_print(const svx_map_info *info, uint64_t digest)
+static void print_channel(const svx_channel *channel, bool exact)
+{
+    printf("Channel %s: ", channel->name);
+    if (channel->kind == SVX_CHANNEL_LABEL) {
+        printf("a label");
+    } else {
+        printf("%u number%s from %g to %g", channel->size, plural(channel->size), channel->min,
+               channel->max);
+    }
+    puts(exact ? "" : ", not exact");
+}
+
+void map_report_print(const svx_map_info *info, const svx_channel_list *channels, uint64_t digest)
 {
     const double *origin = info->origin;
     printf("Map     %" PRIu64 " blocks of %g m voxels, digest " DIGEST_FORMAT "\n", info->blocks,
@@ -49,6 +85,9 @@ void map_report_print(const svx_map_info *info, uint64_t digest)
     if (info->flags & SVX_MAP_CARVE) {
         puts("        frames carve away what they see through");
     }
+    if (info->flags & SVX_MAP_FREE_SPACE) {
+        puts("        it records free space");
+    }
     if (!info->geometry_exact) {
         puts("        its sums are not exact, so the digest depends on the order of the frames, "
              "and none can be removed");
@@ -60,5 +99,8 @@ void map_report_print(const svx_map_info *info, uint64_t digest)
         g_autofree char *budget = g_format_size_full(info->budget_bytes, G_FORMAT_SIZE_IEC_UNITS);
         g_autofree char *paged = g_format_size_full(info->paged_bytes, G_FORMAT_SIZE_IEC_UNITS);
         printf("        it holds %s beyond its budget of %s\n", paged, budget);
+    }
+    for (uint32_t i = 0; i < channels->count; i++) {
+        print_channel(&channels->channels[i], channels->exact[i] != 0);
     }
 }

@@ -59,6 +59,22 @@ static bool fits_if_inverted(const fusion *job, double reach)
                reach;
 }
 
+/* Of a scan that is tracked, only the first pose is known. */
+static bool check_start(const fusion *job, double reach, GError **error)
+{
+    const scan_frame *first = scan_frame_at(job->source, 0);
+    for (int axis = 0; axis < 3; axis++) {
+        const double offset = fabs(first->pose[4 * axis + 3] - job->map_desc.origin[axis]);
+        if (offset >= reach) {
+            return HOST_FAIL(error,
+                             "%s: tracking would start %.0f m from the map's origin, and the map "
+                             "reaches %.0f m. Give --poses with a pose in the map's world",
+                             first->depth_path, offset, reach);
+        }
+    }
+    return true;
+}
+
 bool origin_check_reach(const fusion *job, GError **error)
 {
     const svx_map_desc *map = &job->map_desc;
@@ -70,6 +86,9 @@ bool origin_check_reach(const fusion *job, GError **error)
         }
     }
     double reach = SVX_MAX_BLOCK_KEY * SVX_BLOCK_EDGE * map->voxel_size;
+    if (fusion_tracks(job)) {
+        return check_start(job, reach, error);
+    }
     const scan_frame *outermost = scan_frame_at(job->source, 0);
     double offset = greatest_offset(job->source, given, map->origin, &outermost);
     if (offset < reach) {

@@ -53,6 +53,15 @@ bool plugin_map_info(const svx_plugin *plugin, svx_map *map, svx_map_info *info,
     return plugin_ok(plugin->api->get_info(map, info, &cause), &cause, error);
 }
 
+bool plugin_map_channels(const svx_plugin *plugin, svx_map *map, const svx_map_info *info,
+                         svx_channel_list *channels, GError **error)
+{
+    *channels = (svx_channel_list){.struct_size = sizeof *channels};
+    svx_error cause;
+    return info->channels == 0 ||
+           plugin_ok(plugin->channel->list(map, channels, &cause), &cause, error);
+}
+
 bool plugin_map_state(const svx_plugin *plugin, svx_map *map, svx_map_info *info, uint64_t *digest,
                       GError **error)
 {

@@ -22,7 +22,11 @@ bool plugin_check_store_tables(const svx_plugin *plugin, GError **error);
 
 bool plugin_map_info(const svx_plugin *plugin, svx_map *map, svx_map_info *info, GError **error);
 
-/* The same, and the digest. */
+/* Of a map with that `info`. */
+bool plugin_map_channels(const svx_plugin *plugin, svx_map *map, const svx_map_info *info,
+                         svx_channel_list *channels, GError **error);
+
+/* The info, and the digest. */
 bool plugin_map_state(const svx_plugin *plugin, svx_map *map, svx_map_info *info, uint64_t *digest,
                       GError **error);
 

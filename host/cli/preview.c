@@ -1,7 +1,7 @@
 /* Several raycasts, each shifted by part of a pixel, are shaded and averaged in linear light. */
 #include "host/cli/preview.h"
 
-#include "host/cli/framing.h"
+#include "host/cli/result.h"
 #include "host/output/srgb.h"
 
 #include <cglm/struct.h>
@@ -156,10 +156,10 @@ static void set_stage(canvas *self, const framing *view)
 
 static framing find_view(const fusion *job, const svx_mesh *mesh, double aspect)
 {
-    if (job->source) {
+    if (job->source && !fusion_tracks(job)) {
         return framing_of_scan(job->source, &mesh->positions, &job->map_desc, aspect);
     }
-    const stance upright = stance_guess(mesh);
+    const stance upright = fusion_stance(job, mesh);
     return framing_of_map(&upright, &mesh->positions, &job->map_desc, aspect);
 }
 

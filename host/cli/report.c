@@ -65,6 +65,12 @@ void report_warning(GPtrArray *printed, char *warning)
     }
 }
 
+void report_kept(const char *path, const char *earlier)
+{
+    (void)fprintf(stderr, "%s: what %s held before is kept as %s\n", g_get_prgname(), path,
+                  earlier);
+}
+
 double seconds_since(gint64 monotonic_time)
 {
     return (double)(g_get_monotonic_time() - monotonic_time) / G_USEC_PER_SEC;

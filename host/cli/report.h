@@ -34,6 +34,9 @@ const char *plural(uint64_t count);
 /* Prints `warning` and adds it to `printed`, which takes it over. Takes NULL. */
 void report_warning(GPtrArray *printed, char *warning);
 
+/* Says on standard error that a file which was replaced lives on as `earlier`. */
+void report_kept(const char *path, const char *earlier);
+
 double seconds_since(gint64 monotonic_time);
 
 #endif

@@ -22,6 +22,40 @@ static double mesh_area(const svx_mesh *mesh)
     return area;
 }
 
+/* As framing_stance, with the poses that tracking has found. */
+static stance tracked_stance(const fusion *job)
+{
+    const course *fed = job->fed;
+    g_autofree scan_frame *frames = g_new(scan_frame, fed->tracked);
+    g_autoptr(GPtrArray) tracked = g_ptr_array_new();
+    for (size_t i = 0; i < fed->steps->len; i++) {
+        if (course_at(fed, i)->found.state != SVX_TRACK_LOST) {
+            scan_frame *frame = &frames[tracked->len];
+            *frame = *scan_frame_at(job->source, i);
+            pose_copy(course_at(fed, i)->found.pose, frame->pose);
+            g_ptr_array_add(tracked, frame);
+        }
+    }
+    scan found = *job->source;
+    found.frames = tracked;
+    return framing_stance(&found);
+}
+
+stance fusion_stance(const fusion *job, const svx_mesh *surface)
+{
+    if (!fusion_tracks(job)) {
+        return job->source ? framing_stance(job->source) : stance_guess(surface);
+    }
+    if (job->fed->tracked == 0) {
+        return stance_guess(surface);
+    }
+    /* In the world of a first camera, a short walk tells little of that camera's pitch. */
+    const double *stated = job->source->up;
+    const stance rough = tracked_stance(job);
+    return stated[0] != 0 || stated[1] != 0 || stated[2] != 0 ? rough
+                                                              : stance_level(rough, surface);
+}
+
 bool fusion_result_measure(const fusion *job, svx_map *map, fusion_result *result,
                            const svx_mesh **mesh, GError **error)
 {
@@ -29,13 +63,14 @@ bool fusion_result_measure(const fusion *job, svx_map *map, fusion_result *resul
     const svx_mesh_desc desc = fusion_mesh_desc(job, SVX_MEMORY_HOST);
     svx_error cause;
     if (!plugin_map_state(plugin, map, &result->info, &result->digest, error) ||
+        !plugin_map_channels(plugin, map, &result->info, &result->channels, error) ||
         !plugin_ok(plugin->mesh->extract(map, &desc, mesh, &cause), &cause, error)) {
         return false;
     }
     result->vertices = (*mesh)->positions.count;
     result->triangles = (*mesh)->triangles.count;
     result->area = mesh_area(*mesh);
-    result->upright = job->source ? framing_stance(job->source) : stance_guess(*mesh);
+    result->upright = fusion_stance(job, *mesh);
     return true;
 }
 
@@ -53,7 +88,7 @@ static JsonObject *pixels_to_json(const svx_pixel_counts *pixels)
 JsonObject *fusion_result_to_json(const fusion *job, const fusion_result *result)
 {
     const svx_map_info *info = &result->info;
-    JsonObject *object = map_report_to_json(info, result->digest);
+    JsonObject *object = map_report_to_json(info, &result->channels, result->digest);
     json_object_set_int_member(object, "vertices", (gint64)result->vertices);
     json_object_set_int_member(object, "triangles", (gint64)result->triangles);
     json_object_set_double_member(object, "area", result->area);

@@ -8,11 +8,15 @@
 
 typedef struct fusion_result {
     svx_map_info info; /* as it was before meshing */
+    svx_channel_list channels;
     uint64_t vertices, triangles;
     double area; /* square metres */
     uint64_t digest;
     stance upright;
 } fusion_result;
+
+/* How the job's map stands, going by what the scan tells and by its mesh or points. */
+stance fusion_stance(const fusion *job, const svx_mesh *surface);
 
 /* Meshes the map into host memory at the options' weight. The caller releases `mesh`. */
 bool fusion_result_measure(const fusion *job, svx_map *map, fusion_result *result,

@@ -1,6 +1,9 @@
 #include "host/cli/saving.h"
 
+#include "host/cli/report.h"
+#include "host/cli/spare_name.h"
 #include "host/cli/stored_map.h"
+#include "host/cli/trajectory_file.h"
 #include "host/output/signals.h"
 #include "host/scan/file.h"
 
@@ -58,14 +61,32 @@ static char *objection(feed *fed)
 
 /* ---- Saying what it holds ---- */
 
+/* Tracking can only go on from the last pose, which the map does not hold. This one file is written
+ * although a signal is pending. */
+static void leave_poses(const feed *fed, const char *map_path, GString *text)
+{
+    g_autofree char *path = spare_name(map_path, "poses", "txt");
+    g_autofree char *lines = trajectory_file_text(fed->job, fed->settled);
+    g_autoptr(GError) failure = NULL;
+    const pose_convention given = fed->job->options->overrides.convention;
+    if (g_file_set_contents(path, lines, -1, &failure)) {
+        g_string_append_printf(text, " --poses=%s, which has the poses so far%s", path,
+                               given.inverted || given.opengl_axes
+                                   ? " and needs neither --invert-poses nor --opengl-axes"
+                                   : "");
+    } else {
+        g_string_append_printf(text, ". The poses so far are not saved: %s", failure->message);
+    }
+}
+
 /* The plugin may accept a frame that was queued behind one that it refuses. */
-static void describe_frames(const feed *fed, GString *text)
+static void describe_frames(const feed *fed, const char *path, GString *text)
 {
     const fusion *job = fed->job;
     const slice selection = job->options->frames;
     const size_t usable = job->source->usable_frames;
     g_autoptr(GString) gaps = g_string_new(NULL);
-    size_t done = fed->settled;
+    size_t done = fed->settled - job->fed->lost;
     size_t next = fed->settled;
     for (size_t i = fed->settled; i < fed->queued; i++) {
         if (fusion_wait(job, job->map, i, NULL)) {
@@ -86,6 +107,9 @@ static void describe_frames(const feed *fed, GString *text)
         g_string_append_printf(
             text, ". To go on, repeat the command%s with it for --load, and --frames=%s",
             job->options->remove ? ", --remove included," : "", rest);
+        if (fusion_tracks(job)) {
+            leave_poses(fed, path, text);
+        }
     }
 }
 
@@ -94,24 +118,12 @@ static char *describe(const feed *fed, const char *path)
     GString *text = g_string_new(NULL);
     g_string_printf(text, SAVED_AS, path);
     if (fed->job->source) {
-        describe_frames(fed, text);
+        describe_frames(fed, path, text);
     }
     return g_string_free(text, FALSE);
 }
 
 /* ---- Saving it ---- */
-
-/* A name beside `path` that no file has. */
-static char *spare_name(const char *path, const char *kind)
-{
-    int stem = (int)(strlen(path) - (path_has_extension(path, "svx") ? strlen(".svx") : 0));
-    char *name = g_strdup_printf("%.*s.%s.svx", stem, path, kind);
-    for (unsigned number = 2; g_file_test(name, G_FILE_TEST_EXISTS); number++) {
-        g_free(name);
-        name = g_strdup_printf("%.*s.%s-%u.svx", stem, path, kind, number);
-    }
-    return name;
-}
 
 static bool save(const feed *fed, const char *path, GError **error)
 {
@@ -131,7 +143,7 @@ static bool save(const feed *fed, const char *path, GError **error)
 
 static void rescue(const feed *fed, const char *path, GError **error)
 {
-    g_autofree char *spare = spare_name(path, "rescued");
+    g_autofree char *spare = spare_name(path, "rescued", "svx");
     g_autofree char *untouched = g_strdup_printf("%s was not written", path);
     report(error, untouched);
     save(fed, spare, error);
@@ -140,7 +152,7 @@ static void rescue(const feed *fed, const char *path, GError **error)
 /* For a map that may be worse than the one at `path`, which then lives on under another name. */
 static bool save_keeping_earlier(const feed *fed, const char *path, GError **error)
 {
-    g_autofree char *earlier = spare_name(path, "earlier");
+    g_autofree char *earlier = spare_name(path, "earlier", "svx");
     if (linkat(AT_FDCWD, path, AT_FDCWD, earlier, AT_SYMLINK_FOLLOW) != 0) {
         rescue(fed, path, error); /* the file system has no second names */
         return false;
@@ -151,8 +163,7 @@ static bool save_keeping_earlier(const feed *fed, const char *path, GError **err
         }
         return false;
     }
-    (void)fprintf(stderr, "%s: what %s held before is kept as %s\n", g_get_prgname(), path,
-                  earlier);
+    report_kept(path, earlier);
     return true;
 }
 

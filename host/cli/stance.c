@@ -7,10 +7,11 @@
 
 enum { MAX_SAMPLES = 20000 };
 
-#define FACING glm_rad(15) /* within this of a direction, a normal faces it */
-#define ALIGNED glm_rad(5) /* a floor within this of an axis shows a world levelled by gravity */
-#define CEILING_COST 0.5F  /* of what faces the opposite way */
-#define LEAST_FLOOR 0.04F  /* of the surface: more than faces any one way on a round object */
+#define FACING glm_rad(15)  /* within this of a direction, a normal faces it */
+#define ALIGNED glm_rad(5)  /* a floor within this of an axis shows a world levelled by gravity */
+#define LEVEL glm_rad(0.5F) /* a tilt that normals cannot tell from none */
+#define CEILING_COST 0.5F   /* of what faces the opposite way */
+#define LEAST_FLOOR 0.04F   /* of the surface: more than faces any one way on a round object */
 
 /* How likely up is to lie along an axis, or only near it. Levelled worlds have z or y up; that of
  * a first camera has up near -y, and that of a first LiDAR, which sees no colour, near z. */
@@ -77,4 +78,18 @@ stance stance_guess(const svx_mesh *surface)
     const vec3s mean = gather(normals, up, GLM_PIf);
     const vec3s heading = glms_vec3_sub(glms_vec3_scale(up, glms_vec3_dot(mean, up)), mean);
     return (stance){{up.x, up.y, up.z}, {heading.x, heading.y, heading.z}};
+}
+
+stance stance_level(stance rough, const svx_mesh *surface)
+{
+    vec3s up = nearest_peak(&surface->normals, (vec3s){{rough.up[0], rough.up[1], rough.up[2]}});
+    if (share_facing(&surface->normals, up) <= LEAST_FLOOR) {
+        return rough;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(habits); i++) {
+        up = glms_vec3_dot(up, habits[i].axis) > cosf(LEVEL) ? habits[i].axis : up;
+    }
+    glm_vec3_muladds(up.raw, -glm_vec3_dot(rough.heading, up.raw), rough.heading);
+    glm_vec3_copy(up.raw, rough.up);
+    return rough;
 }

@@ -12,4 +12,7 @@ typedef struct stance {
 /* For a map without poses, from the normals of its mesh or its points in host memory. */
 stance stance_guess(const svx_mesh *surface);
 
+/* Tilts a rough stance onto the floors and table tops of that mesh, if it has any. */
+stance stance_level(stance rough, const svx_mesh *surface);
+
 #endif

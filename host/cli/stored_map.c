@@ -11,6 +11,12 @@ static svx_map_desc without_settings(const svx_map_desc *desc)
                           .budget_bytes = desc->budget_bytes};
 }
 
+static bool examine(stored_map *self, GError **error)
+{
+    return plugin_map_info(self->plugin, self->map, &self->info, error) &&
+           plugin_map_channels(self->plugin, self->map, &self->info, &self->channels, error);
+}
+
 bool stored_map_load(stored_map *self, const svx_plugin *plugin, const char *path,
                      const svx_map_desc *limits, GError **error)
 {
@@ -20,7 +26,7 @@ bool stored_map_load(stored_map *self, const svx_plugin *plugin, const char *pat
     return plugin_check_store_tables(plugin, error) &&
            plugin_created(plugin->store->load(path, &desc, &self->map, &cause), desc.cuda_index,
                           &cause, error) &&
-           plugin_map_info(plugin, self->map, &self->info, error);
+           examine(self, error);
 }
 
 svx_map_desc stored_map_desc(const stored_map *self, const svx_map_desc *limits)
@@ -35,21 +41,54 @@ svx_map_desc stored_map_desc(const stored_map *self, const svx_map_desc *limits)
     return desc;
 }
 
-bool stored_map_add_color(stored_map *self, const svx_map_desc *limits, GError **error)
+/* Channels go by name. The plugin refuses to merge two that share no more than that. */
+static bool add_channel(svx_channel_list *list, const svx_channel *channel, GError **error)
+{
+    for (uint32_t i = 0; i < list->count; i++) {
+        if (g_str_equal(list->channels[i].name, channel->name)) {
+            return true;
+        }
+    }
+    if (list->count == SVX_MAX_CHANNELS) {
+        return HOST_FAIL(error, "its channel '%s' would be one more than the %d that a map holds",
+                         channel->name, SVX_MAX_CHANNELS);
+    }
+    list->channels[list->count++] = *channel;
+    return true;
+}
+
+/* Moves the voxels into a new map. */
+static bool remake(stored_map *self, const svx_map_desc *desc, const svx_channel_list *list,
+                   GError **error)
 {
     const svx_plugin *plugin = self->plugin;
-    if (!(self->info.flags & SVX_MAP_NO_COLOR)) {
-        return true;
-    }
-    svx_map_desc desc = stored_map_desc(self, limits);
-    desc.flags &= ~(uint32_t)SVX_MAP_NO_COLOR;
-    svx_map *plain = g_steal_pointer(&self->map);
+    svx_map *narrow = g_steal_pointer(&self->map);
     svx_error cause;
-    bool added =
-        plugin_ok(plugin->api->create_map(&desc, &self->map, &cause), &cause, error) &&
-        plugin_ok(plugin->edit->merge(self->map, plain, NULL, NULL, &cause), &cause, error);
-    plugin->api->destroy_map(plain);
-    return added && plugin_map_info(plugin, self->map, &self->info, error);
+    svx_status status =
+        list->count > 0
+            ? plugin->channel->create_map(desc, list->channels, list->count, &self->map, &cause)
+            : plugin->api->create_map(desc, &self->map, &cause);
+    if (status == SVX_OK) {
+        status = plugin->edit->merge(self->map, narrow, NULL, NULL, &cause);
+    }
+    plugin->api->destroy_map(narrow);
+    return plugin_ok(status, &cause, error) && examine(self, error);
+}
+
+bool stored_map_widen(stored_map *self, const stored_map *other, const svx_map_desc *limits,
+                      GError **error)
+{
+    svx_map_desc desc = stored_map_desc(self, limits);
+    desc.flags &= other->info.flags | ~(uint32_t)SVX_MAP_NO_COLOR;
+    desc.flags |= other->info.flags & SVX_MAP_FREE_SPACE;
+    svx_channel_list list = self->channels;
+    for (uint32_t i = 0; i < other->channels.count; i++) {
+        if (!add_channel(&list, &other->channels.channels[i], error)) {
+            return false;
+        }
+    }
+    return (desc.flags == self->info.flags && list.count == self->channels.count) ||
+           remake(self, &desc, &list, error);
 }
 
 void stored_map_clear(stored_map *self)

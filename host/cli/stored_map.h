@@ -10,6 +10,7 @@ typedef struct stored_map {
     const svx_plugin *plugin;
     svx_map *map;
     svx_map_info info;
+    svx_channel_list channels;
 } stored_map;
 
 /* Takes only the device and the budget from `limits`. */
@@ -19,8 +20,10 @@ bool stored_map_load(stored_map *self, const svx_plugin *plugin, const char *pat
 /* Describes an empty map with the same settings, within `limits`. */
 svx_map_desc stored_map_desc(const stored_map *self, const svx_map_desc *limits);
 
-/* Gives a map without colour the room for it, and leaves any other alone. */
-bool stored_map_add_color(stored_map *self, const svx_map_desc *limits, GError **error);
+/* Makes room for the colour, free space and channels that `other` has, of which only the flags and
+ * the channels are read. A map that has room is left alone. */
+bool stored_map_widen(stored_map *self, const stored_map *other, const svx_map_desc *limits,
+                      GError **error);
 
 void stored_map_clear(stored_map *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(stored_map, stored_map_clear)

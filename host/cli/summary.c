@@ -1,5 +1,7 @@
 #include "host/cli/summary.h"
 
+#include "host/cli/track_report.h"
+
 static void add_scan(const scan *source, JsonObject *object)
 {
     size_t skipped = 0;
@@ -12,13 +14,19 @@ static void add_scan(const scan *source, JsonObject *object)
 }
 
 JsonObject *summary_to_json(const fusion *job, const fusion_result *result,
-                            const GPtrArray *warnings, double seconds)
+                            const GPtrArray *warnings, const map_files *files, double seconds)
 {
     JsonObject *object = fusion_result_to_json(job, result);
     const float *up = result->upright.up;
     if (job->source) {
         add_scan(job->source, object);
         json_object_set_array_member(object, "warnings", texts_to_json(warnings));
+    }
+    if (fusion_tracks(job)) {
+        json_object_set_object_member(object, "tracking", track_report_to_json(job));
+    }
+    if (files->paths[SLICE_FILE]) {
+        json_object_set_object_member(object, "slice", floor_plan_to_json(&files->plan));
     }
     json_object_set_array_member(object, "up", triple_to_json((double[]){up[0], up[1], up[2]}));
     json_object_set_double_member(object, "seconds", seconds);
@@ -71,11 +79,14 @@ void summary_print(const fusion *job, const fusion_result *result, double second
                info->frames_removed, plural(info->frames_removed), seconds, job->options->min_depth,
                job->max_depth);
     }
+    if (fusion_tracks(job)) {
+        track_report_print(job);
+    }
     device_report_print(DEVICE_REPORT(info));
     if (fused) {
         print_pixels(job->source->kind, &info->pixels);
     }
-    map_report_print(info, result->digest);
+    map_report_print(info, &result->channels, result->digest);
     printf("Mesh    %" PRIu64 " vertices, %" PRIu64 " triangles, %.2f square metres\n",
            result->vertices, result->triangles, result->area);
 }
@@ -84,7 +95,7 @@ void summary_report(const fusion *job, const fusion_result *result, const GPtrAr
                     const map_files *files, double seconds)
 {
     if (job->options->common.json) {
-        g_autoptr(JsonObject) object = summary_to_json(job, result, warnings, seconds);
+        g_autoptr(JsonObject) object = summary_to_json(job, result, warnings, files, seconds);
         print_json(object);
         return;
     }

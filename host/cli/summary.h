@@ -6,7 +6,7 @@
 #include "host/cli/result.h"
 
 JsonObject *summary_to_json(const fusion *job, const fusion_result *result,
-                            const GPtrArray *warnings, double seconds);
+                            const GPtrArray *warnings, const map_files *files, double seconds);
 void summary_print(const fusion *job, const fusion_result *result, double seconds);
 
 /* One or the other, as the options ask, and the files that were written. Without a scan, `warnings`

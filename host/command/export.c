@@ -9,7 +9,7 @@ bool export_command(int argc, char **argv, GError **error)
     g_auto(map_files) files = {0};
     g_auto(fusion) job = {0};
     if (!map_files_parse_export(&files, &options, EXPORT_PURPOSE, argc, argv, error) ||
-        !fusion_open(&job, &options, error)) {
+        !fusion_open(&job, &options, error) || !map_files_suit_job(&files, &job, error)) {
         return false;
     }
     fusion_result result;

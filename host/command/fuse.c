@@ -3,14 +3,15 @@
 #include "host/cli/map_files.h"
 #include "host/cli/saving.h"
 #include "host/cli/summary.h"
+#include "host/cli/track_report.h"
 #include "host/command/progress.h"
 #include "host/output/signals.h"
 
 static bool feed_frames(feed *frames, GError **error)
 {
     const size_t count = fusion_frame_count(frames->job);
-    g_auto(progress) bar =
-        progress_start(frames->job->options->remove ? "Removing" : "Fusing", count);
+    const char *verb = fusion_tracks(frames->job) ? "Tracking" : "Fusing";
+    g_auto(progress) bar = progress_start(frames->job->options->remove ? "Removing" : verb, count);
     while (frames->queued < count && !signal_is_pending()) {
         observation seen;
         /* Stops soon after a refusal, yet looks far enough back to leave batches full. */
@@ -23,7 +24,7 @@ static bool feed_frames(feed *frames, GError **error)
     return feed_settle(frames, 0, error);
 }
 
-static bool fuse_scan(fusion *job, const map_files *files, feed *frames, fusion_result *result,
+static bool fuse_scan(fusion *job, map_files *files, feed *frames, fusion_result *result,
                       GError **error)
 {
     saving keeper = {0};
@@ -55,9 +56,10 @@ bool fuse_command(int argc, char **argv, GError **error)
     g_auto(feed) frames = {0};
     fusion_result result;
     if (!map_files_parse(&files, &options, FUSE_PURPOSE, NULL, argc, argv, error) ||
-        !fusion_open(&job, &options, error) || !fuse_scan(&job, &files, &frames, &result, error)) {
+        !fusion_open(&job, &options, error) || !map_files_suit_job(&files, &job, error) ||
+        !fuse_scan(&job, &files, &frames, &result, error)) {
         return false;
     }
     summary_report(&job, &result, frames.findings.warnings, &files, seconds_since(start));
-    return true;
+    return track_report_verdict(&job, error);
 }

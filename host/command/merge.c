@@ -12,7 +12,9 @@ static bool fail_to_merge(const svx_map_info *first, const svx_map_info *part, c
 {
     const double *a = part->origin;
     const double *b = first->origin;
-    if (cause->status != SVX_ERROR_ARGUMENT) {
+    const bool same_grid =
+        part->voxel_size == first->voxel_size && a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+    if (cause->status != SVX_ERROR_ARGUMENT || same_grid) {
         return HOST_FAIL(error, "cannot merge %s: %s", path, cause->message);
     }
     return HOST_FAIL(
@@ -27,8 +29,11 @@ static bool add_file(stored_map *sum, const char *path, const svx_map_desc *limi
                      GPtrArray *warnings, GError **error)
 {
     g_auto(stored_map) part = {0};
-    if (!stored_map_load(&part, sum->plugin, path, limits, error) ||
-        (!(part.info.flags & SVX_MAP_NO_COLOR) && !stored_map_add_color(sum, limits, error))) {
+    if (!stored_map_load(&part, sum->plugin, path, limits, error)) {
+        return false;
+    }
+    if (!stored_map_widen(sum, &part, limits, error)) {
+        g_prefix_error(error, "cannot merge %s: ", path);
         return false;
     }
     svx_error cause;
@@ -93,12 +98,13 @@ bool merge_command(int argc, char **argv, GError **error)
         !plugin_load(&options.common, &plugin, error) ||
         !add_files(&sum, &plugin, paths, &options.map, warnings, error) ||
         !plugin_map_state(&plugin, sum.map, &sum.info, &digest, error) ||
+        !plugin_map_channels(&plugin, sum.map, &sum.info, &sum.channels, error) ||
         !stored_map_save(&plugin, sum.map, destination, error)) {
         return false;
     }
     const guint count = g_strv_length(paths);
     if (options.common.json) {
-        g_autoptr(JsonObject) report = map_report_to_json(&sum.info, digest);
+        g_autoptr(JsonObject) report = map_report_to_json(&sum.info, &sum.channels, digest);
         json_object_set_int_member(report, "maps", count);
         json_object_set_array_member(report, "warnings", texts_to_json(warnings));
         json_object_set_double_member(report, "seconds", seconds_since(start));
@@ -107,7 +113,7 @@ bool merge_command(int argc, char **argv, GError **error)
     }
     printf("Merged  %u map%s in %.2f s\n", count, plural(count), seconds_since(start));
     device_report_print(DEVICE_REPORT(&sum.info));
-    map_report_print(&sum.info, digest);
+    map_report_print(&sum.info, &sum.channels, digest);
     printf("Wrote   %s\n", destination);
     return true;
 }

@@ -13,8 +13,13 @@ static inline bool mesh_is_offset(const svx_mesh *mesh)
     return mesh->origin[0] != 0 || mesh->origin[1] != 0 || mesh->origin[2] != 0;
 }
 
-/* An svx_mesh as binary PLY: positions in the world, as doubles if it is offset, normals, colours
- * if it has them, and triangles. */
+typedef struct named_mesh {
+    const svx_mesh *mesh;
+    const svx_channel_list *channels; /* of its map; it was extracted with all of them */
+} named_mesh;
+
+/* A named_mesh as binary PLY: positions in the world, as doubles if it is offset, normals, colours
+ * if it has them, channels, and triangles. */
 bool write_mesh_ply(FILE *file, const void *content);
 
 /* The same without a face element. */
@@ -41,6 +46,12 @@ typedef struct world_blocks {
 
 /* world_blocks as CSV: the line "x,y,z", then one key a line, counted from the world's zero. */
 bool write_blocks_csv(FILE *file, const void *content);
+
+/* A string as it is. */
+static inline bool write_plain_text(FILE *file, const void *content)
+{
+    return fputs(content, file) >= 0;
+}
 
 /* An svx_image in RGB8 as PNG. */
 bool write_image_png(FILE *file, const void *content);

@@ -1,4 +1,5 @@
 #include "host/output/formats.h"
+#include "host/output/ply_channels.h"
 #include "host/output/records.h"
 
 #include <glib.h>
@@ -30,10 +31,18 @@ static uint8_t *pack_position(uint8_t *to, const svx_mesh *mesh, uint64_t index)
 
 static uint8_t *pack_vertex(uint8_t *record, const void *content, uint64_t index)
 {
-    const svx_mesh *mesh = content;
+    const named_mesh *named = content;
+    const svx_mesh *mesh = named->mesh;
     record = pack_position(record, mesh, index);
     record = pack_element(record, &mesh->normals, index, TRIPLE_BYTES);
-    return mesh->colors.count ? pack_element(record, &mesh->colors, index, COLOR_BYTES) : record;
+    if (mesh->colors.count) {
+        record = pack_element(record, &mesh->colors, index, COLOR_BYTES);
+    }
+    for (uint32_t i = 0; i < named->channels->count; i++) {
+        record = pack_element(record, &mesh->channels[i], index,
+                              ply_channel_bytes(&named->channels->channels[i]));
+    }
+    return record;
 }
 
 static uint8_t *pack_face(uint8_t *record, const void *content, uint64_t index)
@@ -71,33 +80,35 @@ static bool write_header(FILE *file, const char *comment, uint64_t vertices,
 }
 
 /* All of the header that describes the vertices. */
-static bool write_vertex_header(FILE *file, const char *comment, const svx_mesh *mesh)
+static bool write_vertex_header(FILE *file, const char *comment, const named_mesh *named)
 {
+    const svx_mesh *mesh = named->mesh;
+    g_autofree char *channels = ply_channel_properties(named->channels);
     return write_header(file, comment, mesh->positions.count,
                         mesh_is_offset(mesh) ? "double" : "float") &&
-           fprintf(file, "property float nx\nproperty float ny\nproperty float nz\n%s",
-                   mesh->colors.count ? COLOR_PROPERTIES : "") >= 0;
+           fprintf(file, "property float nx\nproperty float ny\nproperty float nz\n%s%s",
+                   mesh->colors.count ? COLOR_PROPERTIES : "", channels) >= 0;
 }
 
 bool write_mesh_ply(FILE *file, const void *content)
 {
-    const svx_mesh *mesh = content;
-    return write_vertex_header(file, "Slabvox mesh, in metres", mesh) &&
+    const svx_mesh *mesh = ((const named_mesh *)content)->mesh;
+    return write_vertex_header(file, "Slabvox mesh, in metres", content) &&
            fprintf(file,
                    "element face %" PRIu64 "\n"
                    "property list uchar uint vertex_indices\n"
                    "end_header\n",
                    mesh->triangles.count) >= 0 &&
-           write_records(file, mesh, mesh->positions.count, pack_vertex) &&
+           write_records(file, content, mesh->positions.count, pack_vertex) &&
            write_records(file, mesh, mesh->triangles.count, pack_face);
 }
 
 bool write_vertices_ply(FILE *file, const void *content)
 {
-    const svx_mesh *mesh = content;
-    return write_vertex_header(file, "Slabvox surface points, in metres", mesh) &&
+    const svx_mesh *mesh = ((const named_mesh *)content)->mesh;
+    return write_vertex_header(file, "Slabvox surface points, in metres", content) &&
            fputs("end_header\n", file) >= 0 &&
-           write_records(file, mesh, mesh->positions.count, pack_vertex);
+           write_records(file, content, mesh->positions.count, pack_vertex);
 }
 
 bool write_points_ply(FILE *file, const void *content)

@@ -44,8 +44,10 @@ static char *progress_of(const viewer *self)
                                self->state < FUSER_FINISHED ? "meshing" : state_words[self->state]);
     }
     const bool removing = job->options->remove && self->state == FUSER_WORKING;
-    return g_strdup_printf("%zu of %zu frames, %s", self->map ? self->map->frames : 0,
-                           fusion_frame_count(job),
+    g_autofree char *lost =
+        self->map && self->map->lost > 0 ? g_strdup_printf("%zu lost, ", self->map->lost) : NULL;
+    return g_strdup_printf("%zu of %zu frames, %s%s", self->map ? self->map->frames : 0,
+                           fusion_frame_count(job), lost ? lost : "",
                            removing ? "removing" : state_words[self->state]);
 }
 
@@ -72,6 +74,20 @@ static const char *view_name(const viewer *self)
     return viewer_mode(self) == self->mode ? names[self->mode] : "shaded " DIM("(no colour)");
 }
 
+static void append_tracking(GString *text, const map_update *map)
+{
+    static const char *const states[] = {[SVX_TRACK_LOST] = RED("lost"),
+                                         [SVX_TRACK_GOOD] = "good",
+                                         [SVX_TRACK_UNDER_CONSTRAINED] = "under-constrained",
+                                         [SVX_TRACK_STARTED] = "started"};
+    const svx_tracking *latest = &map->latest;
+    g_string_append_printf(text, ROW("Tracking", "%s"), states[latest->state]);
+    if (latest->state != SVX_TRACK_STARTED) {
+        g_string_append_printf(text, ROW("Inliers", "%.0f%% " DIM("within %.1f mm RMS")),
+                               100 * latest->inlier_share, 1000 * latest->residual);
+    }
+}
+
 static char *status(const viewer *self)
 {
     const map_update *map = self->map;
@@ -85,6 +101,9 @@ static char *status(const viewer *self)
     GString *text = g_string_new(NULL);
     g_string_append_printf(text, "<b>%s</b>\n", name);
     g_string_append_printf(text, self->state == FUSER_FAILED ? RED("%s") : "%s", progress);
+    if (fusion_tracks(self->job) && map->frames > 0) {
+        append_tracking(text, map);
+    }
     g_string_append_printf(text, ROW("Blocks", "%s " DIM("with %g mm voxels")), blocks,
                            1000 * info->voxel_size);
     g_string_append_printf(text, ROW("Triangles", "%s"), triangles);

@@ -1,6 +1,6 @@
 #include "host/viewer/live_map.h"
 
-#include "host/cli/report.h"
+#include "host/cli/result.h"
 
 static bool guess_stance(live_map *live, GError **error)
 {
@@ -11,7 +11,7 @@ static bool guess_stance(live_map *live, GError **error)
     if (!plugin_ok(api->extract_points(live->map, &desc, &points, &cause), &cause, error)) {
         return false;
     }
-    live->upright = stance_guess(points);
+    live->upright = fusion_stance(live->job, points);
     api->release(points);
     return true;
 }
@@ -32,6 +32,9 @@ bool live_map_open(live_map *live, fusion *job, GError **error)
     live->map = job->map;
     live->layout = mesh_layout_make(MESH_PAGE_SLOTS);
     live->latest_frame_time = g_get_monotonic_time();
+    if (fusion_tracks(job)) {
+        live->upright = framing_stance(job->source);
+    }
     return read_revision(live, &live->before_latest, error) &&
            (job->source || guess_stance(live, error));
 }
@@ -123,10 +126,40 @@ static bool patch_mesh(live_map *live, map_update *update, GError **error)
     return patched;
 }
 
+/* The guess takes the whole surface, so it is renewed ever more rarely, and at the end. */
+static bool renew_stance(live_map *live, GError **error)
+{
+    const size_t frames = live->frames.settled;
+    if (!fusion_tracks(live->job) || frames == live->reported_frames ||
+        live->job->fed->tracked == 0 ||
+        (frames < live->next_stance && !feed_is_complete(&live->frames))) {
+        return true;
+    }
+    live->next_stance = 4 * frames;
+    return guess_stance(live, error);
+}
+
+static void list_steps(live_map *live, map_update *update)
+{
+    const course *fed = live->job->fed;
+    update->steps = g_array_new(FALSE, FALSE, sizeof(course_step));
+    for (; live->reported_frames < update->frames; live->reported_frames++) {
+        g_array_append_vals(update->steps, course_at(fed, live->reported_frames), 1);
+    }
+    if (update->frames > 0) {
+        update->latest = course_at(fed, update->frames - 1)->found;
+    }
+    update->lost = fed->lost;
+}
+
 map_update *live_map_report(live_map *live, GError **error)
 {
+    if (!renew_stance(live, error)) {
+        return NULL;
+    }
     map_update *update = g_new(map_update, 1);
     *update = (map_update){.frames = live->frames.settled,
+                           .upright = live->upright,
                            .edges = live->edges,
                            .picked = live->picked,
                            .fuse_seconds = live->fuse_seconds};
@@ -135,6 +168,8 @@ map_update *live_map_report(live_map *live, GError **error)
         !pick_read(live->job, live->map, &update->picked, error) ||
         !list_blocks(live, update, error) || !patch_mesh(live, update, error)) {
         g_clear_pointer(&update, map_update_free);
+    } else {
+        list_steps(live, update);
     }
     return update;
 }
@@ -142,6 +177,7 @@ map_update *live_map_report(live_map *live, GError **error)
 void map_update_free(map_update *update)
 {
     mesh_patch_clear(&update->mesh);
+    g_clear_pointer(&update->steps, g_array_unref);
     g_clear_pointer(&update->added_blocks, g_array_unref);
     g_clear_pointer(&update->latest_blocks, g_array_unref);
     g_free(update);

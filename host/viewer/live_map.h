@@ -18,7 +18,11 @@ typedef struct image_edges {
 /* Owns all that it points to, and nothing of the plugin's, so its reader never calls the plugin. */
 typedef struct map_update {
     svx_map_info info;
-    size_t frames; /* fused or removed so far */
+    size_t frames;       /* fused, removed or lost so far */
+    size_t lost;         /* those of them that tracking lost */
+    GArray *steps;       /* of course_step: the frames since the previous update */
+    svx_tracking latest; /* of the latest frame, if there is one */
+    stance upright;      /* as the live_map's */
     mesh_patch mesh;
     bool restarts_blocks;  /* some were erased, so added_blocks has all that there are */
     GArray *added_blocks;  /* of int32_t[3]: since the previous update */
@@ -35,7 +39,9 @@ typedef struct live_map {
     const fusion *job;
     svx_map *map; /* the job's */
     feed frames;
-    stance upright; /* of a map without a scan */
+    stance upright;         /* of a map without a scan, or one that is tracked */
+    size_t next_stance;     /* frames after which a tracked map's is guessed again */
+    size_t reported_frames; /* in the previous update */
     image_edges edges;
     double fuse_seconds;
     gint64 latest_frame_time; /* when it was done, in monotonic microseconds */

@@ -1,6 +1,7 @@
 #include "host/cli/program.h"
 #include "host/cli/saving.h"
 #include "host/cli/summary.h"
+#include "host/cli/track_report.h"
 #include "host/viewer/controls.h"
 
 static void watch(live_map *live, viewer_options *options, GError **error)
@@ -31,7 +32,7 @@ static bool check_surface(live_map *live, const fusion_result *result, GError **
 }
 
 /* As `slabvox fuse` does, with the frames fused so far. */
-static bool conclude(live_map *live, const map_files *files, fusion_result *result, GError **error)
+static bool conclude(live_map *live, map_files *files, fusion_result *result, GError **error)
 {
     const fusion *job = live->job;
     const svx_mesh *mesh = NULL;
@@ -47,8 +48,8 @@ static void print_result(const live_map *live, const viewer_options *options,
                          const fusion_result *result, double seconds)
 {
     if (options->fusing.common.json) {
-        g_autoptr(JsonObject) object =
-            summary_to_json(live->job, result, live->frames.findings.warnings, seconds);
+        g_autoptr(JsonObject) object = summary_to_json(
+            live->job, result, live->frames.findings.warnings, &options->files, seconds);
         if (live->picked.hit) {
             json_object_set_object_member(object, "picked", pick_to_json(&live->picked));
         }
@@ -68,7 +69,8 @@ static bool view_command(int argc, char **argv, GError **error)
     saving keeper = {0};
     fusion_result result;
     if (!viewer_options_parse(&options, argc, argv, error) ||
-        !fusion_open(&job, &options.fusing, error) || !live_map_open(&live, &job, error) ||
+        !fusion_open(&job, &options.fusing, error) ||
+        !map_files_suit_job(&options.files, &job, error) || !live_map_open(&live, &job, error) ||
         !saving_begin(&keeper, &job, options.files.paths[SAVED_MAP], error)) {
         return false;
     }
@@ -83,7 +85,7 @@ static bool view_command(int argc, char **argv, GError **error)
     /* The time for which the window stayed open afterwards is no part of the work. */
     print_result(&live, &options, &result,
                  (double)(live.latest_frame_time - start) / G_USEC_PER_SEC);
-    return true;
+    return track_report_verdict(&job, error);
 }
 
 int main(int argc, char **argv)

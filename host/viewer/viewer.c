@@ -8,6 +8,8 @@
  * changed with every picture could not be read. */
 #define DRAW_TIMING_PERIOD 0.25
 
+#define NOTICEABLE_TILT glm_rad(1)
+
 #define SIGNAL_CHECK_PERIOD 0.2 /* seconds; a signal does not end the wait for events */
 
 camera viewer_camera(const viewer *self)
@@ -29,8 +31,9 @@ static framing find_framing(const viewer *self)
     }
     const fusion *job = self->job;
     const double aspect = window_aspect(self->size);
-    return job->source ? framing_of_scan(job->source, &keys, &job->map_desc, aspect)
-                       : framing_of_map(&self->upright, &keys, &job->map_desc, aspect);
+    const bool goes_by_poses = job->source && (!fusion_tracks(job) || keys.count == 0);
+    return goes_by_poses ? framing_of_scan(job->source, &keys, &job->map_desc, aspect)
+                         : framing_of_map(&self->upright, &keys, &job->map_desc, aspect);
 }
 
 void viewer_frame_map(viewer *self)
@@ -85,6 +88,20 @@ static void follow_map(viewer *self)
     }
 }
 
+/* Which way is up in a tracked map shows only as it grows. A view that the user has moved stays. */
+static void take_stance(viewer *self, const stance *upright)
+{
+    const vec3s up = {{upright->up[0], upright->up[1], upright->up[2]}};
+    if (!fusion_tracks(self->job) || self->eye.user_moved) {
+        return;
+    }
+    self->upright = *upright;
+    if (glms_vec3_dot(up, self->eye.upright.col[1]) < cosf(NOTICEABLE_TILT)) {
+        const framing view = find_framing(self);
+        self->eye = orbit_make(&view, self->job->map_desc.voxel_size);
+    }
+}
+
 static void take_report(viewer *self)
 {
     fuser_report report;
@@ -109,6 +126,8 @@ static void take_report(viewer *self)
     self->map = report.update;
     surface_apply(&self->mesh, &self->map->mesh);
     wireframes_apply(&self->blocks, self->map);
+    marks_apply(&self->lines, self->map);
+    take_stance(self, &self->map->upright);
     if (self->map->mesh.changed_pieces > 0) {
         self->remade_pieces = self->map->mesh.changed_pieces;
         self->mesh_seconds = self->map->mesh_seconds;

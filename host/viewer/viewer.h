@@ -13,7 +13,7 @@ typedef struct viewer {
     const fusion *job;
     GLFWwindow *window;
     fuser *worker;
-    stance upright;  /* of a map without a scan */
+    stance upright;  /* of a map without a scan, or one that is tracked */
     char *scan_name; /* UTF-8 */
 
     /* From the fuser's latest report. */
