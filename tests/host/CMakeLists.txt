@@ -8,9 +8,10 @@ foreach(name framing output)
                     LIBRARIES slabvox_cli slabvox_host_test_support)
 endforeach()
 
-foreach(name bench_hash bench_sensors bench_view command command_diagnosis command_errors
-             command_formats command_layouts command_maps command_origin command_preview
-             command_saving command_sensors downsample)
+foreach(name bench_hash bench_sensors bench_track bench_view command command_channels
+             command_diagnosis command_errors command_formats command_layouts command_maps
+             command_origin command_preview command_saving command_sensors command_tracking
+             downsample)
   slabvox_add_suite(${name} SOURCES test_${name}.c
                     LIBRARIES slabvox_output slabvox_host_test_support
                     DEPENDS slabvox_command slabvox_bench)
@@ -23,6 +24,7 @@ add_dependencies(test_bench_hash slabvox_faulty)
 add_library(slabvox_troubled MODULE troubled_plugin.c)
 target_link_libraries(slabvox_troubled PRIVATE slabvox_api)
 add_dependencies(test_command_saving slabvox_troubled)
+add_dependencies(test_command_tracking slabvox_troubled)
 
 add_dependencies(test_command_diagnosis slabvox-generate)
 

@@ -34,6 +34,11 @@ JsonObject *parse_report(const program_result *result)
 {
     assert_string_equal(result->err, "");
     assert_int_equal(result->status, 0);
+    return parse_output(result);
+}
+
+JsonObject *parse_output(const program_result *result)
+{
     g_autoptr(JsonNode) root = json_from_string(result->out, NULL);
     assert_true(root && JSON_NODE_HOLDS_OBJECT(root));
     return json_node_dup_object(root);
@@ -42,6 +47,11 @@ JsonObject *parse_report(const program_result *result)
 size_t count_of(JsonObject *report, const char *name)
 {
     return (size_t)json_object_get_int_member(report, name);
+}
+
+double number_of(JsonObject *report, const char *name)
+{
+    return json_object_get_double_member_with_default(report, name, NAN);
 }
 
 vec3 triple_of(JsonObject *parent, const char *name)

@@ -19,7 +19,9 @@ program_result run_json(const char *program, const char *subcommand, const char 
 
 /* The program must have succeeded, and printed one JSON object and nothing else. */
 JsonObject *parse_report(const program_result *result);
+JsonObject *parse_output(const program_result *result); /* whatever else it did */
 size_t count_of(JsonObject *report, const char *name);
+double number_of(JsonObject *report, const char *name); /* NaN if it is absent */
 vec3 triple_of(JsonObject *parent, const char *name);
 
 /* All add --json and expect success. A digest lasts as long as the process. */

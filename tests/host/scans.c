@@ -3,6 +3,8 @@
 #include "data/lidar.h"
 #include "host/scan/scan.h"
 
+#include <png.h>
+
 const vec3 survey_point = {500000, 5000000, 100};
 
 void move_to_survey_point(double pose[16], size_t position G_GNUC_UNUSED)
@@ -42,6 +44,44 @@ const char *copy_reposed(const char *from, const char *folder, pose_change *chan
         change(frame.pose, i);
         append_pose(text, frame.pose);
         write_text(frame_path(folder, i, ".pose.txt"), text->str);
+    }
+    return folder;
+}
+
+scene_camera walk_camera(int stop)
+{
+    scene_camera camera = scene_camera_of_size(WALK_WIDTH, WALK_HEIGHT);
+    scene_find_tour("room-smooth")->place_camera(&camera, (uint32_t)stop, WALK_STOPS);
+    if (stop == ASTRAY) {
+        scene_camera_look_at(&camera, (vec3){0.9, 0.8, -0.6}, (vec3){1.25, 0.32, -0.9});
+    }
+    return camera;
+}
+
+const char *write_walk(const char *folder, const int *stops, size_t posed, pose_change *change)
+{
+    enum { PIXELS = WALK_WIDTH * WALK_HEIGHT };
+    static float depth[PIXELS];
+    static uint16_t millimetres[PIXELS];
+    static uint8_t rgb[3 * PIXELS];
+    scene_camera camera = walk_camera(0);
+    g_autofree char *pinhole =
+        g_strdup_printf("%g 0 %g\n0 %g %g\n0 0 1\n", camera.fx, camera.cx, camera.fy, camera.cy);
+    write_text(path_in(folder, "camera-intrinsics.txt"), pinhole);
+    for (size_t i = 0; stops[i] >= 0; i++) {
+        camera = walk_camera(stops[i]);
+        scene_render(&scene_find_tour("room")->world, &camera, depth, rgb);
+        scene_depth_to_millimetres(depth, PIXELS, millimetres);
+        write_png(frame_path(folder, i, ".depth.png"), WALK_WIDTH, WALK_HEIGHT, PNG_FORMAT_LINEAR_Y,
+                  millimetres);
+        if (change) {
+            change(camera.pose, i);
+        }
+        if (i < posed) {
+            g_autoptr(GString) text = g_string_new(NULL);
+            append_pose(text, camera.pose);
+            write_text(frame_path(folder, i, ".pose.txt"), text->str);
+        }
     }
     return folder;
 }

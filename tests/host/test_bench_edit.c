@@ -1,8 +1,6 @@
 /* `slabvox-bench edit` does the work that it reports. It checks digests itself. */
 #include "tests/host/command.h"
 
-#include <math.h>
-
 static program_result run_bench(const char *only)
 {
     return run_json("bin/slabvox-bench", "edit",
@@ -10,31 +8,26 @@ static program_result run_bench(const char *only)
                           "--frames=::2", "--repeats=1", "--only", only));
 }
 
-static double figure_of(JsonObject *report, const char *key)
-{
-    return json_object_get_double_member_with_default(report, key, NAN);
-}
-
 static void every_case_does_its_work(void **state G_GNUC_UNUSED)
 {
     g_auto(program_result) result = run_bench("ms");
     g_autoptr(JsonObject) report = parse_report(&result);
-    const double blocks = figure_of(report, "blocks");
+    const double blocks = number_of(report, "blocks");
     const double bytes = blocks * 512 * 14;
-    assert_between(figure_of(report, "file_bytes"), bytes / 50, bytes / 2);
-    assert_between(figure_of(report, "paged_bytes"), bytes / 2, 2 * bytes);
-    assert_between(figure_of(report, "peak_bytes"), bytes,
-                   2 * figure_of(report, "peak_target_bytes"));
-    assert_near(figure_of(report, "peak_target_bytes"), 1.25 * bytes + (64 << 20), 1);
-    assert_between(figure_of(report, "repose_blocks"), blocks / 8, blocks);
-    assert_between(figure_of(report, "merge_turned_blocks"), blocks * 0.7, blocks * 1.5);
+    assert_between(number_of(report, "file_bytes"), bytes / 50, bytes / 2);
+    assert_between(number_of(report, "paged_bytes"), bytes / 2, 2 * bytes);
+    assert_between(number_of(report, "peak_bytes"), bytes,
+                   2 * number_of(report, "peak_target_bytes"));
+    assert_near(number_of(report, "peak_target_bytes"), 1.25 * bytes + (64 << 20), 1);
+    assert_between(number_of(report, "repose_blocks"), blocks / 8, blocks);
+    assert_between(number_of(report, "merge_turned_blocks"), blocks * 0.7, blocks * 1.5);
     for (const char *const *key = WORDS("prune_blocks", "decay_blocks", "erase_ball_blocks"); *key;
          key++) {
-        assert_between(figure_of(report, *key), 1, blocks - 1);
+        assert_between(number_of(report, *key), 1, blocks - 1);
     }
-    assert_near(figure_of(report, "clear_blocks"), 0, 0);
-    assert_near(figure_of(report, "remove_ms_per_frame_ratio"),
-                figure_of(report, "remove_ms_per_frame") / figure_of(report, "ms_per_frame"), 1e-6);
+    assert_near(number_of(report, "clear_blocks"), 0, 0);
+    assert_near(number_of(report, "remove_ms_per_frame_ratio"),
+                number_of(report, "remove_ms_per_frame") / number_of(report, "ms_per_frame"), 1e-6);
 }
 
 static void a_ratio_needs_both_cases(void **state G_GNUC_UNUSED)

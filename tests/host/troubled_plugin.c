@@ -13,6 +13,7 @@ enum { TROUBLED_FRAME = 3 };
 static svx_plugin real;
 static svx_api api;
 static svx_store_api store;
+static svx_tracker_api tracker;
 
 static void raise_chosen_signal(void)
 {
@@ -22,15 +23,28 @@ static void raise_chosen_signal(void)
     }
 }
 
-static svx_status integrate(svx_map *map, const svx_frame *frame, svx_ticket *ticket,
-                            svx_error *error)
+static void trouble_frame(svx_map *map)
 {
     svx_map_info info = {.struct_size = sizeof info};
     real.api->get_info(map, &info, NULL);
     if (info.frames_fused + 1 == TROUBLED_FRAME) {
         raise_chosen_signal();
     }
+}
+
+static svx_status integrate(svx_map *map, const svx_frame *frame, svx_ticket *ticket,
+                            svx_error *error)
+{
+    trouble_frame(map);
     return real.api->integrate(map, frame, ticket, error);
+}
+
+static svx_status track_and_integrate(svx_map *map, const svx_frame *frame,
+                                      const svx_track_desc *desc, svx_tracking *tracking,
+                                      svx_ticket *ticket, svx_error *error)
+{
+    trouble_frame(map);
+    return real.tracker->track_and_integrate(map, frame, desc, tracking, ticket, error);
 }
 
 static svx_status wait_for(svx_map *map, svx_ticket ticket, svx_frame_report *report,
@@ -51,6 +65,9 @@ static svx_status save(svx_map *map, const char *path, svx_error *error)
 
 static const void *get_table(const char *name, uint32_t major, uint32_t minor)
 {
+    if (strcmp(name, SVX_TRACKER_TABLE) == 0) {
+        return &tracker;
+    }
     return strcmp(name, SVX_STORE_TABLE) == 0 ? &store : real.api->get_table(name, major, minor);
 }
 
@@ -62,6 +79,8 @@ __attribute__((visibility("default"))) const svx_api *svx_get_api(uint32_t major
     }
     store = *real.store;
     store.save = save;
+    tracker = *real.tracker;
+    tracker.track_and_integrate = track_and_integrate;
     api = *real.api;
     api.integrate = integrate;
     api.wait = wait_for;

@@ -119,6 +119,31 @@ static void draws_the_path_so_far_and_the_frustum(void **state G_GNUC_UNUSED)
     session_close();
 }
 
+static bool is_lost_red(rgb color)
+{
+    return color.red > 245 && color.green < 50 && color.blue < 50;
+}
+
+static void shows_the_tracked_path_and_a_lost_camera(void **state)
+{
+    const char *scan =
+        write_walk(path_in(*state, "scan"), STOPS(0, 2, 4, ASTRAY, 7, 10, 11), 0, NULL);
+    session_open(scan,
+                 WORDS("--track", "--voxel=0.04", "--paused", "--show=path", "--view=normals"));
+    picture upright = press("n n n");
+    assert_true(find_patch(upright, faces_up).count > WIDTH * HEIGHT / 50);
+    press("2 minus minus minus");
+    picture lost = press("n");
+    assert_title_has("4 of 7 frames, 1 lost, paused");
+    assert_true(find_patch(lost, is_lost_red).count > 30);
+    assert_int_equal(find_patch(lost, is_frustum_yellow).count, 0);
+
+    picture found = press("n n");
+    assert_int_equal(find_patch(found, is_lost_red).count, 0);
+    assert_true(find_patch(found, is_frustum_yellow).count > 30);
+    assert_true(find_patch(found, is_path_green).count > find_patch(lost, is_path_green).count + 5);
+}
+
 /* A minimised window takes no reports. Esc leaves one waiting, so every frame is in the next. */
 static picture fuse_in_one_update(const char *scan, const char *const *arguments)
 {
@@ -318,6 +343,7 @@ int main(int argc, char **argv)
         SESSION_TEST(opens_a_room_upright_and_looks_into_it),
         SESSION_TEST(draws_blocks_and_highlights_the_last_frame),
         SESSION_TEST(draws_the_path_so_far_and_the_frustum),
+        SESSION_TEST(shows_the_tracked_path_and_a_lost_camera),
         SESSION_TEST(changed_pieces_add_up_to_the_whole),
         SESSION_TEST(a_mesh_of_several_pages_is_drawn_whole),
         SESSION_TEST(panels_show_counts_and_keys),
