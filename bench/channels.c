@@ -39,17 +39,6 @@ typedef struct channel_work {
 
 /* ---- Setting up ---- */
 
-static bool make_array(trial *run, svx_format format, size_t count, size_t bytes, svx_array *array,
-                       GError **error)
-{
-    *array = (svx_array){.memory = run->place->memory, .format = format, .count = count};
-    if (!run->place->calls->allocate(count * bytes, &array->data, error)) {
-        return false;
-    }
-    g_ptr_array_add(run->buffers, array->data);
-    return true;
-}
-
 static void make_up(int kind, size_t width, size_t pixels, void *values)
 {
     for (size_t i = 0; i < pixels; i++) {
@@ -78,10 +67,10 @@ static bool add_channel(trial *run, int kind, const svx_image *depth, GError **e
     }
     make_up(kind, depth->width, pixels, values);
     const bool made =
-        make_array(run, kinds[kind].input, pixels, kinds[kind].input_bytes, input, error) &&
+        trial_make_array(run, kinds[kind].input, pixels, kinds[kind].input_bytes, input, error) &&
         run->place->calls->copy(input->data, values, pixels * kinds[kind].input_bytes, error) &&
-        make_array(run, kinds[kind].output, pixels, kinds[kind].output_bytes, &work->outputs[index],
-                   error);
+        trial_make_array(run, kinds[kind].output, pixels, kinds[kind].output_bytes,
+                         &work->outputs[index], error);
     const uint32_t step = kind == FEATURES && run->flags & COARSE ? COARSENESS : 1;
     work->channels[index] = kinds[kind].channel;
     work->images[index] = (svx_image){input->data,
@@ -147,9 +136,10 @@ static bool prepare_cloud(trial *run, GError **error)
     if (made) {
         svx_array *points = &((channel_work *)run->state)->points;
         const size_t count = MIN(mesh->positions.count, (size_t)depth->width * depth->height);
-        made = make_array(run, SVX_FORMAT_F32X3, count, mesh->positions.stride, points, error) &&
-               run->place->calls->copy(points->data, mesh->positions.data,
-                                       count * mesh->positions.stride, error);
+        made =
+            trial_make_array(run, SVX_FORMAT_F32X3, count, mesh->positions.stride, points, error) &&
+            run->place->calls->copy(points->data, mesh->positions.data,
+                                    count * mesh->positions.stride, error);
     }
     run->plugin->mesh->release(mesh);
     return made && renew_map(run, error);
@@ -177,8 +167,8 @@ static bool prepare_map(trial *run, GError **error)
 {
     const svx_image *depth = &run->setup->frames.items[0].on_host.depth;
     return prepare_values(run, error) &&
-           make_array(run, SVX_FORMAT_F32, (size_t)depth->width * depth->height, sizeof(float),
-                      &((channel_work *)run->state)->depth, error) &&
+           trial_make_array(run, SVX_FORMAT_F32, (size_t)depth->width * depth->height,
+                            sizeof(float), &((channel_work *)run->state)->depth, error) &&
            time_frames(run, error);
 }
 

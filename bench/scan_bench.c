@@ -24,6 +24,17 @@ bool trial_end_call(trial *run, svx_status status, GError **error)
     return plugin_ok(status, &run->cause, error);
 }
 
+bool trial_make_array(trial *run, svx_format format, size_t count, size_t bytes, svx_array *array,
+                      GError **error)
+{
+    *array = (svx_array){.memory = run->place->memory, .format = format, .count = count};
+    if (!run->place->calls->allocate(count * bytes, &array->data, error)) {
+        return false;
+    }
+    g_ptr_array_add(run->buffers, array->data);
+    return true;
+}
+
 /* ---- One case ---- */
 
 typedef struct figures {

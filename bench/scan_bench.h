@@ -69,6 +69,10 @@ svx_map_desc scan_bench_presized(const scan_bench *setup);
 /* Fails unless the plugin has the tables for editing and saving a map. */
 bool check_edit_tables(const svx_plugin *plugin, GError **error);
 
+/* Memory in the trial's place for `count` elements of so many `bytes`. */
+bool trial_make_array(trial *run, svx_format format, size_t count, size_t bytes, svx_array *array,
+                      GError **error);
+
 /* Leaves the trial without a map. The finished one is not destroyed. */
 void trial_drop_own_map(trial *run);
 

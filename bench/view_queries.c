@@ -24,12 +24,7 @@ static size_t element_bytes(svx_format format)
 static bool make_array(trial *run, svx_format format, uint64_t count, svx_array *array,
                        GError **error)
 {
-    *array = (svx_array){.memory = run->place->memory, .format = format, .count = count};
-    if (!run->place->calls->allocate(count * element_bytes(format), &array->data, error)) {
-        return false;
-    }
-    g_ptr_array_add(run->buffers, array->data);
-    return true;
+    return trial_make_array(run, format, count, element_bytes(format), array, error);
 }
 
 static bool upload_triples(trial *run, const void *triples, uint64_t count, svx_array *array,

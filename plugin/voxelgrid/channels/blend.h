@@ -36,13 +36,17 @@ HC_FN vg_ballot vg_nearest_ballot(const vg_blocks *blocks, const vg_channel *cha
                                   const vg_spot *spot)
 {
     vg_ballot nearest = HC_ZEROED;
-    float best = 0.0F;
-    for (int i = 0; i < spot->corners; i++) {
-        const vg_ballot ballot = vg_ballots_of(blocks, channel, spot->rows[i])[spot->voxels[i]];
-        if (ballot.slots[0] != 0 && spot->shares[i] > best) {
-            nearest = ballot;
-            best = spot->shares[i];
+    uint32_t untried = (1U << spot->corners) - 1;
+    for (int turn = 0; turn < spot->corners && nearest.slots[0] == 0; turn++) { /* mostly one */
+        int chosen = 0;
+        float best = 0.0F;
+        for (int i = 0; i < spot->corners; i++) {
+            const float share = untried >> i & 1 ? spot->shares[i] : 0.0F;
+            chosen = share > best ? i : chosen;
+            best = hc_max(best, share);
         }
+        untried &= ~(1U << chosen);
+        nearest = vg_ballots_of(blocks, channel, spot->rows[chosen])[spot->voxels[chosen]];
     }
     return nearest;
 }

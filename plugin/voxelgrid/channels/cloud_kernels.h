@@ -144,14 +144,20 @@ HC_FN void vg_elect_labels(const vg_trace_args *args, uint32_t row, vg_values va
 {
     const vg_ray_round bits = {VG_SUM_BITS, values, {values.steps, 1, 0, 1}};
     vg_sum_round(args, row, &bits, scratch);
+    bool disputed = false;
     HC_FOR_ITEMS (i, scratch->observed.count) {
         const int voxel = scratch->observed.voxels[i];
         int label = 0;
         for (int bit = 0; bit < VG_LABEL_BITS; bit++) {
-            label |= (vg_plane(scratch, bit)[voxel] > scratch->shares[voxel] / 2) << bit;
+            const uint32_t shares = vg_plane(scratch, bit)[voxel];
+            label |= (shares > scratch->shares[voxel] / 2) << bit;
+            disputed |= (shares != 0) & (shares != scratch->shares[voxel]);
         }
         scratch->steps[voxel][0] = (int16_t)(HC_MIN(label, VG_NO_LABEL - 1) - VG_HALF_SPAN);
         vg_ranks(scratch)[voxel] = 0;
+    }
+    if (!hc_group_any(disputed)) {
+        return;
     }
     const vg_ray_round ranks = {VG_RANK_LABELS, values, bits.given};
     vg_trace_rays(args, row, &ranks, scratch);

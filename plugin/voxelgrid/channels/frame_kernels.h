@@ -87,11 +87,22 @@ HC_FN void vg_observe_frame(const vg_observe_args *args, uint32_t row, int index
     }
 }
 
+/* All of a narrow channel, and the counts of a wide one. */
+HC_FN void vg_prefetch_channels(const vg_observe_args *args, uint32_t row)
+{
+    for (int i = 0; i < args->channels.count; i++) {
+        const vg_channel *channel = &args->channels.items[i];
+        const int words = channel->is_label ? VG_BALLOT_SLOTS : channel->size == 1 ? 2 : 1;
+        hc_group_prefetch(vg_counts_of(&args->blocks, channel, row), words * VG_VOXELS * 4);
+    }
+}
+
 HC_FN void vg_observe_frames(const vg_observe_args *args, uint32_t group)
 {
     HC_SCRATCH vg_frame_scratch scratch;
     const uint32_t row = args->blocks.work[group];
     const uint32_t frames = args->change == VG_TRY_TAKING ? UINT32_MAX : args->with_values;
+    vg_prefetch_channels(args, row);
     HC_FOR_BITS (index, vg_change_applies(args) ? args->blocks.states[row].marks & frames : 0) {
         vg_observe_frame(args, row, index, &scratch);
     }

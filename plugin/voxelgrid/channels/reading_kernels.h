@@ -13,20 +13,24 @@ typedef struct vg_read_args {
     uint32_t count; /* of each output's elements */
 } vg_read_args;
 
-/* The block that a thread last looked up, which is mostly the next one too. Starts zeroed. */
-typedef struct vg_last_block {
-    bool known;
-    hc_key key;
-    uint32_t row;
-} vg_last_block;
+/* The blocks that a thread last looked up, which are mostly the next ones too. Each has a place by
+ * the lowest bits of its key, so those of one cell never share one. Starts zeroed. */
+typedef struct vg_last_blocks {
+    uint32_t known; /* a bit for each place */
+    hc_key keys[8];
+    uint32_t rows[8];
+} vg_last_blocks;
 
-HC_FN uint32_t vg_find_again(const vg_blocks *blocks, hc_key key, vg_last_block *last)
+HC_FN uint32_t vg_find_again(const vg_blocks *blocks, hc_key key, vg_last_blocks *last)
 {
-    if (!last->known || key.x != last->key.x || key.y != last->key.y || key.z != last->key.z) {
-        const vg_last_block found = {true, key, vg_find(blocks, key)};
-        *last = found;
+    const int place = (key.x & 1) | (key.y & 1) << 1 | (key.z & 1) << 2;
+    hc_key *kept = &last->keys[place];
+    if (!(last->known >> place & 1) || key.x != kept->x || key.y != kept->y || key.z != kept->z) {
+        last->known |= 1U << place;
+        *kept = key;
+        last->rows[place] = vg_find(blocks, key);
     }
-    return last->row;
+    return last->rows[place];
 }
 
 HC_FN uint32_t vg_weight_or_none(const vg_blocks *blocks, uint32_t row, int voxel)
@@ -34,7 +38,7 @@ HC_FN uint32_t vg_weight_or_none(const vg_blocks *blocks, uint32_t row, int voxe
     return row == HC_NONE ? 0 : blocks->weight[row].voxels[voxel];
 }
 
-HC_FN void vg_spot_point(const vg_read_args *args, uint32_t element, vg_last_block *last,
+HC_FN void vg_spot_point(const vg_read_args *args, uint32_t element, vg_last_blocks *last,
                          vg_spot *spot)
 {
     const vg_places *places = &args->places;
@@ -45,23 +49,31 @@ HC_FN void vg_spot_point(const vg_read_args *args, uint32_t element, vg_last_blo
         !vg_find_cell(&args->blocks, &places->array, element, first, place)) {
         return;
     }
-    uint32_t least = VG_MAX_WEIGHT;
+    const vg_point point = {first[0], first[1], first[2]};
+    const int crossed = vg_borders_crossed(vg_voxel_at(point));
+    uint32_t rows[8];
     HC_ROLLED
+    for (int block = 0, turn = 0; turn < 8 && (block || !turn); turn++) {
+        const hc_key key = {(point.x >> 3) + (block & 1), (point.y >> 3) + (block >> 1 & 1),
+                            (point.z >> 3) + (block >> 2)};
+        rows[block] = vg_find_again(&args->blocks, key, last);
+        block = (block - crossed) & crossed; /* counts up through its subsets, and back to 0 */
+    }
+    uint32_t least = VG_MAX_WEIGHT;
+    HC_UNROLL
     for (int corner = 0; corner < 8; corner++) {
-        const vg_point point = {first[0] + (corner & 1), first[1] + (corner >> 1 & 1),
-                                first[2] + (corner >> 2)};
-        const hc_key key = {point.x >> 3, point.y >> 3, point.z >> 3};
-        const uint32_t row = vg_find_again(&args->blocks, key, last);
-        const uint32_t weight = vg_weight_or_none(&args->blocks, row, vg_voxel_at(point));
+        const uint32_t row = rows[corner & crossed];
+        const int voxel = vg_corner_voxel(vg_voxel_at(point), corner);
+        const uint32_t weight = vg_weight_or_none(&args->blocks, row, voxel);
         least = HC_MIN(least, weight);
         if (weight > 0) {
-            vg_add_corner(spot, row, vg_voxel_at(point), corner, place);
+            vg_add_corner(spot, row, voxel, corner, place);
         }
     }
     spot->corners = least < places->min_weight ? 0 : spot->corners;
 }
 
-HC_FN void vg_spot_voxel(const vg_read_args *args, uint32_t element, vg_last_block *last,
+HC_FN void vg_spot_voxel(const vg_read_args *args, uint32_t element, vg_last_blocks *last,
                          vg_spot *spot)
 {
     const vg_places *places = &args->places;
@@ -126,7 +138,7 @@ HC_FN void vg_read_places(const vg_read_args *args, uint32_t group)
     HC_SCRATCH vg_blend blends[VG_BLENDS];
     const uint32_t first = group * VG_BLENDS;
     const int count = (int)HC_MIN(args->count - first, (uint32_t)VG_BLENDS);
-    vg_last_block last = HC_ZEROED;
+    vg_last_blocks last = HC_ZEROED;
     HC_FOR_ITEMS (i, count) {
         spots[i].corners = 0;
         if (args->places.kind == VG_AT_POINTS) {

@@ -40,28 +40,21 @@ HC_FN float vg_component_at(const char *element, int index, int bytes)
                         : (float)((const uint8_t *)element)[index];
 }
 
-/* Returns whether any was NaN or out of range. Called with a constant `bytes`. */
-HC_FN bool vg_quantise_as(vg_channel channel, const char *__restrict__ from,
-                          int16_t *__restrict__ to, int count, int team, int bytes)
+/* Returns whether any was NaN or out of range. */
+HC_FN bool vg_quantise(const vg_channel *channel, const char *__restrict__ from,
+                       int16_t *__restrict__ to, int count, int team, int bytes)
 {
+    const float min = channel->min;
+    const float max = channel->max;
+    const float steps_per_unit = channel->steps_per_unit;
     uint32_t odd = 0;
     VG_FOR_COMPONENTS (i, count, team) {
         const float value = vg_component_at(from, i, bytes);
-        const float raised = value > channel.min ? value : channel.min;
-        const float kept = hc_min(raised, channel.max);
+        const float kept = hc_min(value > min ? value : min, max); /* in range, even for NaN */
         odd |= kept != value;
-        to[i] =
-            (int16_t)((int)vg_round((kept - channel.min) * channel.steps_per_unit) - VG_HALF_SPAN);
+        to[i] = (int16_t)((int)vg_round((kept - min) * steps_per_unit) - VG_HALF_SPAN);
     }
     return odd;
-}
-
-HC_FN bool vg_quantise(const vg_channel *channel, const char *from, int16_t *to, int count,
-                       int team, int bytes)
-{
-    return bytes == 4   ? vg_quantise_as(*channel, from, to, count, team, 4)
-           : bytes == 2 ? vg_quantise_as(*channel, from, to, count, team, 2)
-                        : vg_quantise_as(*channel, from, to, count, team, 1);
 }
 
 HC_FN uint8_t vg_state_of(const vg_channel *channel, const char *element, int bytes)
@@ -77,11 +70,11 @@ HC_FN uint8_t vg_state_of(const vg_channel *channel, const char *element, int by
     return (uint8_t)(!cut ? VG_IN_RANGE : channel->is_label ? VG_ABSENT : VG_CUT_OFF);
 }
 
+/* Called with a constant `bytes`, of a component. */
 HC_FN void vg_copy_elements(const vg_channel *channel, vg_source source, vg_values values,
-                            uint32_t run)
+                            uint32_t run, int bytes)
 {
     const int size = channel->size;
-    const int bytes = source.component_bytes;
     const uint32_t runs = vg_runs_in_row(&values, size);
     const int y = (int)(run / runs);
     const int left = (int)(run % runs) * (VG_RUN_COMPONENTS / size);
@@ -93,13 +86,14 @@ HC_FN void vg_copy_elements(const vg_channel *channel, vg_source source, vg_valu
     /* Elements without gaps are as good as a single long one. */
     const bool joined =
         source.width == values.width && source.stride == (size_t)size * (size_t)bytes;
-    const int length = joined ? count * size : size;
-    const int team = vg_team_for(length);
-    bool odd = false;
-    VG_FOR_ELEMENTS (i, joined ? 1 : count, team) {
+    const int team = vg_team_for(size);
+    int16_t *steps = &values.steps[first * (size_t)size];
+    bool odd = joined && vg_quantise(channel, line + (size_t)left * source.stride, steps,
+                                     count * size, vg_team_for(HC_GROUP_THREADS), bytes);
+    VG_FOR_ELEMENTS (i, joined ? 0 : count, team) {
         odd |= vg_quantise(
             channel, line + vg_pixel_under(left + i, source.width, values.width) * source.stride,
-            &values.steps[(first + (size_t)i) * (size_t)size], length, team, bytes);
+            steps + i * size, size, team, bytes);
     }
     uint8_t *states = &values.states[first];
     if (!hc_group_any(odd)) {
@@ -124,8 +118,15 @@ HC_FN void vg_copy_run(const vg_copy_args *args, uint32_t group)
     while (index < VG_MAX_CHANNELS - 1 && group >= args->groups[index]) {
         group -= args->groups[index++];
     }
-    vg_copy_elements(&args->channels.items[index], args->sources[index], args->values[index],
-                     group);
+    const vg_channel *channel = &args->channels.items[index];
+    const vg_source source = args->sources[index];
+    if (source.component_bytes == 4) {
+        vg_copy_elements(channel, source, args->values[index], group, 4);
+    } else if (source.component_bytes == 2) {
+        vg_copy_elements(channel, source, args->values[index], group, 2);
+    } else {
+        vg_copy_elements(channel, source, args->values[index], group, 1);
+    }
 }
 HC_SCRATCHLESS_KERNEL(vg_copy_run, vg_copy_args)
 
