@@ -92,17 +92,23 @@ HC_FN uint32_t vg_list_voxel(vg_observed *observed, int voxel)
 /* ---- A vector's sums ---- */
 
 /* A GPU's thread takes four components in one access. */
+typedef struct vg_four_sums {
+    alignas(16) int32_t items[4];
+} vg_four_sums;
+
+typedef struct vg_four_steps {
+    alignas(8) int16_t items[4];
+} vg_four_steps;
+
 HC_FN void vg_add_four(int32_t *sums, const int16_t *steps, int sign)
 {
-    alignas(16) int32_t changed[4];
-    alignas(8) int16_t added[4];
-    hc_copy_piece(changed, sums, sizeof changed);
-    hc_copy_piece(added, steps, sizeof added);
+    vg_four_sums changed = *(vg_four_sums *)sums;
+    const vg_four_steps added = *(const vg_four_steps *)steps;
     HC_UNROLL
     for (int i = 0; i < 4; i++) {
-        changed[i] += sign * added[i];
+        changed.items[i] += sign * added.items[i];
     }
-    hc_copy_piece(sums, changed, sizeof changed);
+    *(vg_four_sums *)sums = changed;
 }
 
 HC_FN void vg_prefetch_element(const void *start, int bytes)
