@@ -20,7 +20,7 @@ static bool check_desc(svx_map *map, const svx_track_desc *given, vg_track_desc 
     *desc = given ? (vg_track_desc){given->min_weight, given->max_distance, given->min_inlier_share}
                   : (vg_track_desc){0};
     return map_check_weight(map, desc->min_weight, &desc->min_weight) &&
-           check_number(error, &desc->max_distance, 0.25, 1e-9, 1e6, "max_distance") &&
+           check_number(error, &desc->max_distance, 0.4, 1e-9, 1e6, "max_distance") &&
            check_number(error, &desc->min_inlier_share, 0.1, 0, 1, "min_inlier_share");
 }
 

@@ -28,18 +28,23 @@ typedef enum vg_row_kind {
     VG_ROW_KINDS
 } vg_row_kind;
 
-/* Flags of a point, and for an inlier its distance to the map's plane. */
-enum { VG_USABLE, VG_MATCHED, VG_INLIER, VG_BEHIND, VG_INLIER_DISTANCE };
+/* Flags of a point, and for an inlier its distance to the map's plane. One that is before or behind
+ * the plane is so by more than noise or drift would explain. */
+enum { VG_USABLE, VG_MATCHED, VG_INLIER, VG_BEFORE, VG_BEHIND, VG_INLIER_DISTANCE };
 
 /* Starts zeroed. */
 typedef struct vg_alignment {
     /* From the frame's camera to the guessed one, for vg_motion_of: radians, then metres. */
     double twist[VG_DIRECTIONS];
+    uint32_t iterations;
+
+    /* The rest is zeroed again for each round. */
+
     /* twist . hold . twist is the square of how far it moves the points in free directions. */
     double hold[VG_DIRECTIONS][VG_DIRECTIONS];
     vg_products products[VG_ROW_KINDS];
     uint32_t settled_stages; /* a bit for each whose further iterations are left out */
-    uint32_t iterations, free_directions;
+    uint32_t free_directions;
 } vg_alignment;
 
 HC_ANYWHERE int vg_product_index(int a, int b)

@@ -11,7 +11,7 @@
 #define WIDEST_PINHOLE 7.9 /* a little less than any camera may have */
 
 /* The map's image is wider than the frame's by this share on each side, for the camera to turn. */
-#define MARGIN 0.0625
+#define MARGIN 0.04
 
 static int cells_across(int pixels, int cell_side)
 {

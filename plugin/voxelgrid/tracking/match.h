@@ -23,8 +23,8 @@ typedef struct vg_match_args {
     float distance_unit;    /* metres; no tolerance is larger */
     /* A point at depth z counts within tolerance + z * tolerance_per_metre of its plane. */
     float tolerance, tolerance_per_metre;
-    float least_cosine;      /* between the two normals */
-    float half_weight_depth; /* metres at which noise has doubled */
+    float least_cosine; /* between the two normals */
+    float noisy_depth;  /* metres at which noise has doubled */
 } vg_match_args;
 
 /* For each lane, a point of the frame in the guessed camera's frame, and how it fits the map. */
@@ -96,6 +96,13 @@ HC_FN void vg_turn_normals(const vg_tangent *planes, const float motion[3][4], u
     }
 }
 
+HC_FN float vg_tolerance_at(const vg_match_args *args, float depth)
+{
+    return args->tolerance + depth * args->tolerance_per_metre;
+}
+
+#define VG_CONFLICT 2.0F /* tolerances from its plane at which a point contradicts the map */
+
 /* A plane that is seen at a slant passes near points that lie far from its own cell. */
 #define VG_LEAST_SLANT_COSINE 0.33F
 
@@ -113,7 +120,7 @@ HC_FN void vg_weigh_matches(const vg_match_args *args, vg_matches *matches)
         }
         const float slant = hc_min(
             height * height / (squared * VG_LEAST_SLANT_COSINE * VG_LEAST_SLANT_COSINE), 1.0F);
-        const float tolerance = args->tolerance + matches->depth[lane] * args->tolerance_per_metre;
+        const float tolerance = vg_tolerance_at(args, matches->depth[lane]);
         const float distance = matches->offset[lane] - height;
         const float fit =
             1.0F - distance * distance / hc_max(tolerance * tolerance * slant, 1e-30F);
@@ -132,11 +139,13 @@ HC_FN float vg_make_row(const vg_match_args *args, vg_row_kind kind, const vg_ma
     const bool fits = matches->fit[lane] > 0.0F;
     const float distance = fits ? matches->distance[lane] * (1.0F / args->distance_unit) : 0.0F;
     if (kind == VG_TALLY_ROWS) {
+        const float conflict = VG_CONFLICT * vg_tolerance_at(args, matches->depth[lane]);
         const bool matched = matches->offset[lane] < 0.0F;
         terms[VG_USABLE] = matches->depth[lane] > 0.0F ? 1.0F : 0.0F;
         terms[VG_MATCHED] = matched ? 1.0F : 0.0F;
         terms[VG_INLIER] = fits ? 1.0F : 0.0F;
-        terms[VG_BEHIND] = matched & !fits & (matches->distance[lane] > 0.0F) ? 1.0F : 0.0F;
+        terms[VG_BEFORE] = matches->distance[lane] < -conflict ? 1.0F : 0.0F;
+        terms[VG_BEHIND] = matches->distance[lane] > conflict ? 1.0F : 0.0F;
         terms[VG_INLIER_DISTANCE] = distance;
         return 1.0F;
     }
@@ -153,7 +162,7 @@ HC_FN float vg_make_row(const vg_match_args *args, vg_row_kind kind, const vg_ma
         vg_cross(point, &terms[3], terms);
     }
     terms[VG_DIRECTIONS] = distance;
-    const float far = matches->depth[lane] * (1.0F / args->half_weight_depth);
+    const float far = matches->depth[lane] * (1.0F / args->noisy_depth);
     return matches->fit[lane] / (1.0F + far * far);
 }
 

@@ -212,7 +212,7 @@ static_assert(VG_WIDEST_PACKET % HC_LANES == 0,
 /* Adds the way between each cell and the one `offset` further on, in the order of the cells, if
  * they lie on one surface. One from the far end of another row is too distant for that. */
 HC_FN void vg_add_ways(const vg_level *level, int first, int offset, float step,
-                       float ways[3][HC_LANES])
+                       float ways[3][HC_LANES], int neighbours[HC_LANES])
 {
     const int packet = first / VG_WIDEST_PACKET * VG_WIDEST_PACKET + offset;
     if (packet < 0 || packet + VG_WIDEST_PACKET > (int)level->cells) {
@@ -234,6 +234,7 @@ HC_FN void vg_add_ways(const vg_level *level, int first, int offset, float step,
         for (int axis = 0; axis < 3; axis++) {
             ways[axis][lane] += joined ? sign * way[axis] : 0.0F;
         }
+        neighbours[lane] += joined;
     }
 }
 
@@ -241,14 +242,19 @@ HC_FN void vg_fit_tangents(const vg_level_args *args, uint32_t group)
 {
     const vg_level *level = &args->levels[group % VG_IMAGES];
     const float step = vg_greatest_step((float)args->span * level->cell_angle);
+    /* A normal from one side is tilted where the surface curves, and would seem to hold a sphere.
+     */
+    const int fewest = group % VG_IMAGES == VG_FRAME_IMAGE ? 4 : 2; /* neighbours */
     const bool wanted = level->planes && vg_first_cell(group) < level->cells;
     HC_FOR_PACKETS (item, wanted ? VG_BUILT_TOGETHER : 0) {
         const int first = (int)vg_first_cell(group) + item;
         float ways[2][3][HC_LANES] = HC_ZEROED; /* along a row, and along a column */
+        int neighbours[HC_LANES] = HC_ZEROED;
         HC_UNROLL
         for (int side = 0; side < 4; side++) {
             const int offset = side < 2 ? args->span : args->span * level->width;
-            vg_add_ways(level, first, side % 2 ? offset : -offset, step, ways[side / 2]);
+            vg_add_ways(level, first, side % 2 ? offset : -offset, step, ways[side / 2],
+                        neighbours);
         }
         const float *own[3] = {level->points[0] + first, level->points[1] + first,
                                level->points[2] + first};
@@ -261,7 +267,8 @@ HC_FN void vg_fit_tangents(const vg_level_args *args, uint32_t group)
             vg_cross(across, down, normal);
             const float squared = vg_dot(normal, normal);
             const float height = vg_dot(normal, point);
-            const float scale = (squared > 1e-30F ? 1.0F : 0.0F) / sqrtf(hc_max(squared, 1e-30F));
+            const float scale = ((squared > 1e-30F) & (neighbours[lane] >= fewest) ? 1.0F : 0.0F) /
+                                sqrtf(hc_max(squared, 1e-30F));
             const float facing = height > 0.0F ? -scale : scale;
             HC_UNROLL
             for (int axis = 0; axis < 3; axis++) {
