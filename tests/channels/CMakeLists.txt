@@ -6,3 +6,6 @@ foreach(name arguments edits files fusion labels reading)
                     LIBRARIES slabvox_test_paint)
 endforeach()
 target_link_libraries(test_channel_files PRIVATE slabvox_test_saving)
+
+slabvox_add_suite(channel_bench SOURCES test_bench.c DEPENDS slabvox_bench
+                  LIBRARIES slabvox_host_test_support)

@@ -39,7 +39,10 @@ static void check_mesh(svx_map *map)
 {
     const svx_mesh_api *meshes = table(SVX_MESH_TABLE);
     const svx_mesh *mesh = NULL;
-    g_assert_true(meshes->extract(map, NULL, &mesh, NULL) == SVX_OK);
+    svx_map_info info = {.struct_size = sizeof info};
+    g_assert_true(core()->get_info(map, &info, NULL) == SVX_OK);
+    const svx_mesh_desc desc = {sizeof desc, .channels = (1U << info.channels) - 1};
+    g_assert_true(meshes->extract(map, &desc, &mesh, NULL) == SVX_OK);
     const float *positions = mesh->positions.data;
     const float *normals = mesh->normals.data;
     for (size_t i = 0; i < 3 * mesh->positions.count; i++) {
