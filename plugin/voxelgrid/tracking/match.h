@@ -82,7 +82,12 @@ HC_FN void vg_turn_normals(const vg_tangent *planes, const float motion[3][4], u
                            vg_matches *matches)
 {
     if (!planes) {
-        memcpy(matches->own_normal, matches->normal, sizeof matches->normal);
+        HC_FOR_LANES (lane) { /* of a memcpy here, nvcc 13.0 keeps only the first word */
+            HC_UNROLL
+            for (int axis = 0; axis < 3; axis++) {
+                matches->own_normal[axis][lane] = matches->normal[axis][lane];
+            }
+        }
         return;
     }
     planes += first;

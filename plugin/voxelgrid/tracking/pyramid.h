@@ -7,7 +7,7 @@
 enum {
     VG_LEVELS = 3, /* the first is the finest, and each has half the width of the one before */
     VG_MAX_FRAME_CELLS = 50000, /* in a frame's first level */
-    VG_GROUP_CELLS = 512        /* a level is padded with empty cells to a multiple of this */
+    VG_GROUP_CELLS = 256        /* a level is padded with empty cells to a multiple of this */
 };
 
 /* The points p with normal . p = offset, in metres. The normal faces the camera. Zeros for none. */
