@@ -57,6 +57,11 @@ HC_FN int hc_lowest_bit(uint32_t mask)
     return __builtin_ctz(mask);
 }
 
+HC_FN int hc_highest_bit(uint32_t mask)
+{
+    return 31 - __builtin_clz(mask);
+}
+
 /* A hint that the cache line at `address` will be needed soon. */
 HC_FN void hc_prefetch(const void *address)
 {

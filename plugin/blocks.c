@@ -196,8 +196,8 @@ svx_status slot_read_blocks(svx_map *map, const svx_array *keys, const svx_voxel
     return map_end(map, done, error);
 }
 
-static bool check_voxel_box(svx_map *map, const svx_voxel_box *given, vg_voxel_box *box,
-                            uint64_t *count)
+bool map_check_voxel_box(svx_map *map, const svx_voxel_box *given, vg_voxel_box *box,
+                         uint64_t *count)
 {
     if (!check_present(map_error(map), given, "box")) {
         return false;
@@ -221,7 +221,7 @@ svx_status slot_read_box(svx_map *map, const svx_voxel_box *box, const svx_voxel
     vg_channel_outputs channels = {0};
     vg_places places = {.kind = VG_IN_BOX};
     uint64_t count = 0;
-    bool done = map_begin(map) && check_voxel_box(map, box, &places.box, &count) &&
+    bool done = map_begin(map) && map_check_voxel_box(map, box, &places.box, &count) &&
                 check_voxel_arrays(map, voxels, count, arrays) &&
                 check_channel_outputs(map, voxels->channels, count, &channels) && map_settle(map) &&
                 vg_read_box(&map->grid, &places.box, arrays) &&

@@ -28,6 +28,7 @@ static bool create_grid(handle *base, const void *checked)
                                .origin = VG_ORIGIN_OF(desc),
                                .has_color = !(desc->flags & SVX_MAP_NO_COLOR),
                                .carves = desc->flags & SVX_MAP_CARVE,
+                               .records_air = desc->flags & SVX_MAP_FREE_SPACE,
                                .max_weight = map_cap(desc->max_weight),
                                .channels = *plan->channels,
                                .may_page = !(desc->flags & SVX_MAP_NO_PAGING),
@@ -35,7 +36,7 @@ static bool create_grid(handle *base, const void *checked)
                                .max_blocks = desc->max_blocks,
                                .budget_bytes = desc->budget_bytes,
                                .max_host_bytes = desc->max_host_bytes};
-    map->mesher.grid = map->outliner.grid = &map->grid;
+    map->mesher.grid = map->distances.grid = map->outliner.grid = &map->grid;
     vg_queue_init(&map->queue, &map->grid, desc->batch_frames);
     return vg_grid_create(&map->grid, base->device, &grid);
 }
@@ -48,6 +49,7 @@ static void destroy_grid(handle *base)
     }
     vg_queue_destroy(&map->queue);
     vg_outliner_destroy(&map->outliner);
+    vg_distances_discard(&map->distances);
     map->views.map_destroyed = true;
     if (!map->views.first) {
         vg_grid_destroy(&map->grid);
@@ -57,7 +59,8 @@ static void destroy_grid(handle *base)
 uint32_t map_flags(const vg_grid_desc *desc)
 {
     return (desc->has_color ? 0U : SVX_MAP_NO_COLOR) | (desc->carves ? SVX_MAP_CARVE : 0U) |
-           (desc->may_page ? 0U : SVX_MAP_NO_PAGING);
+           (desc->may_page ? 0U : SVX_MAP_NO_PAGING) |
+           (desc->records_air ? SVX_MAP_FREE_SPACE : 0U);
 }
 
 bool map_copy_desc(hc_error *error, const svx_map_desc *given, svx_map_desc *desc)
@@ -78,7 +81,8 @@ bool map_check_desc(hc_error *error, svx_map_desc *desc)
     }
     return check_number(error, &desc->voxel_size, 0.01, 0.0001, 100, "voxel_size") &&
            check_number(error, &desc->truncation, 4, 1, 32, "truncation") &&
-           check_at_most(error, desc->flags, SVX_MAP_NO_COLOR | SVX_MAP_CARVE | SVX_MAP_NO_PAGING,
+           check_at_most(error, desc->flags,
+                         SVX_MAP_NO_COLOR | SVX_MAP_CARVE | SVX_MAP_NO_PAGING | SVX_MAP_FREE_SPACE,
                          "flags") &&
            check_at_most(error, desc->batch_frames, SVX_MAX_BATCH_FRAMES, "batch_frames") &&
            check_at_most(error, desc->max_weight, VG_MAX_WEIGHT, "max_weight") &&

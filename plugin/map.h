@@ -4,6 +4,7 @@
 
 #include "plugin/handle.h"
 #include "plugin/raw.h"
+#include "plugin/voxelgrid/distance/distances.h"
 #include "plugin/voxelgrid/mesh.h"
 #include "plugin/voxelgrid/outliner.h"
 #include "plugin/voxelgrid/query.h"
@@ -15,6 +16,7 @@ struct svx_map {
     vg_queue queue;
     vg_mesher mesher;
     vg_outliner outliner;
+    vg_distances distances;
     raw_views views;
     uint32_t file_format;
 };
@@ -65,8 +67,10 @@ bool map_check_weight(svx_map *map, uint32_t given, uint32_t *min_weight);
  * sets `reset` and replaces it by 0. */
 bool map_check_since(svx_map *map, svx_revision *since, bool *reset);
 
-/* These three are in blocks.c. `box` may be NULL for all. */
+/* These four are in blocks.c. `box` may be NULL for all. */
 bool map_check_box(svx_map *map, const svx_box *box, vg_filter *filter);
+bool map_check_voxel_box(svx_map *map, const svx_voxel_box *given, vg_voxel_box *box,
+                         uint64_t *count);
 bool map_check_blocks(svx_map *map, const svx_array *keys, const svx_voxel_arrays *voxels,
                       hc_rows arrays[VG_LOOKUP_ARRAYS]);
 

@@ -43,10 +43,13 @@ static bool adopt_settings(hc_error *error, const vg_stored_grid *stored, svx_ma
     if (!map_check_desc(error, &alone)) {
         return vg_blame_file(stored, error);
     }
-    const uint32_t differing = desc->flags & ~alone.flags & (SVX_MAP_NO_COLOR | SVX_MAP_CARVE);
+    const uint32_t differing =
+        desc->flags & ~alone.flags & (SVX_MAP_NO_COLOR | SVX_MAP_CARVE | SVX_MAP_FREE_SPACE);
     if (differing) {
         return hc_fail(error, HC_BAD_ARGUMENT, "flags has %s, but the file has not",
-                       differing & SVX_MAP_CARVE ? "SVX_MAP_CARVE" : "SVX_MAP_NO_COLOR");
+                       differing & SVX_MAP_CARVE        ? "SVX_MAP_CARVE"
+                       : differing & SVX_MAP_FREE_SPACE ? "SVX_MAP_FREE_SPACE"
+                                                        : "SVX_MAP_NO_COLOR");
     }
     double max_weight =
         desc->max_weight == VG_MAX_WEIGHT && !alone.max_weight ? 0 : desc->max_weight;

@@ -71,6 +71,11 @@ HC_FN int hc_lowest_bit(uint32_t mask)
     return __clz(static_cast<int>(__brev(mask)));
 }
 
+HC_FN int hc_highest_bit(uint32_t mask)
+{
+    return 31 - __clz(static_cast<int>(mask));
+}
+
 /* A GPU hides latency behind its other threads. */
 HC_FN void hc_prefetch(const void * /*address*/)
 {

@@ -12,8 +12,8 @@ include_directories(${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(voxelgrid STATIC
   agreement.c camera.c changes.c cloud.c deposit.c erase.c file.c forget.c grid.c intake.c launch.c
-  merge.c mesh.c mesh_job.c outliner.c parcel.c query.c queue.c raycast.c records.c refusals.c
-  removals.c ring.c sample.c selection.c store.c submit.c)
+  merge.c mesh.c mesh_job.c outliner.c parcel.c placement.c query.c queue.c raycast.c records.c
+  refusals.c removals.c ring.c sample.c selection.c store.c submit.c)
 target_include_directories(voxelgrid SYSTEM PRIVATE ${CGLM_INCLUDE_DIRS})
 target_link_libraries(voxelgrid PUBLIC hashcore PRIVATE PkgConfig::ZSTD)
 add_dependencies(voxelgrid mesh_cases)

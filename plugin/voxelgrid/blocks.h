@@ -140,12 +140,17 @@ HC_FN uint64_t vg_packed_key_at(const vg_blocks *blocks, uint64_t row)
     return vg_pack_key(key.x, key.y, key.z);
 }
 
-/* The block's row, or HC_NONE, while nothing changes the table. */
-HC_FN uint32_t vg_find(const vg_blocks *blocks, hc_key key)
+/* The key's row, or HC_NONE, while nothing changes the table. */
+HC_FN uint32_t vg_find_in(const hc_table_view *table, hc_key key)
 {
     const hc_query query = hc_query_int3(key);
-    hc_probe probe = hc_start_probe(&blocks->table, key);
-    return hc_search_row(&blocks->table, &query, HC_ALONE, &probe);
+    hc_probe probe = hc_start_probe(table, key);
+    return hc_search_row(table, &query, HC_ALONE, &probe);
+}
+
+HC_FN uint32_t vg_find(const vg_blocks *blocks, hc_key key)
+{
+    return vg_find_in(&blocks->table, key);
 }
 
 HC_FN uint32_t vg_find_active(const vg_blocks *blocks, hc_key key)

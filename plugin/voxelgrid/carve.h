@@ -20,24 +20,6 @@ typedef struct vg_carve_args {
     vg_step_of_batch step;
 } vg_carve_args;
 
-/* For a lens, that of a pinhole which sees at least as much. */
-HC_FN vg_frustum vg_frustum_of(const vg_carve_args *args)
-{
-    const vg_frame *frame = args->frame;
-    vg_frustum frustum = {frame->camera, frame->width,    frame->height,
-                          0.0F,          args->max_depth, args->blocks.voxel_size};
-    if (frame->lens.model != VG_PINHOLE) {
-        const int reach = (int)sqrtf(frame->lens.max_squared) + 1;
-        frustum.width = frustum.height = 2 * reach;
-        HC_UNROLL
-        for (int i = 0; i < 8; i++) {
-            frustum.camera.to_image[i / 4][i % 4] +=
-                (float)reach * frame->camera.to_image[2][i % 4];
-        }
-    }
-    return frustum;
-}
-
 HC_FN void vg_list_in_view(const vg_carve_args *args, hc_index row)
 {
     const vg_blocks *blocks = &args->blocks;
@@ -45,7 +27,7 @@ HC_FN void vg_list_in_view(const vg_carve_args *args, hc_index row)
     if (!state->active || state->marks || blocks->table.counters->shortage) {
         return;
     }
-    const vg_frustum frustum = vg_frustum_of(args);
+    const vg_frustum frustum = vg_frustum_of(args->frame, args->max_depth, blocks->voxel_size);
     if (vg_block_in_view(&frustum, vg_key_at(blocks, row.flat))) {
         vg_counters *counters = blocks->counters;
         blocks->work[counters->work_count + hc_atomic_add(&counters->in_view, 1)] =

@@ -35,18 +35,22 @@ HC_FN void vg_enrol(const vg_claims *claims, uint64_t packed_key)
     }
 }
 
-/* HC_NONE if there is none to be had. */
+/* Both give HC_NONE if there is none to be had. Free rows must hold zeros. */
+HC_FN uint32_t vg_claim_row(const hc_table_view *table, hc_key key)
+{
+    const hc_query query = hc_query_int3(key);
+    hc_entry *won = NULL;
+    const uint32_t row = hc_find_or_claim(table, &query, &won);
+    return won ? hc_complete_entry(table, &query, won, false, NULL) : row;
+}
+
 HC_FN uint32_t vg_row_for(const vg_claims *claims, uint64_t packed_key)
 {
     if (claims->roll) {
         vg_enrol(claims, packed_key);
         return HC_NONE;
     }
-    const hc_table_view *table = &claims->blocks.table;
-    const hc_query query = hc_query_int3(vg_unpack_key(packed_key));
-    hc_entry *won = NULL;
-    const uint32_t row = hc_find_or_claim(table, &query, &won);
-    return won ? hc_complete_entry(table, &query, won, false, NULL) : row;
+    return vg_claim_row(&claims->blocks.table, vg_unpack_key(packed_key));
 }
 
 HC_FN void vg_add_to_work(const vg_blocks *blocks, uint32_t row)

@@ -1,5 +1,6 @@
 #include "plugin/voxelgrid/erase.h"
 
+#include "plugin/voxelgrid/distance/air.h"
 #include "plugin/voxelgrid/erase_kernels.h"
 #include "plugin/voxelgrid/selection.h"
 
@@ -63,14 +64,14 @@ bool vg_erase_keys(vg_grid *grid, const hc_rows *keys, uint32_t *erased)
     vg_selection selection;
     const bool done = hc_reach(grid->device, &stand_ins, &reached, HC_INPUT) &&
                       vg_select_keys(grid, &reached, UINT64_MAX, &selection) &&
-                      edit_out_selected(grid, erased);
+                      edit_out_selected(grid, erased) && vg_air_erase(grid, &reached);
     return hc_stand_ins_finish(grid->device, &stand_ins, done);
 }
 
 bool vg_erase_where(vg_grid *grid, const vg_filter *filter, uint32_t *erased)
 {
     return pick(grid, (vg_pick_rows_args){.kind = VG_PICK_FILTERED, .filter = *filter}) &&
-           edit_out_selected(grid, erased);
+           edit_out_selected(grid, erased) && vg_air_thin(grid, filter, 0);
 }
 
 bool vg_prune(vg_grid *grid, uint32_t min_weight, uint32_t *erased)
@@ -83,9 +84,11 @@ bool vg_prune(vg_grid *grid, uint32_t min_weight, uint32_t *erased)
 
 bool vg_clear(vg_grid *grid)
 {
+    const vg_filter everywhere = vg_every_block();
     uint32_t count = 0;
     return pick(grid, (vg_pick_rows_args){.kind = VG_PICK_UNMARKED}) &&
-           erase_selected(grid, &count) && vg_write_inexact(grid, 0);
+           erase_selected(grid, &count) && vg_write_inexact(grid, 0) &&
+           vg_air_thin(grid, &everywhere, 0);
 }
 
 bool vg_erase_emptied(vg_grid *grid, uint64_t since)

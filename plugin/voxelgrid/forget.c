@@ -1,6 +1,7 @@
 #include "plugin/voxelgrid/forget.h"
 
 #include "plugin/voxelgrid/channels/upkeep.h"
+#include "plugin/voxelgrid/distance/air.h"
 #include "plugin/voxelgrid/erase.h"
 #include "plugin/voxelgrid/forget_kernels.h"
 
@@ -10,10 +11,10 @@ bool vg_forget(vg_grid *grid, double factor)
     if (may_empty_blocks && !vg_removals_prepare(grid->device, &grid->removals)) {
         return false;
     }
-    /* Rounded up, so that 10 times 0.7 is 7. */
-    const vg_forget_args args = {vg_grid_blocks(grid), (uint64_t)ceil(factor * 0x1p32),
-                                 ++grid->revision};
+    const vg_filter everywhere = vg_every_block();
+    const vg_forget_args args = {vg_grid_blocks(grid), vg_fixed_factor(factor), ++grid->revision};
     return HC_LAUNCH(grid->device, vg_forget_block, &args, args.blocks.table.capacity) &&
            vg_forget_channels(grid, args.factor, args.revision) &&
+           vg_air_thin(grid, &everywhere, factor) &&
            (may_empty_blocks ? vg_erase_emptied(grid, args.revision - 1) : hc_finish(grid->device));
 }

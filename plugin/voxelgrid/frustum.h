@@ -11,6 +11,21 @@ typedef struct vg_frustum {
     float voxel_size;  /* metres */
 } vg_frustum;
 
+/* For a lens, that of a pinhole which sees at least as much. */
+HC_ANYWHERE vg_frustum vg_frustum_of(const vg_frame *frame, float max_depth, float voxel_size)
+{
+    vg_frustum frustum = {frame->camera, frame->width, frame->height, 0.0F, max_depth, voxel_size};
+    if (frame->lens.model != VG_PINHOLE) {
+        const int reach = (int)sqrtf(frame->lens.max_squared) + 1;
+        frustum.width = frustum.height = 2 * reach;
+        for (int i = 0; i < 8; i++) {
+            frustum.camera.to_image[i / 4][i % 4] +=
+                (float)reach * frame->camera.to_image[2][i % 4];
+        }
+    }
+    return frustum;
+}
+
 /* A box within a block, in voxels from its corner. */
 typedef struct vg_cell_box {
     uint8_t low[3], high[3];

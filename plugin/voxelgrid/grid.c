@@ -1,6 +1,7 @@
 #include "plugin/voxelgrid/grid.h"
 
 #include "hashcore/host_memory.h"
+#include "plugin/voxelgrid/distance/air.h"
 
 /* The table's value buffers. The work list is one too, since it needs at most an entry a row. */
 enum { STATES, WORK, TSDF, WEIGHT, COLOR };
@@ -74,7 +75,8 @@ static bool set_limits(hc_device *device, const vg_grid_desc *desc, hc_table_des
 
 bool vg_grid_create(vg_grid *grid, hc_device *device, const vg_grid_desc *desc)
 {
-    *grid = (vg_grid){.device = device, .desc = *desc, .table = {.device = device}};
+    *grid = (vg_grid){
+        .device = device, .desc = *desc, .table = {.device = device}, .air = {.device = device}};
     hc_table_desc table = {.value_bytes = {[STATES] = sizeof(vg_block_state),
                                            [WORK] = sizeof(uint32_t),
                                            [TSDF] = sizeof(vg_tsdf_block),
@@ -89,7 +91,8 @@ bool vg_grid_create(vg_grid *grid, hc_device *device, const vg_grid_desc *desc)
         hc_allocate_zeroed(device, &grid->counters, sizeof(vg_counters)) &&
         hc_allocate_zeroed(device, &grid->page_revisions,
                            (grid->table.desc.max_capacity / VG_PAGE_ROWS + 1) * sizeof(uint64_t)) &&
-        hc_mirror_create(device, &grid->answers, VG_ANSWER_BYTES);
+        hc_mirror_create(device, &grid->answers, VG_ANSWER_BYTES) &&
+        (!desc->records_air || vg_air_create(&grid->air, device));
     grid->budget_rows = vg_grid_resident_rows(grid);
 
     /* A system supplies pages on first use. A host that gives a size would rather wait for that now
@@ -104,6 +107,7 @@ bool vg_grid_create(vg_grid *grid, hc_device *device, const vg_grid_desc *desc)
 void vg_grid_destroy(vg_grid *grid)
 {
     hc_table_destroy(&grid->table);
+    hc_table_destroy(&grid->air);
     hc_release(grid->device, &grid->counters);
     hc_release(grid->device, &grid->page_revisions);
     vg_removals_clear(grid->device, &grid->removals);

@@ -14,7 +14,7 @@ typedef struct vg_grid_desc {
     double voxel_size; /* metres */
     double truncation; /* voxels */
     double origin[3];  /* metres */
-    bool has_color, carves;
+    bool has_color, carves, records_air;
     uint32_t max_weight; /* below VG_MAX_WEIGHT; 0 for no cap */
     vg_channel_set channels;
 
@@ -30,6 +30,7 @@ typedef struct vg_grid {
     hc_device *device;
     vg_grid_desc desc;
     hc_table table;
+    hc_table air;          /* see distance/air_view.h; it has no capacity unless air is recorded */
     uint32_t budget_rows;  /* as planned; fewer are resident if the device ran out earlier */
     uint32_t rows_dropped; /* since all inactive ones were last freed */
     hc_buffer counters, page_revisions;

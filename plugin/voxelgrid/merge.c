@@ -2,59 +2,10 @@
 
 #include "plugin/voxelgrid/channels/merging.h"
 #include "plugin/voxelgrid/deposit.h"
+#include "plugin/voxelgrid/distance/air_parcel.h"
 #include "plugin/voxelgrid/erase.h"
 #include "plugin/voxelgrid/parcel.h"
 #include "plugin/voxelgrid/resample.h"
-
-#define LINED_UP 1e-4  /* voxels; survey coordinates are no more precise */
-#define UNTURNED 1e-10 /* moves no voxel of a map by more than that */
-
-/* ---- Placing the source ---- */
-
-/* The true inverse, so that the two transforms agree for a rough pose. cglm has no doubles. */
-static void invert(double from[3][4], double to[3][4])
-{
-    double determinant = 0;
-    for (int i = 0; i < 9; i++) {
-        const int row = i / 3;
-        const int column = i % 3;
-        const double *next = from[(column + 1) % 3];
-        const double *last = from[(column + 2) % 3];
-        to[row][column] =
-            next[(row + 1) % 3] * last[(row + 2) % 3] - next[(row + 2) % 3] * last[(row + 1) % 3];
-        determinant += row == 0 ? to[0][column] * from[column][0] : 0;
-    }
-    for (int row = 0; row < 3; row++) {
-        to[row][3] = 0;
-        for (int column = 0; column < 3; column++) {
-            to[row][column] /= determinant;
-            to[row][3] -= to[row][column] * from[column][3];
-        }
-    }
-}
-
-static vg_placement place(const vg_grid_desc *target, const vg_grid_desc *source,
-                          const double pose[16])
-{
-    vg_placement placement = {.resamples = source->truncation != target->truncation};
-    int32_t shift[3];
-    for (int row = 0; row < 3; row++) {
-        double *transform = placement.to_target[row];
-        double metres = pose[4 * row + 3] - target->origin[row];
-        for (int column = 0; column < 3; column++) {
-            transform[column] = pose[4 * row + column] * (source->voxel_size / target->voxel_size);
-            metres += pose[4 * row + column] * source->origin[column];
-            placement.resamples |= fabs(transform[column] - (row == column)) > UNTURNED;
-        }
-        transform[3] = metres / target->voxel_size;
-        const double blocks = round(transform[3] / VG_EDGE);
-        placement.resamples |= fabs(transform[3] - blocks * VG_EDGE) > LINED_UP;
-        shift[row] = vg_floor_of_double(blocks);
-    }
-    placement.shift = (hc_key){shift[0], shift[1], shift[2]};
-    invert(placement.to_target, placement.to_source);
-    return placement;
-}
 
 static bool check_settings(const vg_grid_desc *target, const vg_grid_desc *source, bool resamples,
                            hc_error *error)
@@ -64,6 +15,11 @@ static bool check_settings(const vg_grid_desc *target, const vg_grid_desc *sourc
     if (source->has_color && !target->has_color) {
         return hc_fail(error, HC_BAD_ARGUMENT,
                        "the source has color, but the map was made with SVX_MAP_NO_COLOR");
+    }
+    if (source->records_air && !target->records_air) {
+        return hc_fail(error, HC_BAD_ARGUMENT,
+                       "the source records free space, but the map was made without "
+                       "SVX_MAP_FREE_SPACE");
     }
     if (!vg_check_matching(&target->channels, &source->channels, error)) {
         return false;
@@ -84,7 +40,7 @@ static bool check_settings(const vg_grid_desc *target, const vg_grid_desc *sourc
 
 typedef struct contents {
     vg_grid *grid;
-    hc_buffer keys;
+    hc_buffer keys, air;
     uint32_t inexact;
 } contents;
 
@@ -102,7 +58,8 @@ static bool list_contents(contents *source)
 {
     const vg_filter filter = vg_every_block();
     return vg_list(source->grid, &filter, &source->keys) &&
-           vg_read_inexact(source->grid, &source->inexact);
+           vg_read_inexact(source->grid, &source->inexact) &&
+           (!source->grid->desc.records_air || vg_air_pack(source->grid, &source->air));
 }
 
 static bool kernels_reach(const hc_device *device, const hc_device *other)
@@ -157,6 +114,7 @@ static bool add_from_afar(vg_grid *target, const contents *source, const vg_plac
     desc.budget_bytes = target->desc.budget_bytes;
     desc.max_host_bytes = target->desc.max_host_bytes;
     desc.initial_blocks = desc.max_blocks = 0;
+    desc.records_air = false;
     vg_grid grid;
     contents copy = {.grid = &grid};
     const bool done = vg_grid_create(&grid, target->device, &desc) && copy_across(&grid, source) &&
@@ -167,9 +125,21 @@ static bool add_from_afar(vg_grid *target, const contents *source, const vg_plac
     return done;
 }
 
+static bool add_with_air(vg_grid *target, const contents *source, const vg_placement *placement)
+{
+    const bool is_near = kernels_reach(target->device, source->grid->device);
+    vg_air_merge air = {0};
+    const bool done =
+        vg_air_merge_start(target, &source->air, placement, &air) &&
+        (source->keys.bytes == 0 || (is_near ? add : add_from_afar)(target, source, placement)) &&
+        vg_air_merge_finish(target, placement, &air);
+    vg_air_merge_clear(target, &air);
+    return done;
+}
+
 bool vg_merge(vg_grid *target, vg_grid *source, const double pose[16], bool *resamples)
 {
-    const vg_placement placement = place(&target->desc, &source->desc, pose);
+    const vg_placement placement = vg_place(&target->desc, &source->desc, pose);
     *resamples = placement.resamples;
     if (!check_settings(&target->desc, &source->desc, placement.resamples,
                         &target->device->error)) {
@@ -177,12 +147,11 @@ bool vg_merge(vg_grid *target, vg_grid *source, const double pose[16], bool *res
     }
     contents found = {.grid = source};
     const bool listed = hc_enter(source->device) && list_contents(&found);
-    const bool done = leave_source(&found, listed, target->device) &&
-                      (found.keys.bytes == 0 || (kernels_reach(target->device, source->device)
-                                                     ? add
-                                                     : add_from_afar)(target, &found, &placement));
+    const bool done =
+        leave_source(&found, listed, target->device) && add_with_air(target, &found, &placement);
     (void)hc_enter(source->device);
     hc_release(source->device, &found.keys);
+    hc_release(source->device, &found.air);
     hc_leave(source->device);
     return done;
 }

@@ -2,15 +2,19 @@
 #ifndef VOXELGRID_PLACEMENT_H
 #define VOXELGRID_PLACEMENT_H
 
-#include "plugin/voxelgrid/blocks.h"
+#include "plugin/voxelgrid/grid.h"
 
 /* Starts zeroed, which leaves every block where it is. */
 typedef struct vg_placement {
     bool resamples;
     hc_key shift; /* blocks, from the source to the target; unless it resamples */
-    /* If it does: (a voxel of the one, 1) to a place in the other's voxels. */
+    /* (A voxel of the one, 1) to a place in the other's voxels. */
     double to_target[3][4], to_source[3][4];
 } vg_placement;
+
+/* `pose` is source-world to target-world. */
+vg_placement vg_place(const vg_grid_desc *target, const vg_grid_desc *source,
+                      const double pose[16]);
 
 /* The source's block that lands on one of the target's, unless it resamples. */
 HC_FN hc_key vg_source_key(const vg_placement *placement, hc_key key)

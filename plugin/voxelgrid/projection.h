@@ -36,10 +36,24 @@ HC_FN vg_projector vg_make_projector(const vg_camera *camera, int row, hc_key ke
     return projector;
 }
 
+HC_FN float vg_project_at(vg_projector row, int x, int y, int z)
+{
+    return row.corner + row.per_x * (float)x + row.per_y * (float)y + row.per_z * (float)z;
+}
+
 HC_FN float vg_project(vg_projector row, int voxel)
 {
-    return row.corner + row.per_x * (float)(voxel & 7) + row.per_y * (float)(voxel >> 3 & 7) +
-           row.per_z * (float)(voxel >> 6);
+    return vg_project_at(row, voxel & 7, voxel >> 3 & 7, voxel >> 6);
+}
+
+/* Gives the image position of a point on a ray, and returns whether an image of that size has it.
+ */
+HC_FN bool vg_lands_in_image(const vg_lens *lens, vg_lens_model model, vg_xy size, vg_xy ray,
+                             float depth, vg_xy *at)
+{
+    *at = model == VG_PINHOLE ? ray : vg_to_image(lens, model, ray);
+    return (depth > 0.0F) & (model == VG_PINHOLE || vg_lens_holds(lens, ray)) & (at->x >= 0.0F) &
+           (at->x < size.x) & (at->y >= 0.0F) & (at->y < size.y);
 }
 
 /* Where a frame sees this thread's voxels. */
@@ -57,18 +71,15 @@ HC_FN void vg_project_voxels(const vg_frame *frame, vg_lens_model model, hc_key 
     const vg_projector to_v = vg_make_projector(&frame->camera, 1, key, lattice);
     const vg_projector to_depth = vg_make_projector(&frame->camera, 2, key, lattice);
     const vg_lens lens = frame->lens;
-    const int width = frame->width;
-    const int height = frame->height;
+    const vg_xy size = {(float)frame->width, (float)frame->height};
     const int pitch = frame->pitch;
     HC_FOR_SLOTS (slot, VG_VOXELS) {
         const int voxel = hc_slot_item(slot);
         const float depth = vg_project(to_depth, voxel);
         const float inverse = 1.0F / depth;
         const vg_xy ray = {vg_project(to_u, voxel) * inverse, vg_project(to_v, voxel) * inverse};
-        const vg_xy at = model == VG_PINHOLE ? ray : vg_to_image(&lens, model, ray);
-        const bool inside = (depth > 0.0F) & (model == VG_PINHOLE || vg_lens_holds(&lens, ray)) &
-                            (at.x >= 0.0F) & (at.x < (float)width) & (at.y >= 0.0F) &
-                            (at.y < (float)height);
+        vg_xy at;
+        const bool inside = vg_lands_in_image(&lens, model, size, ray, depth, &at);
         seen->depths[slot] = depth;
         const vg_xy place = {at.x - 0.5F, at.y - 0.5F}; /* with the centres at whole numbers */
         const uint32_t index = (uint32_t)vg_nearest_whole(place.y) * (uint32_t)pitch +

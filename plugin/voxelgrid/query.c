@@ -1,6 +1,7 @@
 #include "plugin/voxelgrid/query.h"
 
 #include "plugin/voxelgrid/channels/upkeep.h"
+#include "plugin/voxelgrid/distance/air.h"
 #include "plugin/voxelgrid/query_kernels.h"
 
 vg_filter vg_every_block(void)
@@ -73,11 +74,8 @@ bool vg_look_up_blocks(vg_grid *grid, const hc_rows arrays[VG_LOOKUP_ARRAYS])
 bool vg_read_box(vg_grid *grid, const vg_voxel_box *box, const hc_rows arrays[VG_LOOKUP_ARRAYS])
 {
     hc_device *device = grid->device;
-    vg_lookup_args args = {.extent = HC_EXTENT(1), .blocks = vg_grid_blocks(grid), .box = *box};
-    for (int axis = 0; axis < 3; axis++) {
-        const uint32_t size = box->size[axis];
-        args.extent.size[axis] = size ? hc_divide_up((box->first[axis] & 7) + size, VG_EDGE) : 0;
-    }
+    vg_lookup_args args = {
+        .extent = vg_blocks_of_box(box), .blocks = vg_grid_blocks(grid), .box = *box};
     hc_stand_ins stand_ins = {0};
     const bool launched =
         hc_reach_all(device, &stand_ins, arrays, args.arrays, VG_LOOKUP_ARRAYS, 0) &&
@@ -90,5 +88,6 @@ bool vg_digest(vg_grid *grid, uint64_t *digest)
     const vg_digest_args args = {vg_grid_blocks(grid), vg_grid_ask(grid)};
     return args.digest &&
            HC_LAUNCH(grid->device, vg_digest_blocks, &args, args.blocks.table.capacity) &&
-           vg_digest_channels(grid, args.digest) && vg_grid_answer(grid, digest, sizeof *digest);
+           vg_digest_channels(grid, args.digest) && vg_air_digest(grid, args.digest) &&
+           vg_grid_answer(grid, digest, sizeof *digest);
 }

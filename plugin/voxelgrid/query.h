@@ -4,16 +4,12 @@
 
 #include "plugin/voxelgrid/filter.h"
 #include "plugin/voxelgrid/grid.h"
+#include "plugin/voxelgrid/voxel_box.h"
 
 vg_filter vg_every_block(void);
 
 /* The arrays of a look-up. One with a count of zero is left out. */
 enum { VG_KEYS, VG_FOUND, VG_DISTANCE, VG_WEIGHT, VG_COLOR, VG_LOOKUP_ARRAYS };
-
-typedef struct vg_voxel_box {
-    int32_t first[3];
-    uint32_t size[3];
-} vg_voxel_box;
 
 /* Counts the blocks, and if there are any, gives the range that they span. */
 bool vg_survey(vg_grid *grid, const vg_filter *filter, uint32_t *count, vg_key_range *extent);

@@ -105,21 +105,10 @@ HC_FN void vg_read_box_part(const vg_lookup_args *args, uint32_t group)
 {
     const vg_voxel_box *box = &args->box;
     const hc_index block = hc_index_at(&args->extent, group);
-    const hc_key key = {(box->first[0] >> 3) + (int32_t)block.at[0],
-                        (box->first[1] >> 3) + (int32_t)block.at[1],
-                        (box->first[2] >> 3) + (int32_t)block.at[2]};
-    const uint32_t row = vg_find_active(&args->blocks, key);
+    const uint32_t row = vg_find_active(&args->blocks, vg_key_in_box(box, block));
     HC_FOR_ITEMS (voxel, VG_VOXELS) {
-        bool inside = true;
         uint64_t index = 0;
-        HC_UNROLL
-        for (int axis = 2; axis >= 0; axis--) { /* a place before the box wraps to one beyond it */
-            const uint32_t place = block.at[axis] * VG_EDGE +
-                                   (uint32_t)((voxel >> 3 * axis & 7) - (box->first[axis] & 7));
-            inside &= place < box->size[axis];
-            index = index * box->size[axis] + place;
-        }
-        if (inside) {
+        if (vg_index_in_box(box, block, voxel, &index)) {
             vg_read_voxel(args, row, voxel, index);
         }
     }

@@ -1,6 +1,7 @@
 /* Launching and settling the frames that wait. submit.c takes them in. */
 #include "plugin/voxelgrid/queue.h"
 
+#include "plugin/voxelgrid/distance/sighting.h"
 #include "plugin/voxelgrid/erase.h"
 
 #include <glib.h>
@@ -251,7 +252,9 @@ static bool settle_next(vg_queue *queue)
         }
         if (!receipt.figures[VG_SHORTAGE]) {
             record(queue, &receipt);
-            return true;
+            return vg_count_sighting(queue->grid,
+                                     vg_ring_sighting(&queue->ring, queue->settled - 1),
+                                     outcome->action == VG_REMOVE ? -1 : 1);
         }
         queue->launched = queue->settled;
         next = hc_finish(queue->grid->device)

@@ -18,6 +18,9 @@ void vg_ring_clear(hc_device *device, vg_ring *ring)
     for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++) {
         hc_release(device, buffers[i]);
     }
+    for (uint32_t slot = 0; slot < ring->slots; slot++) {
+        hc_release(device, &ring->sightings[slot]);
+    }
     *ring = (vg_ring){0};
 }
 

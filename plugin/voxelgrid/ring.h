@@ -10,16 +10,22 @@ typedef struct vg_ring {
     uint32_t batch_size, slots;
     uint32_t patches_per_slot;
     hc_buffer pixels, cells, frames, tallies, receipts;
-    size_t value_bytes;                  /* of a slot */
-    hc_buffer values;                    /* for the channels */
-    hc_buffer corners;                   /* allocated for the first frame with a lens */
-    vg_frame cornered[2 * VG_MAX_BATCH]; /* the frame whose corners a slot holds */
+    size_t value_bytes;                    /* of a slot */
+    hc_buffer values;                      /* for the channels */
+    hc_buffer corners;                     /* allocated for the first frame with a lens */
+    vg_frame cornered[2 * VG_MAX_BATCH];   /* the frame whose corners a slot holds */
+    hc_buffer sightings[2 * VG_MAX_BATCH]; /* of air, in a grid that records it */
 } vg_ring;
 
 /* Forgets all frames. `batch_size` may be 0, to choose by the size of a slot. */
 bool vg_ring_resize(hc_device *device, vg_ring *ring, uint32_t patches_per_slot, size_t value_bytes,
                     uint32_t batch_size);
 void vg_ring_clear(hc_device *device, vg_ring *ring);
+
+static inline hc_buffer *vg_ring_sighting(vg_ring *ring, uint64_t number)
+{
+    return &ring->sightings[number % ring->slots];
+}
 
 /* Takes a frame into its slot, which is free and large enough. */
 bool vg_ring_fill(vg_grid *grid, vg_ring *ring, uint64_t number, const vg_input *input,

@@ -1,5 +1,6 @@
 #include "plugin/voxelgrid/store.h"
 
+#include "plugin/voxelgrid/distance/air_store.h"
 #include "plugin/voxelgrid/parcel.h"
 #include "plugin/voxelgrid/query.h"
 #include "plugin/voxelgrid/records.h"
@@ -22,9 +23,10 @@ enum {
     CARVES = 2,
     INEXACT_SHIFT = 2,
     INEXACT_BITS = VG_INEXACT_GEOMETRY | VG_INEXACT_COLOR,
+    RECORDS_AIR = 16,
     HAS_CHANNELS = 32,
     FLAGS_OF_FORMAT_1 = 15,
-    ALL_FLAGS = FLAGS_OF_FORMAT_1 | HAS_CHANNELS
+    ALL_FLAGS = FLAGS_OF_FORMAT_1 | RECORDS_AIR | HAS_CHANNELS
 };
 
 /* The first record. */
@@ -105,7 +107,8 @@ static bool write_settings(vg_writer *writer, vg_grid *grid, uint32_t blocks)
     }
     settings content = {(desc->has_color ? HAS_COLOR : 0U) | (desc->carves ? CARVES : 0U) |
                             (inexact & INEXACT_BITS) << INEXACT_SHIFT |
-                            (desc->channels.count ? HAS_CHANNELS : 0U),
+                            (desc->channels.count ? HAS_CHANNELS : 0U) |
+                            (desc->records_air ? RECORDS_AIR : 0U),
                         desc->max_weight,
                         blocks,
                         desc->voxel_size,
@@ -140,7 +143,8 @@ bool vg_save(vg_grid *grid, const char *path)
     hc_buffer keys = {0};
     vg_writer writer;
     const bool saved = vg_writer_open(&writer, path, error) && vg_list(grid, &filter, &keys) &&
-                       write_grid(&writer, grid, &keys) && vg_writer_commit(&writer, error);
+                       write_grid(&writer, grid, &keys) && vg_write_air(&writer, grid) &&
+                       vg_writer_commit(&writer, error);
     vg_writer_close(&writer);
     hc_release(grid->device, &keys);
     return saved;
@@ -214,6 +218,7 @@ static bool read_settings(vg_stored_grid *stored, hc_error *error)
                                       .origin = VG_ORIGIN_OF(&content),
                                       .has_color = content.flags & HAS_COLOR,
                                       .carves = content.flags & CARVES,
+                                      .records_air = content.flags & RECORDS_AIR,
                                       .max_weight = content.max_weight};
     stored->inexact = content.flags >> INEXACT_SHIFT & INEXACT_BITS;
     stored->blocks = content.blocks;
@@ -247,8 +252,9 @@ static bool read_grid(vg_reader *reader, vg_grid *grid, uint32_t blocks)
                vg_unpack(grid, &job.shipment);
     }
     end_transfer(grid, &job);
-    return done && (reader->bytes_left == 0 ||
-                    hc_fail(&device->error, HC_BAD_FORMAT, "it goes on after its last block"));
+    return done && vg_read_air(reader, grid) &&
+           (reader->bytes_left == 0 ||
+            hc_fail(&device->error, HC_BAD_FORMAT, "it goes on after its last block"));
 }
 
 bool vg_load(vg_grid *grid, vg_stored_grid *stored)

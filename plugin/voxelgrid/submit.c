@@ -1,4 +1,5 @@
 /* How frames enter the queue. */
+#include "plugin/voxelgrid/distance/sighting.h"
 #include "plugin/voxelgrid/queue.h"
 
 #include <glib.h>
@@ -36,7 +37,10 @@ static bool take_frame(vg_queue *queue, const vg_input *input, vg_outcome *outco
         !claim_slot(queue,
                     (uint32_t)(frame->pitch / VG_PATCH_WIDTH * (frame->rows / VG_PATCH_HEIGHT)),
                     vg_values_bytes(queue->grid, &input->channels)) ||
-        !vg_ring_fill(queue->grid, &queue->ring, queue->submitted, input, &intake)) {
+        !vg_ring_fill(queue->grid, &queue->ring, queue->submitted, input, &intake) ||
+        (queue->grid->desc.records_air &&
+         !vg_sight_frame(queue->grid, frame, input->view.max_depth,
+                         vg_ring_sighting(&queue->ring, queue->submitted)))) {
         return false;
     }
     outcome->area = (uint32_t)(frame->width * frame->height);
@@ -54,7 +58,9 @@ static bool take_cloud(vg_queue *queue, const vg_input *input, vg_outcome *outco
     vg_camera sensor;
     if (!vg_make_sensor(&input->view, &grid->desc, &sensor, &grid->device->error) ||
         !vg_queue_settle(queue, queue->cloud_end) || !claim_slot(queue, 1, 0) ||
-        !vg_load_cloud(grid, input, &sensor, cloud)) {
+        !vg_load_cloud(grid, input, &sensor, cloud) ||
+        (grid->desc.records_air &&
+         !vg_sight_cloud(grid, cloud, vg_ring_sighting(&queue->ring, queue->submitted)))) {
         return false;
     }
     queue->cloud_end = queue->reposing ? queue->cloud_end : queue->submitted + 1;

@@ -171,26 +171,27 @@ HC_FN uint32_t vg_sound_cells(const vg_apron *apron, int line)
     return (uint32_t)(sound_sides & sound_sides >> 1 & ~cliffs_along_x);
 }
 
-/* Fills `signs` and, unless it returns false because the block has no surface, apron->meshed: with
- * the block's own cells and, `with_borders`, its neighbours' that share an edge with its voxels. */
-HC_FN bool vg_find_meshed_cells(const vg_blocks *blocks, uint32_t row, uint32_t min_weight,
-                                bool with_borders, vg_apron *apron, vg_signs *signs)
+/* The first half of vg_find_meshed_cells. False if the block's own cells have no surface. */
+HC_FN bool vg_may_have_surface(const vg_field *field, uint32_t row, vg_apron *apron,
+                               vg_signs *signs)
 {
-    const vg_field field = {blocks, signs->rows, min_weight};
-    vg_prefetch_geometry(blocks, row);
-    vg_find_neighbours(blocks, row, true, signs);
+    vg_prefetch_geometry(field->blocks, row);
+    vg_find_neighbours(field->blocks, row, true, signs);
     if (hc_is_leader()) {
         apron->sign_counts = 0;
     }
     hc_barrier();
-    if (!vg_read_corners(&field, apron)) {
-        return false;
-    }
-    vg_find_neighbours(blocks, row, false, signs);
+    return vg_read_corners(field, apron);
+}
+
+HC_FN void vg_mesh_apron(const vg_field *field, uint32_t row, bool with_borders, vg_apron *apron,
+                         vg_signs *signs)
+{
+    vg_find_neighbours(field->blocks, row, false, signs);
     hc_barrier();
-    vg_read_apron(&field, apron, signs);
+    vg_read_apron(field, apron, signs);
     hc_barrier();
-    vg_find_cliffs(&field, apron, signs);
+    vg_find_cliffs(field, apron, signs);
     hc_barrier();
     HC_FOR_ITEMS (line, VG_APRON_LINES) {
         const int y = line % VG_APRON - 1;
@@ -200,6 +201,18 @@ HC_FN bool vg_find_meshed_cells(const vg_blocks *blocks, uint32_t row, uint32_t 
             (uint16_t)(wanted ? vg_sound_cells(apron, line) & (with_borders ? ~0U : ~1U) : 0);
     }
     hc_barrier();
+}
+
+/* Fills `signs` and, unless it returns false because the block has no surface, apron->meshed: with
+ * the block's own cells and, `with_borders`, its neighbours' that share an edge with its voxels. */
+HC_FN bool vg_find_meshed_cells(const vg_blocks *blocks, uint32_t row, uint32_t min_weight,
+                                bool with_borders, vg_apron *apron, vg_signs *signs)
+{
+    const vg_field field = {blocks, signs->rows, min_weight};
+    if (!vg_may_have_surface(&field, row, apron, signs)) {
+        return false;
+    }
+    vg_mesh_apron(&field, row, with_borders, apron, signs);
     return true;
 }
 

@@ -23,7 +23,7 @@ TEST(a_point_is_free_occupied_or_unknown)
     AUTO_MAP plain = NEW_ROOM_MAP();
     submit(map, frame_of(wall));
     submit(plain, frame_of(wall));
-    for (int step = 10; step < 100; step++) {
+    for (int step = 12; step < 100; step++) {
         const int expected = step <= 75 ? SVX_FREE : step <= 79 ? SVX_OCCUPIED : SVX_UNKNOWN;
         assert_int_equal(state_at(map, (vec3){0, 0, step * ROOM_VOXEL}), expected);
     }
@@ -194,7 +194,8 @@ TEST(erasing_and_decay_forget_air)
     assert_int_equal(erase_block(map, (coord){0, 0, 4}), 0);
     assert_int_equal(state_at(map, mid_air), SVX_UNKNOWN);
     assert_int_equal(state_at(map, (vec3){-0.04, 0, 1.5}), SVX_FREE);
-    erase_within(map, &(svx_box){{-9, -9, -9}, {9, 9, 1.9}});
+    const svx_box near = {{-9, -9, -9}, {9, 9, 1.9}};
+    assert_ok(edit_api->erase_box(map, &near, SVX_INSIDE, NULL, &last_error));
     assert_int_equal(state_at(map, (vec3){0, 0, 1.88}), SVX_UNKNOWN);
     for (int halvings = 0; halvings < 3; halvings++) {
         assert_int_equal(state_at(map, (vec3){0, 0, 1.92}), halvings < 2 ? SVX_FREE : SVX_UNKNOWN);

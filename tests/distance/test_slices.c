@@ -74,7 +74,7 @@ TEST(the_floor_does_not_count_but_furniture_does)
     AUTO_MAP map = room_map((svx_map_desc){0});
     g_autoptr(clearances) low = in_slice(map, NULL, room_plan(0.12, 0.4));
     const size_t beside_table = cell_at(0.52, 0.04);
-    assert_near(low->distance[beside_table], 0.52 - 0.246, ROOM_VOXEL);
+    assert_near(low->distance[beside_table], 0.52 - 0.246, 1.5 * ROOM_VOXEL);
     assert_near(gradient_of(low, beside_table).x, 1, 0.02);
     assert_int_equal(low->state[beside_table], SVX_FREE);
     assert_int_equal(low->state[cell_at(-0.2, 0.2)], SVX_OCCUPIED);

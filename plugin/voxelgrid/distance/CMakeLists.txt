@@ -1,3 +1,3 @@
-target_sources(voxelgrid PRIVATE air.c air_parcel.c distances.c reading.c sheets.c sighting.c
-               slice.c tile_set.c transform.c)
+target_sources(voxelgrid PRIVATE air.c air_parcel.c air_store.c distances.c reading.c sheets.c
+               sighting.c slice.c tile_set.c transform.c)
 slabvox_add_kernels(voxelgrid kernels.c)

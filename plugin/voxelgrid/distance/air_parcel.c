@@ -41,34 +41,31 @@ static bool is_in_range(int32_t word)
     return word >= -VG_MAX_TILE_KEY - 1 && word <= VG_MAX_TILE_KEY;
 }
 
-static bool check_packed(const vg_packed_air *tiles, size_t count, hc_error *error)
+static bool check_packed(const vg_packed_air *tiles, size_t count, uint64_t *last_key,
+                         hc_error *error)
 {
     static const vg_air_tile nothing;
-    uint64_t last_key = 0;
     for (const vg_packed_air *air = tiles; air < tiles + count; air++) {
         const hc_key key = air->key;
         if (!is_in_range(key.x) || !is_in_range(key.y) || !is_in_range(key.z) ||
-            vg_pack_key(key.x, key.y, key.z) <= last_key ||
+            vg_pack_key(key.x, key.y, key.z) <= *last_key ||
             memcmp(&air->tile, &nothing, sizeof nothing) == 0) {
             return hc_fail(error, HC_BAD_FORMAT,
                            "a tile of its free space is empty, out of range or out of order");
         }
-        last_key = vg_pack_key(key.x, key.y, key.z);
+        *last_key = vg_pack_key(key.x, key.y, key.z);
     }
     return true;
 }
 
-bool vg_air_unpack(hc_table *air, const hc_buffer *packed)
+bool vg_air_unpack(hc_table *air, const hc_buffer *packed, uint64_t *last_key)
 {
     vg_packed_air *tiles = packed->data;
     const size_t count = packed->bytes / sizeof *tiles;
-    if (count == 0) {
-        return true;
-    }
     const hc_batch batch = {
         .keys = {&tiles->key, count, sizeof tiles->key, sizeof *tiles, HC_HOST},
         .values = {{&tiles->tile, count, sizeof tiles->tile, sizeof *tiles, HC_HOST}}};
-    return check_packed(tiles, count, &air->device->error) && hc_table_reserve(air, count) &&
+    return check_packed(tiles, count, last_key, &air->device->error) &&
            hc_table_insert(air, &batch);
 }
 
@@ -83,10 +80,12 @@ bool vg_air_merge_start(vg_grid *target, const hc_buffer *packed, const vg_place
     if (packed->bytes == 0) {
         return true;
     }
-    if (!vg_air_create(&merge->source, target->device) || !vg_air_unpack(&merge->source, packed)) {
+    if (!vg_air_create(&merge->source, target->device) ||
+        !vg_air_unpack(&merge->source, packed, &(uint64_t){0})) {
         return false;
     }
-    vg_air_merge_args args = {.extent = HC_EXTENT((uint32_t)(packed->bytes / sizeof(vg_packed_air))),
+    vg_air_merge_args args = {.extent =
+                                  HC_EXTENT((uint32_t)(packed->bytes / sizeof(vg_packed_air))),
                               .source = merge->source.view,
                               .placement = *placement};
     return vg_mark_air(target, launch_claims, &args.marks, &merge->marks);

@@ -15,8 +15,9 @@ typedef struct vg_packed_air {
  * Release it even on failure. */
 bool vg_air_pack(vg_grid *grid, hc_buffer *packed);
 
-/* Puts them into an empty table. Trusts nothing in them: fails with HC_BAD_FORMAT. */
-bool vg_air_unpack(hc_table *air, const hc_buffer *packed);
+/* Puts some into a table that holds only earlier ones, up to `last_key`, which starts as 0. Trusts
+ * nothing in them: fails with HC_BAD_FORMAT. */
+bool vg_air_unpack(hc_table *air, const hc_buffer *packed, uint64_t *last_key);
 
 /* Another grid's air, ready to be added. Starts zeroed. */
 typedef struct vg_air_merge {

@@ -96,6 +96,9 @@ bool vg_sight_cloud(vg_grid *grid, const vg_cloud *cloud, hc_buffer *sighting)
 
 bool vg_count_sighting(vg_grid *grid, const hc_buffer *sighting, int change)
 {
+    if (sighting->bytes == 0) {
+        return true;
+    }
     const vg_count_air_args args = {{grid->air.view, sighting->data}, change};
     return HC_LAUNCH(grid->device, vg_count_air_tile, &args,
                      (uint32_t)(sighting->bytes / (VG_MARK_WORDS * sizeof(uint32_t))));

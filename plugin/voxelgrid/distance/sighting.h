@@ -11,7 +11,7 @@ enum { VG_MAX_SIGHTED_TILES = 1 << 21 }; /* that one sighting may add to a grid 
 bool vg_sight_frame(vg_grid *grid, const vg_frame *frame, double max_depth, hc_buffer *sighting);
 bool vg_sight_cloud(vg_grid *grid, const vg_cloud *cloud, hc_buffer *sighting);
 
-/* `change` is 1 or -1. No tile may have been erased since the sighting. */
+/* `change` is 1 or -1. The sighting is empty, or no tile has been erased since it was made. */
 bool vg_count_sighting(vg_grid *grid, const hc_buffer *sighting, int change);
 
 /* What a kernel that marks cells is given first. */
