@@ -14,6 +14,9 @@ bool create_trial_map(const trial *run, svx_map **map, GError **error)
     if (run->flags & CARVING) {
         desc.flags |= SVX_MAP_CARVE;
     }
+    if (run->flags & FREE_SPACE) {
+        desc.flags |= SVX_MAP_FREE_SPACE;
+    }
     if (run->flags & WEIGHT_CAP) {
         desc.max_weight = MAX_WEIGHT;
     }
@@ -63,14 +66,14 @@ bool fuse_frames(trial *run, svx_map *map, size_t first, size_t end, GError **er
     return queued && PLAIN_CALL(run, error, api->flush, map);
 }
 
-/* Without colour or with a cap, the digest differs by design. Carving takes blocks away too. */
+/* Colour, a cap and free space all show in the digest. Carving takes blocks away too. */
 bool check_same_map(trial *run, svx_map *map, GError **error)
 {
     if (run->flags & CARVING) {
         return true;
     }
     const fusion_result *first = &run->setup->result;
-    bool by_digest = !(run->flags & (DEPTH_ONLY | WEIGHT_CAP));
+    bool by_digest = !(run->flags & (DEPTH_ONLY | WEIGHT_CAP | FREE_SPACE));
     uint64_t found = 0;
     return (by_digest ? PLAIN_CALL(run, error, api->get_digest, map, &found)
                       : PLAIN_CALL(run, error, api->count_blocks, map, NULL, &found)) &&

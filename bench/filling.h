@@ -13,7 +13,8 @@ enum {
     SLOWEST_FRAME = FIRST_OWN_FLAG << 3,
     CARVING = FIRST_OWN_FLAG << 4,
     WEIGHT_CAP = FIRST_OWN_FLAG << 5,
-    HALF_BUDGET = FIRST_OWN_FLAG << 6,
+    FREE_SPACE = FIRST_OWN_FLAG << 6,
+    HALF_BUDGET = FIRST_OWN_FLAG << 7,
 };
 
 bool create_trial_map(const trial *run, svx_map **map, GError **error);

@@ -134,14 +134,19 @@ bool prepare_large_wall(trial *run, GError **error)
     return prepare_wall(run, 10, error);
 }
 
+bool observe_wall_corner(trial *run, GError **error)
+{
+    return observe_square(run, 0, 0, CORNER_SIDE, error);
+}
+
 bool time_corner_changes(trial *run, GError **error)
 {
-    return observe_square(run, 0, 0, CORNER_SIDE, error) && time_changes(run, error);
+    return observe_wall_corner(run, error) && time_changes(run, error);
 }
 
 bool time_corner_pieces(trial *run, GError **error)
 {
     svx_pieces_desc desc = pieces_desc(run);
     desc.min_weight = 1; /* the rest of the wall was seen only once */
-    return observe_square(run, 0, 0, CORNER_SIDE, error) && time_pieces(run, &desc, error);
+    return observe_wall_corner(run, error) && time_pieces(run, &desc, error);
 }

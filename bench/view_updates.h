@@ -16,7 +16,9 @@ bool time_points(trial *run, GError **error);
 bool prepare_small_wall(trial *run, GError **error);
 bool prepare_large_wall(trial *run, GError **error);
 
-/* After one corner of the wall has been observed again. */
+bool observe_wall_corner(trial *run, GError **error);
+
+/* After that. */
 bool time_corner_changes(trial *run, GError **error);
 bool time_corner_pieces(trial *run, GError **error);
 

@@ -122,9 +122,12 @@ TEST(what_is_read_can_be_written_to_another_map)
     for (svx_memory memory = SVX_MEMORY_HOST; memory <= last_memory(); memory++) {
         AUTO_MAP map = NEW_ROOM_MAP(.initial_blocks = 8);
         const svx_array keys = copy_to(memory, original->keys);
-        const svx_voxel_arrays voxels = {
-            sizeof voxels, 0, copy_to(memory, original->voxels.distance),
-            copy_to(memory, original->voxels.weight), copy_to(memory, original->voxels.color)};
+        const svx_voxel_arrays voxels = {sizeof voxels,
+                                         0,
+                                         copy_to(memory, original->voxels.distance),
+                                         copy_to(memory, original->voxels.weight),
+                                         copy_to(memory, original->voxels.color),
+                                         NULL};
         for (int times = 0; times < 2; times++) { /* it replaces, and does not add */
             assert_ok(edit_api->write_blocks(map, &keys, &voxels, &last_error));
         }
