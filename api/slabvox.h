@@ -793,7 +793,7 @@ typedef struct svx_tracker_api {
 /* ---- The distance table ----
  *
  * The Euclidean distance to the nearest surface, to within a voxel, as far as a chosen range. It is
- * negative in occupied voxels, and behind a surface unless the air there is known to be free.
+ * negative in occupied voxels, and in unknown ones that lie right behind their nearest surface.
  *
  * The map keeps the field. A call computes those parts that it needs and that are missing or out of
  * date. Every output is complete on return. */
@@ -831,7 +831,8 @@ typedef struct svx_slice {
     uint32_t reserved;      /* zero */
     uint32_t width, height; /* cells, 1 to SVX_MAX_IMAGE_SIDE */
     double pose[16];        /* slice-to-world, row-major, rigid; required */
-    double low, high;       /* metres along its z, at most SVX_MAX_IMAGE_SIDE voxels apart */
+    double low, high;       /* metres along its z, at most SVX_MAX_IMAGE_SIDE voxels apart.
+                                 The columns hold at most 2^32 voxels in all */
 } svx_slice;
 
 typedef struct svx_distance_api {

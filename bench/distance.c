@@ -168,15 +168,15 @@ static bool prepare_slice(trial *run, GError **error)
     const svx_map_info *info = &run->setup->result.info;
     const double *min = info->bounds.min;
     const double *max = info->bounds.max;
-    const svx_slice slice = {
-        .struct_size = sizeof slice,
+    const svx_slice plan = {
+        .struct_size = sizeof plan,
         .width = (uint32_t)MIN((max[2] - min[2]) / info->voxel_size, SVX_MAX_IMAGE_SIDE),
         .height = (uint32_t)MIN((max[0] - min[0]) / info->voxel_size, SVX_MAX_IMAGE_SIDE),
         .pose = {0, 1, 0, min[0], 0, 0, 1, middle_of_map(run, 1), 1, 0, 0, min[2], 0, 0, 0, 1},
         .high = (SLICE_LAYERS - 1) * info->voxel_size};
-    reading *job = start_reading(run, (size_t)slice.width * slice.height, error);
+    reading *job = start_reading(run, (size_t)plan.width * plan.height, error);
     if (job) {
-        job->slice = slice;
+        job->slice = plan;
     }
     return job;
 }
