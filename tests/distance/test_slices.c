@@ -83,7 +83,7 @@ TEST(the_floor_does_not_count_but_furniture_does)
 
     g_autoptr(clearances) high = in_slice(map, NULL, room_plan(0.6, 0.68));
     assert_int_equal(high->state[cell_at(-0.2, 0.2)], SVX_FREE);
-    assert_between(high->distance[beside_table], 0.9, 1.2);
+    assert_near(high->distance[beside_table], 0.04 + 0.774, ROOM_VOXEL); /* the sofa's arm */
     g_autoptr(clearances) tall = in_slice(map, NULL, room_plan(0.6, 3));
     assert_int_equal(tall->state[cell_at(-0.2, 0.2)], SVX_UNKNOWN); /* no camera looks up there */
 }

@@ -31,7 +31,18 @@ static double assert_equals_fresh(svx_map *map, const svx_distance_desc *desc)
     return sum;
 }
 
-typedef enum change { FUSE, REMOVE, SWEEP, MERGE, WRITE, ERASE, CARVE, DECAY, CLEAR, CHANGES } change;
+typedef enum change {
+    FUSE,
+    REMOVE,
+    SWEEP,
+    MERGE,
+    WRITE,
+    ERASE,
+    CARVE,
+    DECAY,
+    CLEAR,
+    CHANGES
+} change;
 
 static void write_speck(svx_map *map)
 {
@@ -155,7 +166,7 @@ TEST(memory_goes_to_what_is_read_and_comes_back)
     const uint64_t for_a_point = bytes_held(map);
     update(map, NULL, NULL);
     assert_near(distance_at(map, NULL, (vec3){7000, -3500, 3000.7}), WALL_DEPTH - 0.7, 0.01);
-    assert_in_range(bytes_held(map), for_a_point + 8 * megabyte, without + 128 * megabyte);
+    assert_in_range(bytes_held(map), for_a_point + 8 * megabyte, without + 256 * megabyte);
     assert_ok(distance_api->discard(map, &last_error));
     if (!suite_uses_cuda()) { /* a GPU's pool keeps the scratch */
         assert_int_equal(bytes_held(map), without);

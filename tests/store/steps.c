@@ -4,7 +4,7 @@
 
 svx_plugin plugin;
 void *folder;
-const char *saved_path, *loaded_path, *channels_path;
+const char *saved_path, *loaded_path, *channels_path, *air_path;
 view *walls[WALLS], *far_wall;
 sweep *row_of_points;
 bool with_channels;
@@ -75,7 +75,8 @@ static unsigned create(trial *on)
 
 static unsigned load(trial *on)
 {
-    return TRY(store->load, with_channels ? channels_path : loaded_path, &on->desc, &on->map);
+    const char *plain_path = on->desc.flags & SVX_MAP_FREE_SPACE ? air_path : loaded_path;
+    return TRY(store->load, with_channels ? channels_path : plain_path, &on->desc, &on->map);
 }
 
 bool try_frame(svx_map *map, svx_frame frame)
@@ -272,6 +273,32 @@ static unsigned raycast(trial *on)
     return done;
 }
 
+static unsigned read_distances(trial *on)
+{
+    enum { SIDE = 24 };
+    float distances[2][SIDE * SIDE];
+    const svx_distance_desc desc = {sizeof desc, .range = 0.1};
+    const svx_voxel_box box = {{0, 0, 40}, {SIDE, 1, SIDE}};
+    const svx_slice plan = {sizeof plan, .width = SIDE, .height = SIDE,
+                            .pose = {1, 0, 0, 0, 0, 0, -1, 0, 0, 1, 0, 0.8, 0, 0, 0, 1}};
+    svx_distance_arrays arrays[2] = {{.struct_size = sizeof *arrays},
+                                     {.struct_size = sizeof *arrays}};
+    for (int i = 0; i < 2; i++) {
+        arrays[i].distance = host_array(distances[i], SVX_FORMAT_F32, SIDE * SIDE);
+    }
+    const bool done = TRY(distance->read_box, on->map, &desc, &box, &arrays[0]) &&
+                      TRY(distance->read_slice, on->map, &desc, &plan, &arrays[1]);
+    on->output = done ? hash_bytes(distances, sizeof distances) : 0;
+    return done;
+}
+
+static unsigned track(trial *on)
+{
+    const svx_frame frame = frame_of(walls[0]);
+    svx_tracking found = {.struct_size = sizeof found};
+    return TRY(tracker->track_and_integrate, on->map, &frame, NULL, &found, NULL);
+}
+
 guint hash_file(const char *path)
 {
     g_autoptr(GByteArray) bytes = read_file(path);
@@ -346,6 +373,16 @@ const step steps[] = {
     STEP(extract_mesh, CHANNELS),
     STEP(raycast, CHANNELS),
     STEP(save, CHANNELS),
+    STEP(create, AIR | NO_MAP),
+    STEP(load, AIR | NO_MAP | GROWS),
+    STEP(queue_frames, AIR | EACH_WALL | GROWS),
+    STEP(fuse_a_cloud, AIR | GROWS),
+    STEP(repose, AIR | GROWS),
+    STEP(merge_turned, AIR | SOURCE | GROWS),
+    STEP(erase_a_ball, AIR),
+    STEP(save, AIR),
+    STEP(read_distances, 0),
+    STEP(track, 0),
 };
 
 const size_t step_count = G_N_ELEMENTS(steps);

@@ -28,6 +28,7 @@ enum {
     EACH_WALL = 1 << 7, /* the step has a part for each wall; others have one part */
     CLOUD = 1 << 8,
     CHANNELS = 1 << 9, /* the maps have some, and frames, clouds and reads use them */
+    AIR = 1 << 10,     /* the maps record free space */
     PAGED = TWO_WALLS | BUDGET,
 };
 
@@ -50,7 +51,7 @@ extern const size_t step_count;
 /* The suite sets these up. */
 extern svx_plugin plugin;
 extern void *folder;
-extern const char *saved_path, *loaded_path, *channels_path;
+extern const char *saved_path, *loaded_path, *channels_path, *air_path;
 extern view *walls[WALLS], *far_wall; /* the former overlap */
 extern sweep *row_of_points;
 extern bool with_channels; /* in the present trial */

@@ -79,7 +79,8 @@ static void settings_are_checked(void **state)
     assert_ok(LOAD_WITH_SETTINGS(max_weight = 3));
     assert_damaged(LOAD_WITH_SETTINGS(max_weight = 2), "sums");
     assert_damaged(LOAD_WITH_SETTINGS(max_weight = 65536), "max_weight");
-    assert_damaged(LOAD_WITH_SETTINGS(flags |= 16), "settings");
+    assert_damaged(LOAD_WITH_SETTINGS(flags |= 64), "settings");
+    assert_damaged(LOAD_WITH_SETTINGS(flags |= FILE_FREE_SPACE), "cut short");
     assert_damaged(LOAD_WITH_SETTINGS(voxel_size = 0), "settings");
     assert_damaged(LOAD_WITH_SETTINGS(voxel_size = -1), "voxel_size");
     assert_damaged(LOAD_WITH_SETTINGS(voxel_size = NAN), "voxel_size");
@@ -158,6 +159,43 @@ static void records_are_checked(void **state)
     }
 }
 
+typedef struct file_air {
+    uint16_t counts[512];
+    int32_t key[3];
+} file_air;
+
+static svx_status load_air(const char *folder, uint64_t count, file_air first, file_air second)
+{
+    file_settings settings = sound_settings(0);
+    settings.flags |= FILE_FREE_SPACE;
+    g_autoptr(GByteArray) file = craft_file(settings, NULL, 0);
+    craft_record(file, &count, sizeof count, true);
+    craft_record(file, (file_air[]){first, second}, 2 * sizeof first, true);
+    return load_bytes(folder, file);
+}
+
+static void free_space_is_as_documented_and_checked(void **state)
+{
+    const file_air first = {{[1 + 8 * 2 + 64 * 3] = 7}, {-1, 0, 0}};
+    const file_air second = {{UINT16_MAX}, {-32768, 0, 32767}};
+    assert_ok(load_air(*state, 2, first, second));
+    AUTO_MAP map = LOAD(path_in(*state, "map.svx"), .threads = 1);
+    uint8_t states[6];
+    const svx_distance_arrays arrays = {sizeof arrays,
+                                        .state = {states, .format = SVX_FORMAT_U8, .count = 6}};
+    const svx_distance_desc desc = {sizeof desc, .min_weight = 7};
+    const svx_voxel_box line = {{-29, 8, 15}, {6, 1, 1}};
+    assert_ok(distance_api->read_box(map, &desc, &line, &arrays, &last_error));
+    assert_memory_equal(states, ((uint8_t[]){0, 1, 1, 1, 1, 0}), sizeof states);
+
+    assert_damaged(load_air(*state, 2, second, first), "free space");
+    assert_damaged(load_air(*state, 2, first, first), "free space");
+    assert_damaged(load_air(*state, 2, first, (file_air){{0}, {0, 0, 1}}), "free space");
+    assert_damaged(load_air(*state, 2, first, (file_air){{1}, {0, 0, 32768}}), "free space");
+    assert_damaged(load_air(*state, 0, first, second), "goes on after");
+    assert_damaged(load_air(*state, UINT64_MAX, first, second), "fails its checks");
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +207,7 @@ int main(int argc, char **argv)
         SCRATCH_TEST(a_key_may_not_repeat_in_a_later_record),
         SCRATCH_TEST(voxels_are_checked),
         SCRATCH_TEST(records_are_checked),
+        SCRATCH_TEST(free_space_is_as_documented_and_checked),
     };
     return RIG_RUN(argc, argv, tests);
 }

@@ -22,7 +22,8 @@ static trial begin_trial(unsigned flags, svx_device device)
     with_channels = flags & CHANNELS;
     const uint64_t block_bytes = with_channels ? CHANNEL_BLOCK_BYTES : BLOCK_BYTES;
     trial on = {.desc = {.struct_size = sizeof on.desc,
-                         .flags = flags & CARVING ? SVX_MAP_CARVE : 0,
+                         .flags = (flags & CARVING ? SVX_MAP_CARVE : 0U) |
+                                  (flags & AIR ? SVX_MAP_FREE_SPACE : 0U),
                          .voxel_size = 0.02,
                          .initial_blocks = FIRST_ROOM,
                          .max_blocks = 8 * FIRST_ROOM, /* keeps growth cheap */
@@ -187,6 +188,15 @@ TEST(a_kill_while_saving_leaves_a_whole_file)
     end_trial(&on);
 }
 
+static const char *save_all_walls(unsigned flags, const char *name)
+{
+    const trial on = begin_trial(flags | TWO_WALLS, SVX_DEVICE_CPU);
+    assert_true(try_frame(on.map, frame_of(walls[2])));
+    assert_true(TRY(store->save, on.map, path_in(folder, name)));
+    end_trial(&on);
+    return path_in(folder, name);
+}
+
 static int set_up(void **state)
 {
     rig_load(state);
@@ -209,11 +219,8 @@ static int set_up(void **state)
     saved_path = path_in(folder, "saved.svx");
     g_autoptr(GByteArray) file = sound_file(FIRST_ROOM + 1);
     loaded_path = write_file(path_in(folder, "loaded.svx"), file);
-    const trial painted = begin_trial(CHANNELS | TWO_WALLS, SVX_DEVICE_CPU);
-    assert_true(try_frame(painted.map, frame_of(walls[2])));
-    channels_path = path_in(folder, "channels.svx");
-    assert_true(TRY(store->save, painted.map, channels_path));
-    end_trial(&painted);
+    channels_path = save_all_walls(CHANNELS, "channels.svx");
+    air_path = save_all_walls(AIR, "air.svx");
     return 0;
 }
 

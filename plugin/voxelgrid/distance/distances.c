@@ -29,7 +29,6 @@ static bool start_afresh(vg_distances *field, vg_distance_desc desc)
     hc_device *device = field->grid->device;
     const size_t most = HC_MAX(device->memory_limit.bytes / sizeof(vg_distance_tile), 1);
     const hc_table_desc table = {.value_bytes = {sizeof field->stamp},
-                                 .capacity = 1,
                                  .max_capacity = most,
                                  .limit_name = device->memory_limit.name};
     vg_distances_discard(field);

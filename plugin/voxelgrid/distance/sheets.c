@@ -28,7 +28,8 @@ bool vg_sheets_allocate(hc_device *device, vg_sheets *sheets, vg_sheet_memory *m
     sheets->words = memory->words.data;
     sheets->stacks = memory->stacks.data;
     sheets->costs = memory->costs.data;
-    sheets->extent = (hc_extent)HC_EXTENT((uint32_t)vg_word_index(sheets, 1, 0, 0));
+    sheets->extent =
+        (hc_extent)HC_EXTENT((uint32_t)vg_word_index(sheets, 1, 0, 0), (uint32_t)sheets->size[0]);
     return allocated;
 }
 

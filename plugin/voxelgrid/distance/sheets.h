@@ -60,23 +60,31 @@ HC_FN int vg_rank_after(const vg_site_word *word, int x)
                  : word->after + 2 * (VG_TILE_EDGE - 1 - x);
 }
 
-/* For a line at (y, z). */
+/* The best rank among the words within range on one side, where `way` is -1 or 1. */
+HC_FN int vg_rank_beyond(const vg_sheets *sheets, const vg_site_word *word, int x, int way)
+{
+    const ptrdiff_t stride = way * (ptrdiff_t)vg_word_index(sheets, 1, 0, 0);
+    const int words = HC_MIN(way < 0 ? x : sheets->words_size[0] - 1 - x,
+                             (sheets->range + VG_TILE_EDGE - 1) / VG_TILE_EDGE);
+    HC_ROLLED
+    for (int passed = 0; passed < words; passed++) {
+        word += stride;
+        const vg_site_word other = {word->sites, word->sheltered, 0, 0};
+        if (other.sites) {
+            return 2 * (passed * VG_TILE_EDGE + 1) +
+                   (way < 0 ? vg_rank_before(&other, VG_TILE_EDGE - 1) : vg_rank_after(&other, 0));
+        }
+    }
+    return VG_NO_RANK;
+}
+
+/* For each word of the target's x: those at one x, by that x. */
 HC_FN void vg_link_words(const vg_sheets *sheets, hc_index index)
 {
-    const size_t stride = vg_word_index(sheets, 1, 0, 0);
-    const int last = sheets->words_size[0] - 1;
-    int before = VG_NO_RANK;
-    int after = VG_NO_RANK;
-    for (int x = 0; x <= last; x++) {
-        vg_site_word *early = &sheets->words[index.flat + (size_t)x * stride];
-        vg_site_word *late = &sheets->words[index.flat + (size_t)(last - x) * stride];
-        const vg_site_word first = {early->sites, early->sheltered, before, 0};
-        const vg_site_word second = {late->sites, late->sheltered, 0, after};
-        early->before = before;
-        late->after = after;
-        before = vg_rank_before(&first, VG_TILE_EDGE - 1) + 2;
-        after = vg_rank_after(&second, 0) + 2;
-    }
+    const int x = sheets->first[0] + (int)index.at[1];
+    vg_site_word *word = &sheets->words[vg_word_index(sheets, x, 0, 0) + index.at[0]];
+    word->before = vg_rank_beyond(sheets, word, x, -1);
+    word->after = vg_rank_beyond(sheets, word, x, 1);
 }
 HC_EACH_KERNEL(vg_link_words, vg_sheets)
 
