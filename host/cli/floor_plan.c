@@ -112,8 +112,11 @@ static double choose_band(const svx_mesh *mesh, const double up[3],
     g_autoptr(GArray) all = sample_heights(mesh, up, -INFINITY);
     g_autoptr(GArray) level = sample_heights(mesh, up, FACES_UP);
     const guint outliers = (guint)(OUTLIERS * all->len);
-    double floor = g_array_index(all, double, outliers);
-    plan->has_floor = find_floor(level, all->len, FLOOR_THICKNESS(plan->cell), &floor);
+    double floor = 0;
+    /* With most of the surface below it, it is the top of something. */
+    plan->has_floor = find_floor(level, all->len, FLOOR_THICKNESS(plan->cell), &floor) &&
+                      floor < g_array_index(all, double, all->len / 2) + CLEARANCE(plan->cell);
+    floor = plan->has_floor ? floor : g_array_index(all, double, outliers);
     const double height = g_array_index(all, double, all->len - 1 - outliers) - floor;
     /* A bare floor has no ceiling to keep clear of. */
     const bool is_flat = plan->has_floor && height < FLOOR_THICKNESS(plan->cell);

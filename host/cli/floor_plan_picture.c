@@ -16,7 +16,6 @@ enum { MAX_RULER = 240, KEY_WIDTH = RULER_LEFT + MAX_RULER + GAP, KEY_HEIGHT = 4
 static const ink black = {{0, 0, 0}};
 static const ink white = {{255, 255, 255}};
 static const ink grey = {{150, 150, 150}};
-static const ink hidden = {{105, 105, 105}}; /* unknown, and behind a surface */
 
 /* From red through yellow to blue, which needs no eye for green. */
 static const ink ramp[STEPS] = {
@@ -28,9 +27,6 @@ static ink cell_ink(uint8_t state, double share)
 {
     if (state == SVX_OCCUPIED) {
         return black;
-    }
-    if (state == SVX_UNKNOWN && !(share >= 0)) {
-        return hidden;
     }
     ink color = ramp[(int)fmin(fmax(share * STEPS, 0), STEPS - 1)];
     for (int i = 0; state == SVX_UNKNOWN && i < 3; i++) {

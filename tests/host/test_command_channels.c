@@ -169,6 +169,31 @@ static void no_two_properties_share_a_name(void **state)
     assert_false(json_object_get_boolean_member(read, "color"));
 }
 
+/* The walk has no colour, and the room's frame has. */
+static void free_space_survives_colour_and_merging(void **state)
+{
+    const char *walk = write_walk(path_in(*state, "walk"), STOPS(0, 60), 2, NULL);
+    const char *room = suite_data_path("room-noisy");
+    const char *aired = path_in(*state, "aired.svx");
+    const char *other = path_in(*state, "other.svx");
+    const char *sum = path_in(*state, "sum.svx");
+    assert_string_not_equal(
+        fuse_digest(WORDS(walk, "--voxel=0.05", "--free-space", "--save", aired)),
+        fuse_digest(WORDS(walk, "--voxel=0.05")));
+    g_autoptr(JsonObject) report = command_report("info", WORDS(aired));
+    assert_true(json_object_get_boolean_member(report, "free_space"));
+
+    fuse_digest(WORDS(room, "--voxel=0.05", "--frames=:1", "--free-space", "--save", other));
+    assert_string_equal(fuse_digest(WORDS(room, "--frames=:1", "--load", aired)),
+                        fuse_digest(WORDS(walk, "--load", other)));
+
+    fuse_digest(WORDS(room, "--voxel=0.05", "--frames=:1", "--save", other));
+    const char *both = fuse_digest(WORDS(walk, "--load", other, "--free-space"));
+    assert_string_not_equal(fuse_digest(WORDS(walk, "--load", other)), both);
+    assert_string_equal(command_digest("merge", WORDS(other, aired, "-o", sum)), both);
+    assert_string_equal(command_digest("merge", WORDS(aired, other, "-o", sum)), both);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -176,6 +201,7 @@ int main(int argc, char **argv)
         SCRATCH_TEST(they_survive_frames_that_bring_colour),
         SCRATCH_TEST(a_sum_has_the_channels_of_all),
         SCRATCH_TEST(no_two_properties_share_a_name),
+        SCRATCH_TEST(free_space_survives_colour_and_merging),
     };
     return SUITE_RUN(argc, argv, tests, NULL, NULL);
 }
