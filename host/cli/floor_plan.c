@@ -134,18 +134,17 @@ static double choose_extent(const svx_mesh *mesh, const double axis[3], floor_pl
 {
     double least = INFINITY;
     double most = -INFINITY;
-    double sum = 0;
     for (uint64_t i = 0; i < mesh->positions.count; i++) {
         const double along = dot(axis, triple_at(&mesh->positions, i)) / plan->cell;
         least = fmin(least, along);
         most = fmax(most, along);
-        sum += along;
     }
     const double margin = plan->range / plan->cell / 2;
     const double first = floor(least - margin);
     const double cells = ceil(most + margin) - first + 1;
-    const double around_middle =
-        round((sum / (double)mesh->positions.count) - SVX_MAX_IMAGE_SIDE / 2.0);
+    g_autoptr(GArray) sorted = sample_heights(mesh, axis, -INFINITY);
+    const double middle = g_array_index(sorted, double, sorted->len / 2) / plan->cell;
+    const double around_middle = round(middle - SVX_MAX_IMAGE_SIDE / 2.0);
     *count = (uint32_t)fmin(cells, SVX_MAX_IMAGE_SIDE);
     plan->is_cropped |= cells > *count;
     return fmax(first, fmin(around_middle, first + cells - *count)) * plan->cell;
