@@ -8,10 +8,10 @@ foreach(name framing output)
                     LIBRARIES slabvox_cli slabvox_host_test_support)
 endforeach()
 
-foreach(name bench_hash bench_sensors bench_track bench_view command command_channels
-             command_diagnosis command_errors command_formats command_layouts command_maps
-             command_origin command_preview command_saving command_sensors command_slice
-             command_tracking downsample)
+foreach(name bench_distance bench_hash bench_sensors bench_track bench_view command
+             command_channels command_diagnosis command_errors command_formats command_layouts
+             command_maps command_origin command_preview command_saving command_sensors
+             command_slice command_tracking downsample)
   slabvox_add_suite(${name} SOURCES test_${name}.c
                     LIBRARIES slabvox_output slabvox_host_test_support
                     DEPENDS slabvox_command slabvox_bench)
