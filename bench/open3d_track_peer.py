@@ -3,11 +3,12 @@
 
 Needs the open3d package and a scan as for open3d_peer.py. Both track, raycast and fuse each frame,
 with colour, and are judged by the distance of their positions from the scan's own, unaligned.
-Open3D runs with its defaults, and with the blocks and truncation of Slabvox.
+Open3D runs with its defaults, with the blocks and truncation of Slabvox, and with a wider search.
 """
 
 import resource
 import time
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +16,31 @@ import numpy as np
 from open3d_peer import DEPTH_SCALE, MAX_DEPTH, MIN_DEPTH, TRUNCATION, Frame, o3d, read_frames
 from peer import Figures, make_parser, run_slabvox
 
-CONFIGURATIONS = [(16, 8.0), (8, TRUNCATION)]  # voxels along a block, and of truncation
+
+@dataclass(frozen=True)
+class Configuration:
+    name: str
+    block_side: int = 16  # voxels
+    truncation: float = 8.0  # voxels
+    depth_difference: float = 0.07  # metres
+    iterations: tuple[int, ...] = (6, 3, 1)  # from coarse to fine
+
+
+CONFIGURATIONS = [
+    Configuration("defaults"),
+    Configuration("small blocks", 8, TRUNCATION),
+    Configuration("wide search", 8, TRUNCATION, 0.2, (20, 10, 5)),
+]
 
 
 def track_with_open3d(
-    frames: list[Frame], camera: Any, voxel: float, blocks: int, configuration: tuple[int, float]
+    frames: list[Frame], camera: Any, voxel: float, blocks: int, configuration: Configuration
 ) -> Figures:
     """`blocks` is how many of 8^3 voxels Slabvox needed."""
-    side, truncation = configuration
+    side, truncation = configuration.block_side, configuration.truncation
+    odometry = o3d.t.pipelines.odometry
+    criteria = [odometry.OdometryConvergenceCriteria(most) for most in configuration.iterations]
+    search = (configuration.depth_difference, odometry.Method.PointToPlane, criteria)
     slam, cpu = o3d.t.pipelines.slam, o3d.core.Device("CPU:0")
     given = [np.linalg.inv(frame.world_to_camera.numpy()) for frame in frames]
     pose = o3d.core.Tensor(given[0])
@@ -36,7 +54,7 @@ def track_with_open3d(
         measured.set_data_from_image("color", frame.color)
         try:
             if index > 0:
-                found = model.track_frame_to_model(measured, cast, DEPTH_SCALE, MAX_DEPTH)
+                found = model.track_frame_to_model(measured, cast, DEPTH_SCALE, MAX_DEPTH, *search)
                 pose = pose @ found.transformation
         except RuntimeError:
             lost += 1
@@ -71,6 +89,7 @@ def main() -> None:
     arguments = parser.parse_args()
     scan, voxel = arguments.scan, arguments.voxel
 
+    o3d.utility.set_verbosity_level(o3d.utility.VerbosityLevel.Error)
     frames = list(read_frames(scan))
     if not frames:
         parser.error(f"{scan} holds no frame-*.depth.png")
@@ -81,7 +100,7 @@ def main() -> None:
         for configuration in CONFIGURATIONS
     ]
     print(f"{len(frames)} frames at {voxel} m, {ours['threads']} threads, Open3D {o3d.__version__}")
-    names = [f"Open3D {side}^3" for side, _ in CONFIGURATIONS] + ["Slabvox"]
+    names = [configuration.name for configuration in CONFIGURATIONS] + ["Slabvox"]
     print(" " * 22 + "".join(f"{name:>14}" for name in names))
     for key in peers[0]:
         print(f"{key:22}" + "".join(f"{figures[key]:14.2f}" for figures in [*peers, ours]))

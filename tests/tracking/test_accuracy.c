@@ -87,6 +87,19 @@ TEST(rows_may_run_upwards)
     assert_pose_near(found.pose, seen->camera.pose, 0.003, 0.1);
 }
 
+TEST(a_generous_depth_range_costs_no_accuracy)
+{
+    g_autoptr(view) seen = view_of_film(small_camera(), 10);
+    AUTO_MAP map = NEW_MAP();
+    fuse(map, frame_of(seen));
+    svx_frame frame = nudged(frame_of(seen), (vec3){0.03, 0, 0.03}, (vec3){0, 2, 0});
+    const svx_tracking usual = track(map, frame, NULL);
+    frame.max_depth = 300;
+    const svx_tracking found = track(map, frame, NULL);
+    assert_int_equal(found.state, SVX_TRACK_GOOD);
+    assert_pose_near(found.pose, usual.pose, 0.0001, 0.005);
+}
+
 TEST(scattered_pixels_are_enough)
 {
     g_autoptr(view) seen = view_of_film(scene_camera_of_size(320, 240), 10);
@@ -172,6 +185,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(every_lens_is_undone),
         cmocka_unit_test(images_may_have_any_size_and_centre),
         cmocka_unit_test(rows_may_run_upwards),
+        cmocka_unit_test(a_generous_depth_range_costs_no_accuracy),
         cmocka_unit_test(scattered_pixels_are_enough),
         cmocka_unit_test(the_residual_shows_the_noise),
         cmocka_unit_test(survey_coordinates_lose_nothing),

@@ -113,6 +113,9 @@ TEST(without_memory_the_call_fails_and_the_map_stays_usable)
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
     skip(); /* the sanitizer itself would starve */
 #endif
+    if (suite_uses_cuda()) {
+        skip(); /* and so might the driver's threads */
+    }
     g_autoptr(view) seen = view_of_wall(vga_camera(), WALL_DEPTH);
     AUTO_MAP map = NEW_MAP(PLAINEST);
     fuse(map, frame_of(seen));

@@ -51,7 +51,7 @@ static void cover(spread rays, double stretch, double widest, int *pixels, doubl
     const double first = fmax(fmin((rays.first - margin) * stretch, widest), -widest);
     const double last = fmax(fmin((rays.last + margin) * stretch, widest), -widest);
     *pixels += 2 * (int)(MARGIN * *pixels);
-    *focal = *pixels / fmax(fabs(last - first), 1e-5);
+    *focal = *pixels / fmax(fabs(last - first), 1e-4);
     *centre = -fmin(first, last) * *focal - 0.5;
 }
 

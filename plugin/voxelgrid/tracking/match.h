@@ -10,7 +10,7 @@
 
 enum { VG_SUM_SHARERS = HC_MAX(HC_GROUP_THREADS / VG_PRODUCTS, 1) }; /* threads for each product */
 
-static_assert((double)VG_TERM_UNIT * VG_TERM_UNIT * VG_MAX_FRAME_CELLS < (double)INT64_MAX / 4,
+static_assert((int64_t)VG_TERM_UNIT * VG_TERM_UNIT < INT64_MAX / 4 / VG_MAX_FRAME_CELLS,
               "sums fit");
 
 typedef struct vg_match_args {
