@@ -95,40 +95,46 @@ HC_FN int vg_cost_along_x(const vg_site_word *word, int x, int range)
     return way <= range ? 2 * way * way + (rank & 1) : (int)VG_NO_COST;
 }
 
-HC_FN void vg_sweep_line_along_y(const vg_sheets *sheets, int column, int z, int x)
+/* For the lines from x on. */
+HC_FN void vg_sweep_lines_along_y(const vg_sheets *sheets, int column, int z, int x)
 {
     const vg_site_word *words =
         &sheets->words[vg_word_index(sheets, sheets->first[0] + column, 0, z)];
-    vg_envelope envelope = HC_ZEROED;
-    envelope.stack = sheets->stacks + vg_word_index(sheets, column, 0, z) * VG_TILE_EDGE + x;
+    vg_envelopes lines = HC_ZEROED;
+    lines.stacks = sheets->stacks + vg_word_index(sheets, column, 0, z) * VG_TILE_EDGE + x;
+    int costs[VG_EDGE][HC_LANES]; /* several loads at a time */
     HC_ROLLED
     for (int start = 0; start < sheets->words_size[1]; start += VG_EDGE) {
-        int costs[VG_EDGE]; /* several loads at a time */
         HC_UNROLL
         for (int i = 0; i < VG_EDGE; i++) {
             const vg_site_word word = words[start + i];
-            costs[i] = vg_cost_along_x(&word, x, sheets->range);
+            HC_FOR_LANES (lane) {
+                costs[i][lane] = vg_cost_along_x(&word, x + lane, sheets->range);
+            }
         }
         HC_UNROLL
         for (int i = 0; i < VG_EDGE; i++) {
-            vg_envelope_add(&envelope, start + i, costs[i]);
+            vg_envelopes_add(&lines, start + i, costs[i]);
         }
     }
-    vg_envelope_finish(&envelope);
-    uint32_t *cost = sheets->costs + vg_cost_index(sheets, column, 0, z) + x;
+    vg_envelopes_finish(&lines);
+    uint32_t *results = sheets->costs + vg_cost_index(sheets, column, 0, z) + x;
     const size_t stride = vg_cost_index(sheets, 0, 1, 0);
-    for (int y = 0; y < sheets->size[1]; y++, cost += stride) {
-        *cost = (uint32_t)vg_envelope_at(&envelope, sheets->first[1] + y, vg_most_cost(sheets));
+    for (int y = 0; y < sheets->size[1]; y++, results += stride) {
+        vg_envelopes_at(&lines, sheets->first[1] + y, vg_most_cost(sheets), costs[0]);
+        HC_FOR_LANES (lane) {
+            results[lane] = (uint32_t)costs[0][lane];
+        }
     }
 }
 
 HC_FN void vg_sweep_along_y(const vg_sheets *sheets, uint32_t group)
 {
-    HC_FOR_ITEMS (item, HC_CUDA_GROUP_THREADS) {
+    HC_FOR_PACKETS (item, HC_CUDA_GROUP_THREADS) {
         const int line = (int)group * VG_LINES_PER_GROUP + item / VG_TILE_EDGE;
         if (line < sheets->size[0] * sheets->words_size[2]) {
-            vg_sweep_line_along_y(sheets, line / sheets->words_size[2],
-                                  line % sheets->words_size[2], item % VG_TILE_EDGE);
+            vg_sweep_lines_along_y(sheets, line / sheets->words_size[2],
+                                   line % sheets->words_size[2], item % VG_TILE_EDGE);
         }
     }
 }

@@ -46,47 +46,70 @@ HC_FN void vg_place_sites(const vg_transform_args *args, uint32_t group)
 }
 HC_KERNEL(vg_place_sites, vg_transform_args)
 
-HC_FN int16_t vg_units_of_cost(int cost, float units_per_voxel)
+HC_FN int vg_units_of_cost(int cost, float units_per_voxel)
 {
-    const int units =
-        (int)hc_min(vg_distance_of_cost(cost) * units_per_voxel + 0.5F, (float)VG_FAR_UNITS);
-    return (int16_t)((cost & 1) && units < VG_FAR_UNITS ? -units : units);
+    const int units = (int)(vg_distance_of_cost(cost) * units_per_voxel + 0.5F);
+    const int is_near =
+        (int)((uint32_t)(units - VG_FAR_UNITS) >> 31); /* a branch would not widen */
+    return HC_MIN(units, (int)VG_FAR_UNITS) * (1 - 2 * (cost & is_near));
 }
 
-HC_FN void vg_sweep_line_along_z(const vg_transform_args *args, int column, int y, int x)
+/* For the 32 voxels along z from `place` on. Returns whether any is within range. */
+HC_FN bool vg_write_distances(const vg_transform_args *args, vg_envelopes *lines, int place,
+                              int16_t *distances)
 {
-    const vg_sheets *sheets = &args->sheets;
-    vg_envelope envelope = HC_ZEROED;
-    envelope.stack = sheets->costs + vg_cost_index(sheets, column, y, 0) + x;
-    HC_ROLLED
-    for (int start = 0; start < sheets->words_size[2]; start += VG_EDGE) {
-        uint32_t costs[VG_EDGE]; /* several loads at a time */
-        HC_UNROLL
-        for (int i = 0; i < VG_EDGE; i++) {
-            costs[i] = envelope.stack[(start + i) * VG_TILE_EDGE];
+    const int most = vg_most_cost(&args->sheets);
+    const float units_per_voxel = args->field.units_per_voxel;
+    int near[HC_LANES] = HC_ZEROED;
+    for (int z = 0; z < VG_TILE_EDGE; z++) {
+        int costs[HC_LANES];
+        int units[HC_LANES];
+        vg_envelopes_at(lines, place + z, most, costs);
+        HC_FOR_LANES (lane) {
+            near[lane] |= costs[lane] != VG_NO_COST;
+            units[lane] = vg_units_of_cost(costs[lane], units_per_voxel);
         }
-        HC_UNROLL
-        for (int i = 0; i < VG_EDGE; i++) {
-            vg_envelope_add(&envelope, start + i, (int)costs[i]);
+        HC_FOR_LANES (lane) {
+            distances[z * VG_TILE_EDGE + lane] = (int16_t)units[lane];
         }
     }
-    vg_envelope_finish(&envelope);
+    int any = 0;
+    HC_FOR_LANES (lane) {
+        any |= near[lane];
+    }
+    return any;
+}
+
+/* For the lines from x on. */
+HC_FN void vg_sweep_lines_along_z(const vg_transform_args *args, int column, int y, int x)
+{
+    const vg_sheets *sheets = &args->sheets;
+    vg_envelopes lines = HC_ZEROED;
+    lines.stacks = sheets->costs + vg_cost_index(sheets, column, y, 0) + x;
+    HC_ROLLED
+    for (int start = 0; start < sheets->words_size[2]; start += VG_EDGE) {
+        int costs[VG_EDGE][HC_LANES]; /* several loads at a time */
+        HC_UNROLL
+        for (int i = 0; i < VG_EDGE; i++) {
+            HC_FOR_LANES (lane) {
+                costs[i][lane] = (int)lines.stacks[(start + i) * VG_TILE_EDGE + lane];
+            }
+        }
+        HC_UNROLL
+        for (int i = 0; i < VG_EDGE; i++) {
+            vg_envelopes_add(&lines, start + i, costs[i]);
+        }
+    }
+    vg_envelopes_finish(&lines);
     hc_key key = {args->target.low[0] + column, args->target.low[1] + y / VG_TILE_EDGE, 0};
     HC_ROLLED
     for (key.z = args->target.low[2]; key.z <= args->target.high[2]; key.z++) {
         const uint32_t row = vg_find_in(&args->field.table, key);
-        if (row == HC_NONE) {
-            continue;
-        }
-        int16_t *distances = vg_distance_in(&args->field.tiles[row], x, y, 0);
-        const int first = key.z * VG_TILE_EDGE - args->source.low[2] * VG_EDGE;
-        int least = VG_NO_COST;
-        for (int z = 0; z < VG_TILE_EDGE; z++) {
-            const int cost = vg_envelope_at(&envelope, first + z, vg_most_cost(sheets));
-            distances[z * VG_TILE_EDGE] = vg_units_of_cost(cost, args->field.units_per_voxel);
-            least = HC_MIN(least, cost);
-        }
-        if (least < VG_NO_COST && hc_atomic_load(vg_stamp_of(&args->field, row)) != args->stamp) {
+        const int place = key.z * VG_TILE_EDGE - args->source.low[2] * VG_EDGE;
+        if (row != HC_NONE &&
+            vg_write_distances(args, &lines, place,
+                               vg_distance_in(&args->field.tiles[row], x, y, 0)) &&
+            hc_atomic_load(vg_stamp_of(&args->field, row)) != args->stamp) {
             hc_atomic_store(vg_stamp_of(&args->field, row), args->stamp);
         }
     }
@@ -95,9 +118,9 @@ HC_FN void vg_sweep_line_along_z(const vg_transform_args *args, int column, int 
 HC_FN void vg_sweep_along_z(const vg_transform_args *args, uint32_t group)
 {
     const int lines = args->sheets.size[1];
-    HC_FOR_ITEMS (item, HC_CUDA_GROUP_THREADS) {
+    HC_FOR_PACKETS (item, HC_CUDA_GROUP_THREADS) {
         const int line = (int)group * VG_LINES_PER_GROUP + item / VG_TILE_EDGE;
-        vg_sweep_line_along_z(args, line / lines, line % lines, item % VG_TILE_EDGE);
+        vg_sweep_lines_along_z(args, line / lines, line % lines, item % VG_TILE_EDGE);
     }
 }
 HC_SCRATCHLESS_KERNEL(vg_sweep_along_z, vg_transform_args)
@@ -110,9 +133,9 @@ HC_FN void vg_sign_block(const vg_transform_args *args, uint32_t group)
     const hc_key key = vg_key_in_range(&args->source, group);
     const int corner[3] = {key.x * VG_EDGE, key.y * VG_EDGE, key.z * VG_EDGE};
     const uint32_t row = vg_find_active(blocks, key);
-    const uint32_t tile = row == HC_NONE
-                              ? HC_NONE
-                              : vg_find_in(&args->field.table, vg_key_around(corner, VG_TILE_SHIFT));
+    const uint32_t tile =
+        row == HC_NONE ? HC_NONE
+                       : vg_find_in(&args->field.table, vg_key_around(corner, VG_TILE_SHIFT));
     if (tile == HC_NONE) {
         return;
     }
