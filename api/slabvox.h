@@ -271,7 +271,8 @@ typedef struct svx_frame_report {
     uint64_t blocks_touched; /* blocks within the truncation distance of the frame's surface */
     uint64_t blocks_new; /* blocks that it made active; one that carving has emptied since the map
                             was last read may count as active still */
-    char warning[256];   /* says if the range removed nearly all, or a removal left colour */
+    char warning[256];   /* says if the range removed nearly all, a channel's values were cut off,
+                            or a removal left colour or a channel */
 } svx_frame_report;
 
 /* ---- Blocks ---- */
@@ -326,7 +327,7 @@ typedef struct svx_api {
 
     svx_status (*get_info)(svx_map *map, svx_map_info *info, svx_error *error);
 
-    /* A checksum of every active key and its voxels, the same on every device. While the map is
+    /* A checksum of all that the map holds, the same on every device. While the map is
      * exact (see svx_map_info), it is the same for any order of the frames too. */
     svx_status (*get_digest)(svx_map *map, uint64_t *digest, svx_error *error);
 
@@ -522,7 +523,8 @@ typedef struct svx_mesh_api {
 
     /* Hands every piece to `take`, on the calling thread, by ascending id, in parts that need no
      * more than scratch_bytes of the device's memory. Ordering the blocks takes 48 bytes each on
-     * top. `take` is called at least once; parts may be empty.
+     * top, and one block's channels may pass the limit. `take` is called at least once; parts may
+     * be empty.
      *
      * Other calls take their turns between parts. If they change the map, extract_pieces since the
      * parts' revision brings what was streamed up to date. */
@@ -642,6 +644,8 @@ typedef struct svx_field_api {
 
 /* ---- The edit table ----
  *
+ * Erasing and decay apply to recorded free space too.
+ *
  * A call that fails leaves the map as it was. Removing, re-posing, clearing and merging on one grid
  * keep a map exact (see svx_map_info). Any other change to its voxels makes it inexact. */
 
@@ -680,8 +684,8 @@ typedef struct svx_edit_api {
 
     /* The reverse of read_blocks: replaces the blocks at `keys` (I32X3), which must differ.
      * Distance and weight are required. A distance is cut off at the truncation, and may be NaN
-     * only where the weight is 0. A colour of zero is none, as in reading. A block without any
-     * weight is erased. */
+     * only where the weight is 0. A colour of zero is none, as in reading. A channel left out is
+     * emptied. A block without any weight is erased. */
     svx_status (*write_blocks)(svx_map *map, const svx_array *keys, const svx_voxel_arrays *voxels,
                                svx_error *error);
 
@@ -695,8 +699,8 @@ typedef struct svx_edit_api {
 
     /* As integrate, but takes out a frame that was fused with the same images and settings. Blocks
      * left empty are freed. Its status is SVX_ERROR_INEXACT if the geometry is inexact, or the sums
-     * show that the frame is not in the map; they cannot always tell. Inexact colour stays as it
-     * is, and the report's warning says so. */
+     * show that the frame is not in the map; they cannot always tell. Inexact colour or channels
+     * stay as they are, and the report's warning says so. */
     svx_status (*remove_frame)(svx_map *map, const svx_frame *frame, svx_ticket *ticket,
                                svx_error *error);
     svx_status (*remove_cloud)(svx_map *map, const svx_cloud *cloud, svx_ticket *ticket,
@@ -715,7 +719,8 @@ typedef struct svx_edit_api {
      * The sums are added exactly if voxel size and truncation are equal and the blocks line up.
      * Otherwise the source is resampled, and `resampled`, which may be NULL, gets 1. Then the voxel
      * sizes may differ by a factor of 4 at most, and the source's truncation distance must span two
-     * of the map's voxels. A source with colour needs a map with colour. */
+     * of the map's voxels. The map must have whichever the source has of colour, free space and
+     * channels, which are matched by name. */
     svx_status (*merge)(svx_map *map, svx_map *source, const double pose[16], uint32_t *resampled,
                         svx_error *error);
 } svx_edit_api;
@@ -860,16 +865,17 @@ typedef struct svx_distance_api {
 
 /* ---- The channel table ----
  *
- * A channel is a value of the host's own in every voxel. It is observed wherever colour would be,
- * is never weighted, and is part of the digest and of a saved map.
+ * A channel is a value of the host's own in every voxel. It is observed within the truncation
+ * distance of a surface, is never weighted, and is part of the digest and of a saved map.
  *
- * A field `channels` that is a pointer is NULL, or points to a view for each of the map's channels,
- * in their order. One whose data is NULL is left out. An element has `size` components in a row,
- * and its format is theirs:
+ * A field `channels` that is a pointer is NULL or, in a map that has channels, points to a view for
+ * each, in their order. One whose data is NULL is left out. An element has `size` components in a
+ * row, and its format is theirs:
  *
- * - In, a vector is U8, U16 or F32, and one with a NaN is no observation. A label is U8 or U16. An
- *   image may have any size, and covers the same view as depth.
- * - Out, a vector is F32, mixed as colour is, or all NaN if there is none. A label is U16. */
+ * - In, a vector is U8, U16 or F32, and a label U8 or U16. A NaN or SVX_NO_LABEL is no observation.
+ *   An image may have any size, and covers the same view as depth; color_camera does not apply.
+ * - Out, a vector is F32, mixed as colour is, or all NaN if there is none. A label is U16: that of
+ *   the nearest voxel that has one, or SVX_NO_LABEL. */
 
 #define SVX_CHANNEL_TABLE "channel"
 
@@ -879,7 +885,8 @@ typedef struct svx_distance_api {
 typedef uint32_t svx_channel_kind;
 enum {
     SVX_CHANNEL_VECTOR = 0, /* the mean of the observations */
-    SVX_CHANNEL_LABEL = 1   /* the one observed most often; of equals, the lowest */
+    SVX_CHANNEL_LABEL = 1   /* the one observed most often; of equals, the lowest. It has no size,
+                               min or max, and is exact until a voxel sees a fifth */
 };
 
 /* Never grows. */
