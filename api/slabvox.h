@@ -829,8 +829,9 @@ typedef struct svx_distance_arrays {
 
 /* A floor plan: cells of the map's voxel size in the plane z = 0 of a frame of its own. Cell (i, j)
  * is centred on (i, j, 0) * voxel_size, and stands for its column from `low` to `high`. Its
- * distance is taken within the plane, to the surface in any column, so that a floor below the band
- * does not count. It is occupied if any of its column is, and free if all of it is. */
+ * distance is taken within the plane, to what is in any column, so that a floor below the band does
+ * not count. It is free if all of its column is. It is occupied if any is, and then, and only then,
+ * has a negative distance: half a voxel. */
 typedef struct svx_slice {
     uint32_t struct_size;
     uint32_t reserved;      /* zero */

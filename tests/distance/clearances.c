@@ -1,4 +1,5 @@
 #include "tests/distance/clearances.h"
+#include "tests/plugin/voxels.h"
 
 void clearances_free(clearances *found)
 {
@@ -126,20 +127,29 @@ vec3 *random_points(svx_box within, size_t count, uint32_t seed)
     return points;
 }
 
-GArray *crossing_voxels(svx_map *map, uint32_t min_weight)
+GArray *crossing_voxels(svx_map *map, uint32_t min_weight, bool with_negative)
 {
-    const double off_lattice = 1e-4; /* voxels; a vertex keeps further than this from both ends */
-    const double voxel_size = info_of(map).voxel_size;
-    AUTO_MESH points = points_of(map, min_weight, SVX_MEMORY_HOST);
+    const svx_voxel_box box = box_around(map, 1);
+    const size_t steps[] = {1, box.size[0], (size_t)box.size[0] * box.size[1]};
+    const size_t count = steps[2] * box.size[2];
+    const svx_voxel_arrays arrays = voxel_arrays_new(SVX_MEMORY_HOST, count, 0);
+    assert_ok(field_api->read_box(map, &box, &arrays, &last_error));
+    const float *distances = arrays.distance.data;
+    const uint16_t *weights = arrays.weight.data;
     GArray *voxels = g_array_new(FALSE, FALSE, sizeof(vec3));
-    for (size_t i = 0; i < points->positions.count; i++) {
-        const vec3 at = vec3_scale(vector_at(points->positions, i), 1 / voxel_size);
-        const vec3 ends[] = {
-            {floor(at.x + off_lattice), floor(at.y + off_lattice), floor(at.z + off_lattice)},
-            {ceil(at.x - off_lattice), ceil(at.y - off_lattice), ceil(at.z - off_lattice)}};
-        assert_near(vec3_length(vec3_sub(ends[0], ends[1])), 1, 1e-9);
-        g_array_append_vals(voxels, ends, 2);
+    for (size_t i = 0; i < count; i++) {
+        bool counts = false;
+        for (int way = 0; way < 6 && weights[i] >= MAX(min_weight, 1); way++) {
+            const size_t next = way % 2 ? i + steps[way / 2] : i - steps[way / 2];
+            counts |= (with_negative && distances[i] < 0) ||
+                      (weights[next] >= MAX(min_weight, 1) &&
+                       (distances[i] < 0) != (distances[next] < 0));
+        }
+        if (counts) {
+            g_array_append_vals(voxels, (vec3[]){voxel_in_box(box, i)}, 1);
+        }
     }
+    voxel_arrays_free(arrays);
     return voxels;
 }
 

@@ -19,7 +19,8 @@ void clearances_free(clearances *found);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(clearances, clearances_free)
 
 /* Their arrays are padded, and in last_memory(), if they have an odd number of elements. */
-clearances *at_points(svx_map *map, const svx_distance_desc *desc, const vec3 *points, size_t count);
+clearances *at_points(svx_map *map, const svx_distance_desc *desc, const vec3 *points,
+                      size_t count);
 clearances *in_box(svx_map *map, const svx_distance_desc *desc, svx_voxel_box box);
 clearances *in_slice(svx_map *map, const svx_distance_desc *desc, svx_slice slice);
 
@@ -30,11 +31,11 @@ vec3 gradient_of(const clearances *found, size_t index);
 void assert_clearances_equal(const clearances *a, const clearances *b);
 
 svx_voxel_box box_around(svx_map *map, int margin); /* its blocks, and so many voxels */
-vec3 voxel_in_box(svx_voxel_box box, size_t index);  /* in voxels */
+vec3 voxel_in_box(svx_voxel_box box, size_t index); /* in voxels */
 vec3 *random_points(svx_box within, size_t count, uint32_t seed);
 
-/* Of vec3, in voxels: both ends of each edge that has a vertex of the mesh. */
-GArray *crossing_voxels(svx_map *map, uint32_t min_weight);
+/* Of vec3, in voxels: those with a neighbour of the other sign and, if asked, all negative ones. */
+GArray *crossing_voxels(svx_map *map, uint32_t min_weight, bool with_negative);
 double distance_to_nearest(const GArray *voxels, vec3 point);
 
 #endif

@@ -1,6 +1,5 @@
 /* The distance field against brute force and against the true scene. */
 #include "tests/distance/clearances.h"
-#include "tests/plugin/voxels.h"
 
 enum { SAMPLES = 1500 };
 
@@ -16,14 +15,6 @@ static svx_map *coarse_room(svx_map_desc desc)
     return map;
 }
 
-static svx_map *sphere_map(double voxel_size)
-{
-    g_autoptr(GPtrArray) views = views_of_tour("sphere", 160, 120, 26);
-    svx_map *map = NEW_MAP(.voxel_size = voxel_size);
-    submit_all(map, views);
-    return map;
-}
-
 TEST(each_voxel_is_half_a_voxel_further_than_the_nearest_crossing)
 {
     AUTO_MAP map = coarse_room((svx_map_desc){0});
@@ -31,7 +22,7 @@ TEST(each_voxel_is_half_a_voxel_further_than_the_nearest_crossing)
                                        *FIELD(.range = 2.5, .min_weight = 2)};
     for (size_t kind = 0; kind < G_N_ELEMENTS(descs); kind++) {
         const double range = descs[kind].range / COARSE;
-        g_autoptr(GArray) crossings = crossing_voxels(map, descs[kind].min_weight);
+        g_autoptr(GArray) crossings = crossing_voxels(map, descs[kind].min_weight, false);
         const svx_voxel_box box = box_around(map, (int)range + 1);
         g_autoptr(clearances) found = in_box(map, &descs[kind], box);
         size_t within_range = 0;
@@ -49,7 +40,7 @@ TEST(each_voxel_is_half_a_voxel_further_than_the_nearest_crossing)
 TEST(any_point_is_within_a_voxel_of_brute_force)
 {
     AUTO_MAP map = coarse_room((svx_map_desc){0});
-    g_autoptr(GArray) crossings = crossing_voxels(map, 1);
+    g_autoptr(GArray) crossings = crossing_voxels(map, 1, false);
     g_autofree vec3 *points = random_points((svx_box){{-3, -1, -3}, {3, 3, 3}}, 2 * SAMPLES + 1, 1);
     g_autofree vec3 *nudges = random_points((svx_box){{-2, -2, -2}, {2, 2, 2}}, SAMPLES, 2);
     for (size_t i = 0; i < SAMPLES; i++) { /* most could go wrong near the surface */
@@ -63,32 +54,22 @@ TEST(any_point_is_within_a_voxel_of_brute_force)
     }
 }
 
-/* Here the crossings come from the voxels alone, and not from the mesh. */
-TEST(a_sphere_is_within_a_voxel_of_its_sign_changes)
+TEST(what_few_rays_have_hit_is_in_the_way_though_it_has_no_mesh)
 {
-    AUTO_MAP map = sphere_map(0.025);
-    g_autoptr(snapshot) copy = snapshot_of(map);
-    g_autoptr(GArray) crossings = g_array_new(FALSE, FALSE, sizeof(vec3));
-    for (size_t i = 0; i < 3 * copy->count; i++) {
-        const voxel own = snapshot_voxel(copy, i / 3);
-        const vec3 at = vec3_scale(own.position, 1 / copy->voxel_size);
-        const voxel next = snapshot_find(copy, (coord){(int32_t)lround(at.x) + (i % 3 == 0),
-                                                       (int32_t)lround(at.y) + (i % 3 == 1),
-                                                       (int32_t)lround(at.z) + (i % 3 == 2)});
-        if (own.weight && next.weight && (own.distance < 0) != (next.distance < 0)) {
-            g_array_append_vals(crossings, ((vec3[]){own.position, next.position}), 2);
-        }
-    }
-    g_autofree vec3 *points = random_points((svx_box){{-.5, -.5, -.5}, {.5, .5, .5}}, SAMPLES, 3);
-    g_autoptr(clearances) found = at_points(map, NULL, points, SAMPLES);
-    for (size_t i = 0; i < SAMPLES; i++) {
-        assert_near(fabsf(found->distance[i]), distance_to_nearest(crossings, points[i]), 0.024);
-    }
+    g_autoptr(sweep) swept = sweep_of_points((vec3){0}, &(vec3){0, 0, WALL_DEPTH}, 1);
+    AUTO_MAP map = NEW_MAP();
+    submit_cloud(map, cloud_of(swept));
+    AUTO_MESH mesh = mesh_of(map);
+    assert_int_equal(mesh->triangles.count, 0);
+    assert_near(distance_at(map, NULL, (vec3){0.2, 0, WALL_DEPTH}), 0.2, 0.01);
+    assert_near(distance_at(map, NULL, (vec3){0, 0, WALL_DEPTH + 0.2}), 0.2, 0.01);
 }
 
 TEST(a_sphere_is_negative_throughout_and_its_gradient_points_out)
 {
-    AUTO_MAP map = sphere_map(0.01);
+    g_autoptr(GPtrArray) views = views_of_tour("sphere", 160, 120, 26);
+    AUTO_MAP map = NEW_MAP();
+    submit_all(map, views);
     g_autofree vec3 *points = random_points((svx_box){{-.4, -.4, -.4}, {.4, .4, .4}}, SAMPLES, 4);
     points[0] = (vec3){0, 0, 0};
     g_autoptr(clearances) found = at_points(map, NULL, points, SAMPLES);
@@ -195,7 +176,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_voxel_is_half_a_voxel_further_than_the_nearest_crossing),
         cmocka_unit_test(any_point_is_within_a_voxel_of_brute_force),
-        cmocka_unit_test(a_sphere_is_within_a_voxel_of_its_sign_changes),
+        cmocka_unit_test(what_few_rays_have_hit_is_in_the_way_though_it_has_no_mesh),
         cmocka_unit_test(a_sphere_is_negative_throughout_and_its_gradient_points_out),
         cmocka_unit_test(a_wall_has_a_front_a_back_and_air_beside_it),
         cmocka_unit_test(beyond_the_range_it_is_the_range_and_nowhere_it_is_not_a_number),

@@ -29,11 +29,11 @@ static svx_map *room_map(svx_map_desc desc)
     return map;
 }
 
-/* Against the crossings within the band, dropped onto the plane. */
+/* Against the crossings and negative voxels within the band, dropped onto the plane. */
 static void assert_matches_brute_force(svx_map *map, svx_slice slice, double tolerance)
 {
     const double range = 20;
-    g_autoptr(GArray) crossings = crossing_voxels(map, 1);
+    g_autoptr(GArray) crossings = crossing_voxels(map, 1, true);
     g_autoptr(GArray) dropped = g_array_new(FALSE, FALSE, sizeof(vec3));
     const double *pose = slice.pose;
     const vec3 corner = vec3_scale((vec3){pose[3], pose[7], pose[11]}, 1 / ROOM_VOXEL);

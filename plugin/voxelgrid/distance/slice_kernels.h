@@ -25,7 +25,7 @@ HC_FN int vg_strip_start(const vg_sheets *sheets, int axis)
     return sheets->first[axis] * (axis == 0 ? VG_TILE_EDGE : 1) + 1;
 }
 
-/* For each row of the grid: drops the sites within the band onto the plane. */
+/* For each row of the grid: drops the sites and occupied voxels within the band onto the plane. */
 HC_FN void vg_drop_sites(const vg_slice_args *args, uint32_t row)
 {
     HC_SCRATCH vg_site_finder finder;
@@ -52,7 +52,8 @@ HC_FN void vg_drop_sites(const vg_slice_args *args, uint32_t row)
     }
     vg_survey_sites(blocks, row, args->space.min_weight, &finder);
     HC_FOR_ITEMS (line, VG_EDGE * VG_EDGE) {
-        HC_FOR_BITS (x, vg_sites_on(&finder, line).sites) {
+        const vg_site_line found = vg_sites_on(&finder, line);
+        HC_FOR_BITS (x, found.sites | found.occupied) {
             int at[3];
             bool within = true;
             HC_UNROLL
@@ -111,14 +112,14 @@ HC_FN void vg_read_slice_cell(const vg_slice_args *args, hc_index index)
     const int j = (int)index.at[1];
     vg_answer answer;
     answer.state = vg_state_of_column(args, i, j);
-    const float sign = answer.state == VG_OCCUPIED ? -1.0F : 1.0F;
     const float along_i = vg_clearance_at(args, i + 1, j) - vg_clearance_at(args, i - 1, j);
     const float along_j = vg_clearance_at(args, i, j + 1) - vg_clearance_at(args, i, j - 1);
-    answer.distance = sign * vg_clearance_at(args, i, j) * args->space.blocks.voxel_size;
+    answer.distance = (answer.state == VG_OCCUPIED ? -0.5F : vg_clearance_at(args, i, j)) *
+                      args->space.blocks.voxel_size;
     HC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         const double *m = args->placement.to_target[axis];
-        answer.slope[axis] = sign * ((float)m[0] * along_i + (float)m[1] * along_j);
+        answer.slope[axis] = (float)m[0] * along_i + (float)m[1] * along_j;
     }
     vg_give_answer(args->arrays, args->first_element + index.flat, &answer);
 }
