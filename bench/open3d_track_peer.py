@@ -3,7 +3,8 @@
 
 Needs the open3d package and a scan as for open3d_peer.py. Both track, raycast and fuse each frame,
 with colour, and are judged by the distance of their positions from the scan's own, unaligned.
-Open3D runs with its defaults, with the blocks and truncation of Slabvox, and with a wider search.
+Open3D runs with its defaults, with the blocks and truncation of Slabvox, and with a wider search
+against all of its map.
 """
 
 import resource
@@ -24,12 +25,13 @@ class Configuration:
     truncation: float = 8.0  # voxels
     depth_difference: float = 0.07  # metres
     iterations: tuple[int, ...] = (6, 3, 1)  # from coarse to fine
+    weight_threshold: float = -1  # of the raycast; by default 3 once there are as many frames
 
 
 CONFIGURATIONS = [
     Configuration("defaults"),
     Configuration("small blocks", 8, TRUNCATION),
-    Configuration("wide search", 8, TRUNCATION, 0.2, (20, 10, 5)),
+    Configuration("wide search", 8, TRUNCATION, 0.2, (20, 10, 5), 1),
 ]
 
 
@@ -41,6 +43,7 @@ def track_with_open3d(
     odometry = o3d.t.pipelines.odometry
     criteria = [odometry.OdometryConvergenceCriteria(most) for most in configuration.iterations]
     search = (configuration.depth_difference, odometry.Method.PointToPlane, criteria)
+    casting = (truncation, False, configuration.weight_threshold)  # without colour
     slam, cpu = o3d.t.pipelines.slam, o3d.core.Device("CPU:0")
     given = [np.linalg.inv(frame.world_to_camera.numpy()) for frame in frames]
     pose = o3d.core.Tensor(given[0])
@@ -61,7 +64,7 @@ def track_with_open3d(
         else:
             model.update_frame_pose(index, pose)
             model.integrate(measured, DEPTH_SCALE, MAX_DEPTH, truncation)
-            model.synthesize_model_frame(cast, DEPTH_SCALE, MIN_DEPTH, MAX_DEPTH, truncation, False)
+            model.synthesize_model_frame(cast, DEPTH_SCALE, MIN_DEPTH, MAX_DEPTH, *casting)
         errors.append(np.linalg.norm(pose.numpy()[:3, 3] - given[index][:3, 3]))
     return {
         "track_and_fuse_ms": (time.perf_counter() - start) * 1000 / len(frames),

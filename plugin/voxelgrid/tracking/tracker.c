@@ -50,7 +50,7 @@ static void square_up(double pose[4][4])
     memcpy(pose[3], (double[4]){0, 0, 0, 1}, sizeof pose[3]);
 }
 
-/* `motion` is in the camera's own frame, so that a distant position takes no rounding but its last.
+/* The motion is relative to the camera, so that a distant position is rounded only once.
  */
 static void move(const vg_fit *fit, double pose[4][4])
 {
