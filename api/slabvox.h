@@ -749,32 +749,33 @@ typedef struct svx_store_api {
  *
  * Finds a depth frame's pose by aligning it with the map's surface. The plugin keeps nothing from
  * call to call: frame->pose is the guess to start from, such as the pose of the frame before. Equal
- * maps and frames give equal bits on every device. */
+ * maps and frames give equal bits on every device. Colour is not used. */
 
 #define SVX_TRACKER_TABLE "tracker"
 
 typedef uint32_t svx_track_state;
 enum {
-    SVX_TRACK_LOST = 0, /* the frame fits nowhere near the guess, or has too little depth */
+    SVX_TRACK_LOST = 0, /* it fits nowhere near the guess, contradicts the map, or lacks depth */
     SVX_TRACK_GOOD = 1,
     /* It fits, but could slide or turn, as along a bare wall. In those directions the pose stays as
      * it was guessed. */
     SVX_TRACK_UNDER_CONSTRAINED = 2,
-    SVX_TRACK_STARTED = 3 /* the map is empty, so the guess is taken as it is */
+    SVX_TRACK_STARTED = 3 /* the map has no surface, so the guess is taken as it is */
 };
 
 typedef struct svx_track_desc {
     uint32_t struct_size;
-    uint32_t min_weight; /* as in svx_cast_desc */
-    double max_distance; /* metres that a point may at first lie from its place on the surface */
-    double min_inlier_share; /* up to 1; with less, the frame is lost */
+    uint32_t min_weight; /* as in svx_cast_desc; ignored while it would hide all of the surface */
+    double max_distance; /* metres that a point may at first lie from the surface; default 0.4 */
+    double min_inlier_share; /* with less, the frame is lost; default 0.1 */
 } svx_track_desc;
 
 typedef struct svx_tracking {
     uint32_t struct_size;
     svx_track_state state;
     double pose[16];          /* camera-to-world, row-major; the guess if the frame is lost */
-    double inlier_share;      /* of the frame's usable pixels, those that lie on the surface */
+    double inlier_share;      /* of the usable points, those within a voxel plus 1% of their depth
+                                 from the surface */
     double residual;          /* metres: the root mean square of their distances from it */
     uint32_t free_directions; /* of the pose's six, those that the frame does not determine */
     uint32_t iterations;
@@ -798,7 +799,7 @@ typedef struct svx_tracker_api {
 /* ---- The distance table ----
  *
  * The Euclidean distance to the nearest surface, to within a voxel, as far as a chosen range. It is
- * negative in occupied voxels, and in unknown ones that lie right behind their nearest surface.
+ * negative in occupied voxels, and in unknown ones that lie straight behind their nearest surface.
  *
  * The map keeps the field. A call computes those parts that it needs and that are missing or out of
  * date. Every output is complete on return. */

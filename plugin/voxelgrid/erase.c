@@ -87,8 +87,8 @@ bool vg_clear(vg_grid *grid)
     const vg_filter everywhere = vg_every_block();
     uint32_t count = 0;
     return pick(grid, (vg_pick_rows_args){.kind = VG_PICK_UNMARKED}) &&
-           erase_selected(grid, &count) && vg_write_inexact(grid, 0) &&
-           vg_air_thin(grid, &everywhere, 0);
+           erase_selected(grid, &count) && vg_air_thin(grid, &everywhere, 0) &&
+           vg_write_inexact(grid, 0);
 }
 
 bool vg_erase_emptied(vg_grid *grid, uint64_t since)

@@ -26,6 +26,16 @@ HC_ANYWHERE vg_frustum vg_frustum_of(const vg_frame *frame, float max_depth, flo
     return frustum;
 }
 
+/* Roughly, that of a frame's view up to a depth, in the cube of that depth's unit. */
+static inline double vg_volume_in_view(const vg_frame *frame, double depth)
+{
+    const vg_lens *lens = &frame->lens;
+    const float area = lens->model == VG_PINHOLE ? (float)frame->width / lens->focal.x *
+                                                       (float)frame->height / fabsf(lens->focal.y)
+                                                 : 3.1416F * lens->max_squared;
+    return area * depth * depth * depth / 3;
+}
+
 /* A box within a block, in voxels from its corner. */
 typedef struct vg_cell_box {
     uint8_t low[3], high[3];

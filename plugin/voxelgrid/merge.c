@@ -129,10 +129,9 @@ static bool add_with_air(vg_grid *target, const contents *source, const vg_place
 {
     const bool is_near = kernels_reach(target->device, source->grid->device);
     vg_air_merge air = {0};
-    const bool done =
-        vg_air_merge_start(target, &source->air, placement, &air) &&
-        (source->keys.bytes == 0 || (is_near ? add : add_from_afar)(target, source, placement)) &&
-        vg_air_merge_finish(target, placement, &air);
+    const bool done = vg_air_merge_start(target, &source->air, placement, &air) &&
+                      (is_near ? add : add_from_afar)(target, source, placement) &&
+                      vg_air_merge_finish(target, placement, &air);
     vg_air_merge_clear(target, &air);
     return done;
 }
@@ -148,7 +147,8 @@ bool vg_merge(vg_grid *target, vg_grid *source, const double pose[16], bool *res
     contents found = {.grid = source};
     const bool listed = hc_enter(source->device) && list_contents(&found);
     const bool done =
-        leave_source(&found, listed, target->device) && add_with_air(target, &found, &placement);
+        leave_source(&found, listed, target->device) &&
+        (found.keys.bytes + found.air.bytes == 0 || add_with_air(target, &found, &placement));
     (void)hc_enter(source->device);
     hc_release(source->device, &found.keys);
     hc_release(source->device, &found.air);

@@ -19,34 +19,27 @@ static bool claim_slot(vg_queue *queue, uint32_t patches, size_t value_bytes)
            vg_queue_settle(queue, queue->settled + 1);
 }
 
-/* Roughly, the blocks in a frame's frustum. */
-static double blocks_in_view(const vg_grid_desc *grid, const vg_view *view, const vg_lens *lens)
-{
-    const double depth = (view->max_depth / grid->voxel_size + grid->truncation) / VG_EDGE;
-    const double area = lens->model == VG_PINHOLE
-                            ? view->width / view->fx * view->height / fabs(view->fy)
-                            : G_PI * lens->max_squared;
-    return area * depth * depth * depth / 3;
-}
-
 static bool take_frame(vg_queue *queue, const vg_input *input, vg_outcome *outcome)
 {
+    vg_grid *grid = queue->grid;
     vg_intake intake;
     const vg_frame *frame = &intake.frame;
-    if (!vg_plan_intake(queue->grid, input, &intake) ||
+    const bool carves = grid->desc.carves && outcome->action == VG_FUSE;
+    if (!vg_plan_intake(grid, input, &intake) ||
         !claim_slot(queue,
                     (uint32_t)(frame->pitch / VG_PATCH_WIDTH * (frame->rows / VG_PATCH_HEIGHT)),
-                    vg_values_bytes(queue->grid, &input->channels)) ||
-        !vg_ring_fill(queue->grid, &queue->ring, queue->submitted, input, &intake) ||
-        (queue->grid->desc.records_air &&
-         !vg_sight_frame(queue->grid, frame, input->view.max_depth,
+                    vg_values_bytes(grid, &input->channels)) ||
+        !vg_ring_fill(grid, &queue->ring, queue->submitted, input, &intake) ||
+        (grid->desc.records_air &&
+         !vg_sight_frame(grid, frame, input->view.max_depth, carves,
                          vg_ring_sighting(&queue->ring, queue->submitted)))) {
         return false;
     }
     outcome->area = (uint32_t)(frame->width * frame->height);
     outcome->is_plain = frame->is_plain;
-    outcome->may_be_huge = blocks_in_view(&queue->grid->desc, &input->view, &frame->lens) >
-                           vg_queue_frame_limit(queue);
+    const double blocks_deep =
+        (input->view.max_depth / grid->desc.voxel_size + grid->desc.truncation) / VG_EDGE;
+    outcome->may_be_huge = vg_volume_in_view(frame, blocks_deep) > vg_queue_frame_limit(queue);
     return true;
 }
 
@@ -96,7 +89,11 @@ bool vg_queue_submit(vg_queue *queue, const vg_input *input, vg_action action)
     const bool must_drain =
         action == VG_FUSE && (queue->removing || queue->wasteful ||
                               queue->emptied > queue->grid->table.view.capacity / EMPTIED_DIVISOR);
-    if ((must_drain && !vg_queue_drain(queue)) || !take(queue, input, action)) {
+    /* Air is counted when a frame is settled, and removing and carving go by the counts. */
+    const vg_grid_desc *grid = &queue->grid->desc;
+    const bool must_settle = grid->records_air && (action == VG_REMOVE || grid->carves);
+    if ((must_drain && !vg_queue_drain(queue)) ||
+        (must_settle && !vg_queue_settle(queue, queue->submitted)) || !take(queue, input, action)) {
         return false;
     }
     queue->removing = action == VG_REMOVE;

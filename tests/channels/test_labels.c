@@ -164,6 +164,16 @@ TEST(under_a_cap_a_label_follows_a_change)
     assert_int_equal(exact_channels(map), 0);
 }
 
+TEST(under_a_cap_the_commonest_label_wins_without_a_majority)
+{
+    AUTO_MAP map = LABEL_MAP(30);
+    const uint16_t labels[] = {9, 1, 9, 2, 3};
+    for (int i = 0; i < 200; i++) {
+        vote(map, labels[i % 5], 1);
+        assert_true(i < 20 || winner(map) == 9);
+    }
+}
+
 TEST(decay_lowers_the_votes_and_keeps_the_winner)
 {
     AUTO_MAP map = LABEL_MAP(0);
@@ -215,6 +225,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_fifth_label_ends_exactness_and_removal_then_leaves_the_votes),
         cmocka_unit_test(a_majority_wins_among_any_number_of_labels_and_maps),
         cmocka_unit_test(under_a_cap_a_label_follows_a_change),
+        cmocka_unit_test(under_a_cap_the_commonest_label_wins_without_a_majority),
         cmocka_unit_test(decay_lowers_the_votes_and_keeps_the_winner),
         cmocka_unit_test(a_cloud_is_one_vote_for_the_label_of_most_of_its_rays),
     };

@@ -170,9 +170,10 @@ TEST(what_is_refused_records_nothing)
                  "max_blocks");
     svx_frame other = fitting;
     other.pose[11] = 0.4;
-    assert_fails(api->wait(map, remove_frame(map, other), NULL, &last_error), SVX_ERROR_INEXACT, "");
+    assert_fails(api->wait(map, remove_frame(map, other), NULL, &last_error), SVX_ERROR_INEXACT,
+                 "");
     other = frame_of(wall);
-    other.max_depth = 600;
+    other.max_depth = 200;
     assert_refused(api->integrate(map, &other, NULL, &last_error), "more free space");
     assert_int_equal(digest_of(map), digest);
 
@@ -205,6 +206,68 @@ TEST(erasing_and_decay_forget_air)
     assert_int_equal(state_at(map, mid_air), SVX_FREE);
     assert_ok(edit_api->clear(map, &last_error));
     assert_int_equal(digest_of(map), 0);
+}
+
+TEST(air_that_is_no_longer_the_sum_of_its_frames_is_inexact)
+{
+    g_autoptr(view) open_air = view_of_wall(scene_camera_of_size(80, 60), 60);
+    const svx_frame frame = frame_of(open_air);
+    const double aside[16] = {1, 0, 0, 0.05, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+    AUTO_MAP map = NEW_AIRY_MAP();
+    AUTO_MAP source = NEW_AIRY_MAP();
+    submit(source, frame);
+    for (int edit = 0; edit < 5; edit++) {
+        assert_ok(edit_api->clear(map, &last_error));
+        submit(map, frame);
+        assert_true(info_of(map).geometry_exact);
+        if (edit == 0) {
+            erase_block(map, (coord){0, 0, 4});
+        } else if (edit == 1) {
+            assert_ok(edit_api->decay(map, 0.9, &last_error));
+        } else if (edit == 2) {
+            merge(map, source, aside);
+        } else if (edit == 3) {
+            remove_frame(map, frame);
+            remove_frame(map, frame);
+        } else {
+            erase_block(source, (coord){0, 0, 4});
+            merge(map, source, NULL);
+        }
+        assert_false(info_of(map).geometry_exact);
+    }
+}
+
+TEST(in_a_map_that_carves_a_newcomer_hides_the_air_behind_it)
+{
+    const scene_shape shapes[] = {{SHAPE_PLANE, .center = {0, 0, 3.003}, .normal = {0, 0, -1}},
+                                  {SHAPE_BOX, .center = {0, 0, 2}, .half_size = {0.4, 0.4, 0.497}}};
+    const vec3 within = {0, 0, 2};
+    const vec3 next_room = {1.5, 0, 4.2};
+    g_autoptr(view) empty = view_of(&(scene){shapes, 1}, scene_camera_of_size(80, 60));
+    g_autoptr(view) parked = view_of(&(scene){shapes, 2}, empty->camera);
+    uint64_t digests[2];
+    for (int plainest = 0; plainest < 2; plainest++) {
+        AUTO_MAP map = NEW_ROOM_MAP(.flags = SVX_MAP_FREE_SPACE | SVX_MAP_CARVE,
+                                    .device = plainest ? SVX_DEVICE_CPU : tested_device(),
+                                    .max_simd = plainest ? SVX_SIMD_BASELINE : SVX_SIMD_BEST);
+        submit_wall(map, camera_at(zoomed_camera(40, 40, 120), (vec3){4, 0, 4.2}, next_room), 4.5);
+        submit(map, frame_of(empty));
+        submit(map, frame_of(empty));
+        if (plainest) { /* reading must make no difference */
+            assert_int_equal(state_at(map, within), SVX_FREE);
+            assert_true(info_of(map).geometry_exact);
+        }
+        submit(map, frame_of(parked));
+        assert_int_equal(state_at(map, within), SVX_UNKNOWN);
+        assert_true(distance_at(map, NULL, within) < 0);
+        assert_int_equal(state_at(map, (vec3){0, 0, 1}), SVX_FREE);
+        assert_int_equal(state_at(map, (vec3){0.9, 0, 2}), SVX_FREE);
+        assert_int_equal(state_at(map, next_room), SVX_FREE);
+        digests[plainest] = digest_of(map);
+        submit(map, frame_of(empty));
+        assert_int_equal(state_at(map, within), SVX_FREE);
+    }
+    assert_int_equal(digests[0], digests[1]);
 }
 
 TEST(merging_adds_air)
@@ -272,6 +335,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(order_batches_growth_devices_and_removal_leave_no_trace),
         cmocka_unit_test(what_is_refused_records_nothing),
         cmocka_unit_test(erasing_and_decay_forget_air),
+        cmocka_unit_test(air_that_is_no_longer_the_sum_of_its_frames_is_inexact),
+        cmocka_unit_test(in_a_map_that_carves_a_newcomer_hides_the_air_behind_it),
         cmocka_unit_test(merging_adds_air),
         cmocka_unit_test(a_file_keeps_air),
     };

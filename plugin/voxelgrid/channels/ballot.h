@@ -102,19 +102,26 @@ HC_FN vg_ballot vg_add_votes(vg_ballot ballot, uint32_t slot, bool *lost)
     return vg_tidy(ballot);
 }
 
-/* One observation. A full ballot takes the vote from its strongest rival, to follow a change. */
+/* One observation. A full ballot moves a vote to it from every rival, to follow a change. Taking
+ * only the strongest's would pull a leader that has under half of the votes down to a tie. */
 HC_FN vg_ballot vg_vote(vg_ballot ballot, uint32_t tag, uint32_t limit, bool *lost)
 {
-    const bool leads = (ballot.slots[0] & VG_TAG_BITS) == tag;
+    uint32_t votes = VG_ONE_VOTE;
     if (vg_total_votes(ballot) >= limit) {
-        const uint32_t giver = leads && ballot.slots[1] ? ballot.slots[1] : ballot.slots[0];
-        ballot = vg_shift_votes(ballot, giver & VG_TAG_BITS, -1);
+        votes = 0;
+        HC_UNROLL
+        for (int i = 0; i < VG_BALLOT_SLOTS; i++) {
+            const bool is_rival = ballot.slots[i] && (ballot.slots[i] & VG_TAG_BITS) != tag;
+            ballot.slots[i] -= is_rival ? VG_ONE_VOTE : 0;
+            votes += is_rival ? VG_ONE_VOTE : 0;
+        }
+        ballot = vg_tidy(ballot);
         *lost = true;
-    } else if (leads) {
+    } else if ((ballot.slots[0] & VG_TAG_BITS) == tag) {
         ballot.slots[0] += VG_ONE_VOTE;
         return ballot;
     }
-    return vg_add_votes(ballot, VG_ONE_VOTE | tag, lost);
+    return vg_add_votes(ballot, votes | tag, lost);
 }
 
 /* The same shares of a lower total. What rounding leaves goes to the winner, which so stays one. */

@@ -1,5 +1,5 @@
 /* A grid's record of air; air_view.h describes it. In a grid that keeps none, these do nothing.
- * They are for a grid that has no frame queued. */
+ * They are for a grid that has no frame queued, and make it inexact if they lower a count. */
 #ifndef DISTANCE_AIR_H
 #define DISTANCE_AIR_H
 

@@ -5,8 +5,10 @@
 #include "plugin/voxelgrid/distance/air_view.h"
 #include "plugin/voxelgrid/filter.h"
 #include "plugin/voxelgrid/forget.h"
+#include "plugin/voxelgrid/voxel.h"
 
 typedef struct vg_air_thin_args {
+    vg_blocks blocks;
     hc_table_view air;
     vg_filter filter;
     uint64_t factor; /* from vg_fixed_factor */
@@ -20,8 +22,10 @@ HC_FN void vg_thin_air_tile(const vg_air_thin_args *args, uint32_t row)
     HC_FOR_ITEMS (cell, VG_VOXELS) {
         int voxel[3];
         vg_first_voxel_of_cell(tile, cell, voxel);
-        if (counts[cell] && vg_passes(&args->filter, vg_key_around(voxel, 3))) {
-            counts[cell] = (uint16_t)(counts[cell] * args->factor >> 32);
+        const uint16_t thinner = (uint16_t)(counts[cell] * args->factor >> 32);
+        if (thinner < counts[cell] && vg_passes(&args->filter, vg_key_around(voxel, 3))) {
+            counts[cell] = thinner;
+            vg_note_inexact(&args->blocks, VG_INEXACT_GEOMETRY);
         }
         left |= counts[cell];
     }
@@ -34,6 +38,7 @@ HC_KERNEL(vg_thin_air_tile, vg_air_thin_args)
 
 typedef struct vg_air_erase_args {
     hc_extent extent; /* the keys */
+    vg_blocks blocks;
     hc_table_view air;
     hc_rows keys;
 } vg_air_erase_args;
@@ -46,7 +51,9 @@ HC_FN void vg_erase_air_of_block(const vg_air_erase_args *args, hc_index index)
     for (int i = 0; row != HC_NONE && i < 8; i++) {
         const vg_point cell = {2 * block.x + (i & 1), 2 * block.y + (i >> 1 & 1),
                                2 * block.z + (i >> 2)};
-        vg_air_at(&args->air, row)->counts[vg_voxel_at(cell)] = 0;
+        uint16_t *count = &vg_air_at(&args->air, row)->counts[vg_voxel_at(cell)];
+        vg_note_inexact(&args->blocks, *count ? VG_INEXACT_GEOMETRY : 0);
+        *count = 0;
     }
 }
 HC_EACH_KERNEL(vg_erase_air_of_block, vg_air_erase_args)

@@ -93,11 +93,14 @@ bool vg_air_merge_start(vg_grid *target, const hc_buffer *packed, const vg_place
 
 bool vg_air_merge_finish(vg_grid *target, const vg_placement *placement, const vg_air_merge *merge)
 {
-    const vg_air_merge_args args = {.marks = {target->air.view, merge->marks.data},
+    const vg_air_merge_args args = {.marks = {.air = target->air.view},
+                                    .reached = merge->marks.data,
+                                    .blocks = vg_grid_blocks(target),
                                     .source = merge->source.view,
                                     .placement = *placement};
     return merge->marks.bytes == 0 ||
-           (HC_LAUNCH(target->device, vg_merge_air_tile, &args, target->air.view.capacity) &&
+           (HC_LAUNCH(target->device, vg_merge_air_tile, &args,
+                      (uint32_t)(merge->marks.bytes / sizeof(vg_tile_marks))) &&
             hc_finish(target->device));
 }
 

@@ -22,7 +22,7 @@ bool vg_air_unpack(hc_table *air, const hc_buffer *packed, uint64_t *last_key);
 /* Another grid's air, ready to be added. Starts zeroed. */
 typedef struct vg_air_merge {
     hc_table source;
-    hc_buffer marks; /* the rows of the target that it reaches */
+    hc_buffer marks; /* the tiles of the target that it reaches */
 } vg_air_merge;
 
 /* Takes all the memory that finishing needs, and changes no count. Clear it even on failure. */

@@ -42,16 +42,18 @@ HC_SCRATCHLESS_KERNEL(vg_pack_air_tile, vg_air_pack_args)
 /* ---- Merging ---- */
 
 typedef struct vg_air_merge_args {
-    vg_marks marks;   /* of the target; a row's first word says whether it is reached */
+    vg_marks marks;   /* of the target */
     hc_extent extent; /* the source's tiles, which fill its first rows */
     hc_table_view source;
     vg_placement placement;
+    const vg_tile_marks *reached; /* vg_merge_air_tile only, like the next */
+    vg_blocks blocks;
 } vg_air_merge_args;
 
 HC_FN void vg_claim_air_for(const vg_air_merge_args *args, hc_index index)
 {
     const hc_key tile = vg_air_key_at(&args->source, (uint32_t)index.flat);
-    const hc_key block = {tile.x * VG_TILE_BLOCKS, tile.y * VG_TILE_BLOCKS, tile.z * VG_TILE_BLOCKS};
+    const hc_key block = vg_first_block_of(tile);
     vg_key_range reached;
     HC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
@@ -64,10 +66,7 @@ HC_FN void vg_claim_air_for(const vg_air_merge_args *args, hc_index index)
     }
     HC_ROLLED
     for (uint32_t i = 0; i < vg_range_volume(&reached); i++) {
-        const uint32_t row = vg_claim_row(&args->marks.air, vg_key_in_range(&reached, i));
-        if (row != HC_NONE) {
-            hc_atomic_store(vg_marks_of(&args->marks, row), 1);
-        }
+        vg_claim_tile(&args->marks, vg_key_in_range(&reached, i));
     }
 }
 HC_EACH_KERNEL(vg_claim_air_for, vg_air_merge_args)
@@ -96,15 +95,17 @@ HC_FN uint32_t vg_air_to_add(const vg_air_merge_args *args, vg_cursor *cursor, c
     return least;
 }
 
-HC_FN void vg_merge_air_tile(const vg_air_merge_args *args, uint32_t row)
+HC_FN void vg_merge_air_tile(const vg_air_merge_args *args, uint32_t index)
 {
+    const uint32_t row = args->reached[index].listed - 1;
     uint16_t *counts = vg_air_at(&args->marks.air, row)->counts;
     vg_cursor cursor = vg_new_cursor();
-    HC_FOR_ITEMS (cell, *vg_marks_of(&args->marks, row) ? VG_VOXELS : 0) {
+    HC_FOR_ITEMS (cell, VG_VOXELS) {
         int first[3];
         vg_first_voxel_of_cell(vg_air_key_at(&args->marks.air, row), cell, first);
         const uint32_t sum = counts[cell] + vg_air_to_add(args, &cursor, first);
         counts[cell] = (uint16_t)HC_MIN(sum, (uint32_t)UINT16_MAX);
+        vg_note_inexact(&args->blocks, sum > UINT16_MAX ? VG_INEXACT_GEOMETRY : 0);
     }
 }
 HC_SCRATCHLESS_KERNEL(vg_merge_air_tile, vg_air_merge_args)

@@ -17,9 +17,19 @@ typedef struct vg_air_tile {
     uint16_t counts[VG_VOXELS];
 } vg_air_tile;
 
+/* What one frame or cloud says of a tile, with a bit for each cell. */
+typedef struct vg_tile_marks {
+    uint32_t listed; /* 1 + the tile's row, once it is on the list */
+    uint32_t seen[VG_VOXELS / 32], lost[VG_VOXELS / 32];
+} vg_tile_marks;
+
+/* The table's value buffers. Marks are zero between sightings. The list of marked rows is a buffer
+ * too, since it needs at most an entry a row. */
+enum { VG_AIR_COUNTS, VG_AIR_MARKS, VG_AIR_LIST };
+
 HC_FN vg_air_tile *vg_air_at(const hc_table_view *air, uint32_t row)
 {
-    return (vg_air_tile *)hc_value_at(air, 0, row);
+    return (vg_air_tile *)hc_value_at(air, VG_AIR_COUNTS, row);
 }
 
 HC_FN hc_key vg_air_key_at(const hc_table_view *air, uint32_t row)

@@ -2,39 +2,53 @@
 
 enum { MOST_TILES_AROUND_VIEW = 1 << 25 };
 
-static bool refuse_as_huge(hc_device *device)
+static bool refuse_as_huge(hc_device *device, hc_status status)
 {
-    return hc_fail(&device->error, HC_BAD_ARGUMENT,
+    return hc_fail(&device->error, status,
                    "this is more free space than can be recorded at once; use a shorter range or a "
                    "larger voxel_size");
 }
 
-bool vg_mark_air(vg_grid *grid, bool (*launch)(hc_device *device, const vg_marks *marks),
-                 vg_marks *marks, hc_buffer *bits)
+static bool mark_with_growth(hc_table *air, bool (*launch)(hc_device *, const vg_marks *),
+                             vg_marks *marks)
 {
-    hc_device *device = grid->device;
-    hc_table *air = &grid->air;
     const uint32_t capacity = air->view.capacity;
     for (;;) {
         hc_table_counters counters;
-        hc_release(device, bits);
-        if (!hc_allocate_zeroed(device, bits,
-                                (size_t)air->view.capacity * VG_MARK_WORDS * sizeof(uint32_t))) {
-            return false;
-        }
-        *marks = (vg_marks){air->view, bits->data};
-        if (!launch(device, marks) || !hc_table_read_counters(air, &counters)) {
+        marks->air = air->view;
+        if (!launch(air->device, marks) || !hc_table_read_counters(air, &counters)) {
             return false;
         }
         if (!counters.shortage) {
             return true;
         }
+        const uint32_t growth = air->view.capacity - capacity;
         if (!hc_table_clear_shortage(air) ||
-            (air->view.capacity - capacity >= VG_MAX_SIGHTED_TILES && !refuse_as_huge(device)) ||
-            !hc_table_relieve(air, counters.shortage, air->view.capacity - capacity)) {
+            (growth >= VG_MAX_SIGHTED_TILES && !refuse_as_huge(air->device, HC_NO_MEMORY)) ||
+            !hc_table_relieve(air, counters.shortage, growth)) {
             return false;
         }
     }
+}
+
+bool vg_mark_air(vg_grid *grid, bool (*launch)(hc_device *device, const vg_marks *marks),
+                 vg_marks *marks, hc_buffer *sighting)
+{
+    hc_device *device = grid->device;
+    uint32_t count = 0;
+    hc_release(device, sighting);
+    marks->listed = vg_grid_ask(grid);
+    if (!marks->listed) {
+        return false;
+    }
+    const bool marked = mark_with_growth(&grid->air, launch, marks) &&
+                        vg_grid_answer(grid, &count, sizeof count) &&
+                        hc_allocate(device, sighting, HC_DEVICE, count * sizeof(vg_tile_marks));
+    /* After a failure too, the marks are cleared. */
+    const vg_collect_args args = {grid->air.view, sighting->data};
+    return HC_LAUNCH_COUNTED(device, vg_collect_marks, &args, marks->listed,
+                             marked ? count : args.air.capacity) &&
+           marked;
 }
 
 /* ---- Frames ---- */
@@ -66,18 +80,25 @@ static vg_key_range tiles_around_view(const vg_frame *frame, double max_depth)
 static bool launch_frame(hc_device *device, const vg_marks *marks)
 {
     const vg_frame_sight_args *args = (const vg_frame_sight_args *)marks;
-    return HC_LAUNCH(device, vg_sight_tile, args, (uint32_t)vg_range_volume(&args->tiles));
+    const uint32_t tiles = (uint32_t)vg_range_volume(&args->tiles);
+    return HC_LAUNCH(device, vg_sight_tile, args, tiles) &&
+           (args->depth_of_matter == 0 || HC_LAUNCH(device, vg_shade_tile, args, tiles));
 }
 
-bool vg_sight_frame(vg_grid *grid, const vg_frame *frame, double max_depth, hc_buffer *sighting)
+bool vg_sight_frame(vg_grid *grid, const vg_frame *frame, double max_depth, bool carves,
+                    hc_buffer *sighting)
 {
+    const vg_grid_desc *desc = &grid->desc;
+    const double tiles_deep = max_depth / desc->voxel_size / VG_TILE_EDGE;
     vg_frame_sight_args args = {
         .frame = *frame,
-        .frustum = vg_frustum_of(frame, (float)max_depth, (float)grid->desc.voxel_size),
-        .tiles = tiles_around_view(frame, max_depth)};
-    return vg_range_volume(&args.tiles) <= MOST_TILES_AROUND_VIEW
+        .frustum = vg_frustum_of(frame, (float)max_depth, (float)desc->voxel_size),
+        .tiles = tiles_around_view(frame, max_depth),
+        .depth_of_matter = carves ? (float)(VG_AIR_EDGE * desc->voxel_size) : 0};
+    return vg_volume_in_view(frame, tiles_deep) <= VG_MAX_SIGHTED_TILES &&
+                   vg_range_volume(&args.tiles) <= MOST_TILES_AROUND_VIEW
                ? vg_mark_air(grid, launch_frame, &args.marks, sighting)
-               : refuse_as_huge(grid->device);
+               : refuse_as_huge(grid->device, HC_BAD_ARGUMENT);
 }
 
 /* ---- Clouds ---- */
@@ -99,7 +120,7 @@ bool vg_count_sighting(vg_grid *grid, const hc_buffer *sighting, int change)
     if (sighting->bytes == 0) {
         return true;
     }
-    const vg_count_air_args args = {{grid->air.view, sighting->data}, change};
+    const vg_count_air_args args = {vg_grid_blocks(grid), grid->air.view, sighting->data, change};
     return HC_LAUNCH(grid->device, vg_count_air_tile, &args,
-                     (uint32_t)(sighting->bytes / (VG_MARK_WORDS * sizeof(uint32_t))));
+                     (uint32_t)(sighting->bytes / sizeof(vg_tile_marks)));
 }

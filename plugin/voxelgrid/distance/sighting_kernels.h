@@ -9,10 +9,39 @@
 #include "plugin/voxelgrid/distance/sighting.h"
 #include "plugin/voxelgrid/projection.h"
 
-HC_FN uint32_t *vg_marks_of(const vg_marks *marks, uint32_t row)
+HC_FN vg_tile_marks *vg_marks_at(const hc_table_view *air, uint32_t row)
 {
-    return &marks->bits[(size_t)row * VG_MARK_WORDS];
+    return (vg_tile_marks *)hc_value_at(air, VG_AIR_MARKS, row);
 }
+
+/* Gives a tile a row and a place on the list, and returns its marks; NULL if the table is full. */
+HC_FN vg_tile_marks *vg_claim_tile(const vg_marks *marks, hc_key tile)
+{
+    const uint32_t row = vg_claim_row(&marks->air, tile);
+    vg_tile_marks *own = row == HC_NONE ? NULL : vg_marks_at(&marks->air, row);
+    if (own && !hc_atomic_load(&own->listed) && !hc_atomic_or(&own->listed, row + 1)) {
+        *(uint32_t *)hc_value_at(&marks->air, VG_AIR_LIST, hc_atomic_add(marks->listed, 1)) = row;
+    }
+    return own;
+}
+
+typedef struct vg_collect_args {
+    hc_table_view air;
+    vg_tile_marks *sighting; /* NULL to drop them */
+} vg_collect_args;
+
+HC_FN void vg_collect_marks(const vg_collect_args *args, uint32_t index)
+{
+    const uint32_t row = *(const uint32_t *)hc_value_at(&args->air, VG_AIR_LIST, index);
+    uint32_t *words = (uint32_t *)vg_marks_at(&args->air, row);
+    HC_FOR_ITEMS (word, sizeof(vg_tile_marks) / sizeof(uint32_t)) {
+        if (args->sighting) {
+            ((uint32_t *)&args->sighting[index])[word] = words[word];
+        }
+        words[word] = 0;
+    }
+}
+HC_SCRATCHLESS_KERNEL(vg_collect_marks, vg_collect_args)
 
 /* ---- A frame sees through a cell if it sees all eight corners ---- */
 
@@ -27,6 +56,7 @@ typedef struct vg_frame_sight_args {
     vg_frame frame;
     vg_frustum frustum;
     vg_key_range tiles;
+    float depth_of_matter; /* metres: a cell's edge if the frame carves, and else 0 */
 } vg_frame_sight_args;
 
 typedef struct vg_corner_views {
@@ -61,31 +91,29 @@ HC_FN void vg_project_corners(const vg_frame *frame, vg_lens_model model, hc_key
     }
 }
 
-/* Returns whether any corner is seen. A pixel that is too far shows air as far as the range goes. */
-HC_FN bool vg_see_corners(const vg_frame_sight_args *args, hc_key block, uint8_t *seen)
+/* False if the tile is out of view. */
+HC_FN bool vg_look_at_tile(const vg_frame_sight_args *args, hc_key tile, vg_corner_views *views)
 {
-    vg_corner_views views;
+    const hc_key block = vg_first_block_of(tile);
+    const vg_cell_box whole = {{0, 0, 0}, {VG_TILE_EDGE, VG_TILE_EDGE, VG_TILE_EDGE}};
+    vg_footprint footprint;
+    if (!vg_project_box(&args->frustum, block, whole, &footprint)) {
+        return false;
+    }
     if (args->frame.lens.model == VG_PINHOLE) {
-        vg_project_corners(&args->frame, VG_PINHOLE, block, &views);
+        vg_project_corners(&args->frame, VG_PINHOLE, block, views);
     } else {
-        vg_project_corners(&args->frame, args->frame.lens.model, block, &views);
+        vg_project_corners(&args->frame, args->frame.lens.model, block, views);
     }
-    bool any = false;
-    HC_FOR_SLOTS (slot, VG_TILE_CORNERS) {
-        const float depth = args->frame.pixels[views.pixels[slot]].depth;
-        const bool too_far = depth < 0.5F * (VG_MARK_TOO_NEAR + VG_MARK_TOO_FAR);
-        seen[hc_slot_item(slot)] = views.depths[slot] < (too_far ? args->frustum.far : depth);
-        any |= seen[hc_slot_item(slot)] != 0;
-    }
-    return hc_group_any(any);
+    return true;
 }
 
-/* Bit x for each cell of the line at y + 8 * z. */
-HC_FN uint32_t vg_seen_cells(const uint8_t *seen, int line)
+/* Bit x for each cell of the line at y + 8 * z whose corners all have their flag. */
+HC_FN uint32_t vg_flagged_cells(const uint8_t *flags, int line)
 {
     const int up_y = VG_CORNERS_ALONG;
     const int up_z = VG_CORNERS_ALONG * VG_CORNERS_ALONG;
-    const uint8_t *first = &seen[(line & 7) * up_y + (line >> 3) * up_z];
+    const uint8_t *first = &flags[(line & 7) * up_y + (line >> 3) * up_z];
     uint32_t sides = 0;
     HC_UNROLL
     for (int x = 0; x < VG_CORNERS_ALONG; x++) {
@@ -95,34 +123,104 @@ HC_FN uint32_t vg_seen_cells(const uint8_t *seen, int line)
     return sides & sides >> 1;
 }
 
-HC_FN void vg_sight_tile(const vg_frame_sight_args *args, uint32_t group)
+typedef struct vg_tile_scratch {
+    uint8_t flags[VG_TILE_CORNERS];
+    vg_tile_marks *marks;
+} vg_tile_scratch;
+
+/* Marks the cells whose corners all have their flag as seen; or the others as lost. */
+HC_FN void vg_mark_cells(const vg_marks *marks, hc_key tile, bool as_seen, vg_tile_scratch *scratch)
 {
-    HC_SCRATCH uint8_t seen[VG_TILE_CORNERS];
-    HC_SCRATCH uint8_t lines[VG_EDGE * VG_EDGE];
-    HC_SCRATCH uint32_t row;
-    const hc_key tile = vg_key_in_range(&args->tiles, group);
-    const hc_key block = {tile.x * VG_TILE_BLOCKS, tile.y * VG_TILE_BLOCKS, tile.z * VG_TILE_BLOCKS};
-    const vg_cell_box whole = {{0, 0, 0}, {VG_TILE_EDGE, VG_TILE_EDGE, VG_TILE_EDGE}};
-    vg_footprint footprint;
-    if (!vg_project_box(&args->frustum, block, whole, &footprint) ||
-        !vg_see_corners(args, block, seen)) {
+    uint32_t lines[HC_SLOTS(VG_EDGE * VG_EDGE)];
+    uint32_t cells = 0;
+    HC_FOR_SLOTS (slot, VG_EDGE * VG_EDGE) {
+        lines[slot] = vg_flagged_cells(scratch->flags, hc_slot_item(slot)) ^ (as_seen ? 0 : 0xFF);
+        cells |= lines[slot];
+    }
+    if (!hc_group_any(cells != 0)) {
         return;
     }
-    uint32_t cells = 0;
-    HC_FOR_ITEMS (line, VG_EDGE * VG_EDGE) {
-        lines[line] = (uint8_t)vg_seen_cells(seen, line);
-        cells |= lines[line];
-    }
-    const bool any = hc_group_any(cells != 0);
     if (hc_is_leader()) {
-        row = any ? vg_claim_row(&args->marks.air, tile) : HC_NONE;
+        scratch->marks = vg_claim_tile(marks, tile);
     }
     hc_barrier();
-    HC_FOR_ITEMS (line, row == HC_NONE ? 0 : VG_EDGE * VG_EDGE) {
-        ((uint8_t *)vg_marks_of(&args->marks, row))[line] = lines[line];
+    vg_tile_marks *own = scratch->marks;
+    if (!own) {
+        return;
+    }
+    HC_FOR_SLOTS (slot, VG_EDGE * VG_EDGE) {
+        ((uint8_t *)(as_seen ? own->seen : own->lost))[hc_slot_item(slot)] = (uint8_t)lines[slot];
+    }
+}
+
+/* A pixel that is too far shows air as far as the range goes. */
+HC_FN void vg_sight_tile(const vg_frame_sight_args *args, uint32_t group)
+{
+    HC_SCRATCH vg_tile_scratch scratch;
+    const hc_key tile = vg_key_in_range(&args->tiles, group);
+    vg_corner_views views;
+    if (!vg_look_at_tile(args, tile, &views)) {
+        return;
+    }
+    bool any = false;
+    HC_FOR_SLOTS (slot, VG_TILE_CORNERS) {
+        const float depth = args->frame.pixels[views.pixels[slot]].depth;
+        const bool too_far = depth < 0.5F * (VG_MARK_TOO_NEAR + VG_MARK_TOO_FAR);
+        const bool seen = views.depths[slot] < (too_far ? args->frustum.far : depth);
+        scratch.flags[hc_slot_item(slot)] = seen;
+        any |= seen;
+    }
+    if (hc_group_any(any)) {
+        vg_mark_cells(&args->marks, tile, true, &scratch);
     }
 }
 HC_KERNEL(vg_sight_tile, vg_frame_sight_args)
+
+/* ---- In a grid that carves, what has moved into known air may fill all of its shadow ---- */
+
+/* Whether air is known at a share of the way from the camera to a corner of a tile. */
+HC_FN bool vg_is_air_towards(const vg_frame_sight_args *args, hc_key tile, int corner, float share,
+                             vg_cursor *cursor)
+{
+    const vg_camera *camera = &args->frame.camera;
+    const int anchor[3] = {camera->anchor.x, camera->anchor.y, camera->anchor.z};
+    const int first[3] = {tile.x, tile.y, tile.z};
+    int voxel[3];
+    HC_UNROLL
+    for (int axis = 0; axis < 3; axis++, corner /= VG_CORNERS_ALONG) {
+        const int end = first[axis] * VG_TILE_EDGE + corner % VG_CORNERS_ALONG * VG_AIR_EDGE -
+                        anchor[axis] * VG_EDGE;
+        voxel[axis] = anchor[axis] * VG_EDGE +
+                      vg_floor(vg_mix(camera->to_point[axis][3] + 0.5F, (float)end, share));
+    }
+    return vg_air_count_at(&args->marks.air, cursor, voxel) > 0;
+}
+
+/* Noise puts a surface into the air before it, and a thin one has air behind it. Only one that is
+ * new has both. This claims no tile that is not there. */
+HC_FN void vg_shade_tile(const vg_frame_sight_args *args, uint32_t group)
+{
+    HC_SCRATCH vg_tile_scratch scratch;
+    const hc_key tile = vg_key_in_range(&args->tiles, group);
+    vg_corner_views views;
+    if (vg_find_in(&args->marks.air, tile) == HC_NONE || !vg_look_at_tile(args, tile, &views)) {
+        return;
+    }
+    vg_cursor cursor = vg_new_cursor();
+    HC_FOR_SLOTS (slot, VG_TILE_CORNERS) {
+        const int corner = hc_slot_item(slot);
+        const float surface = args->frame.pixels[views.pixels[slot]].depth;
+        const float depth = views.depths[slot];
+        scratch.flags[corner] =
+            !(surface > 0.0F && depth >= surface &&
+              vg_is_air_towards(args, tile, corner, surface / depth, &cursor) &&
+              vg_is_air_towards(args, tile, corner, (surface + args->depth_of_matter) / depth,
+                                &cursor));
+    }
+    hc_barrier();
+    vg_mark_cells(&args->marks, tile, false, &scratch);
+}
+HC_KERNEL(vg_shade_tile, vg_frame_sight_args)
 
 /* ---- A ray sees through the cells where it crosses their middle layer ---- */
 
@@ -145,7 +243,8 @@ HC_FN void vg_sight_ray(const vg_cloud_sight_args *args, hc_index index)
     const int to = ray.heading > 0.0F ? ray.layers[0] : sensor;
     const int back = (3 - ray.axis) % 3;
     const hc_key anchor = args->sensor.anchor;
-    vg_cursor cursor = vg_new_cursor();
+    hc_key last_tile = {0, 0, 0};
+    vg_tile_marks *marks = NULL;
     HC_ROLLED
     for (int layer = ((from + 1) & -VG_AIR_EDGE) + 2; layer <= to; layer += VG_AIR_EDGE) {
         const int turned[3] = {
@@ -155,15 +254,13 @@ HC_FN void vg_sight_ray(const vg_cloud_sight_args *args, hc_index index)
                               anchor.y * VG_EDGE + VG_TURNED(turned, back, 1),
                               anchor.z * VG_EDGE + VG_TURNED(turned, back, 2)};
         const hc_key tile = vg_key_around(voxel, VG_TILE_SHIFT);
-        if (!hc_same_key(tile, cursor.key)) {
-            cursor.key = tile;
-            cursor.row = vg_claim_row(&args->marks.air, tile);
-        }
-        if (cursor.row == HC_NONE) {
+        marks = marks && hc_same_key(tile, last_tile) ? marks : vg_claim_tile(&args->marks, tile);
+        last_tile = tile;
+        if (!marks) {
             return;
         }
         const int cell = vg_air_cell_at(voxel);
-        uint32_t *word = &vg_marks_of(&args->marks, cursor.row)[cell / 32];
+        uint32_t *word = &marks->seen[cell / 32];
         if (!(hc_atomic_load(word) >> cell % 32 & 1)) {
             hc_atomic_or(word, 1U << cell % 32);
         }
@@ -174,22 +271,27 @@ HC_EACH_KERNEL(vg_sight_ray, vg_cloud_sight_args)
 /* ---- Counting ---- */
 
 typedef struct vg_count_air_args {
-    vg_marks marks;
+    vg_blocks blocks;
+    hc_table_view air;
+    const vg_tile_marks *sighting;
     int change;
 } vg_count_air_args;
 
-HC_FN void vg_count_air_tile(const vg_count_air_args *args, uint32_t row)
+HC_FN void vg_count_air_tile(const vg_count_air_args *args, uint32_t index)
 {
-    const uint32_t *words = vg_marks_of(&args->marks, row);
-    uint16_t *counts = vg_air_at(&args->marks.air, row)->counts;
-    uint32_t any = 0;
-    for (int i = 0; i < VG_MARK_WORDS; i++) {
-        any |= words[i];
+    const vg_tile_marks *marks = &args->sighting[index];
+    uint16_t *counts = vg_air_at(&args->air, marks->listed - 1)->counts;
+    uint32_t inexact = 0;
+    HC_FOR_SLOTS (slot, VG_VOXELS) {
+        const int cell = hc_slot_item(slot);
+        const int sum =
+            counts[cell] + args->change * (int)(marks->seen[cell / 32] >> cell % 32 & 1);
+        const int count =
+            marks->lost[cell / 32] >> cell % 32 & 1 ? 0 : HC_MIN(HC_MAX(sum, 0), UINT16_MAX);
+        inexact |= count != sum;
+        counts[cell] = (uint16_t)count;
     }
-    HC_FOR_ITEMS (cell, any ? VG_VOXELS : 0) {
-        const int count = counts[cell] + args->change * (int)(words[cell / 32] >> cell % 32 & 1);
-        counts[cell] = (uint16_t)HC_MIN(HC_MAX(count, 0), UINT16_MAX);
-    }
+    vg_note_inexact(&args->blocks, inexact ? VG_INEXACT_GEOMETRY : 0);
 }
 HC_SCRATCHLESS_KERNEL(vg_count_air_tile, vg_count_air_args)
 

@@ -42,6 +42,13 @@ HC_ANYWHERE hc_key vg_key_around(const int voxel[3], int shift)
     return key;
 }
 
+HC_FN hc_key vg_first_block_of(hc_key tile)
+{
+    const hc_key block = {tile.x * VG_TILE_BLOCKS, tile.y * VG_TILE_BLOCKS,
+                          tile.z * VG_TILE_BLOCKS};
+    return block;
+}
+
 HC_FN uint32_t vg_seek(const hc_table_view *table, vg_cursor *cursor, hc_key key)
 {
     if (!hc_same_key(cursor->key, key)) {
