@@ -70,6 +70,11 @@ TEST(only_known_versions_and_tables_are_handed_out)
     check_table(SVX_VIEW_TABLE, view_api, sizeof *view_api);
     check_table(SVX_FIELD_TABLE, field_api, sizeof *field_api);
     check_table(SVX_EDIT_TABLE, edit_api, sizeof *edit_api);
+    check_table(SVX_SENSOR_TABLE, sensor_api, sizeof *sensor_api);
+    check_table(SVX_STORE_TABLE, store_api, sizeof *store_api);
+    check_table(SVX_TRACKER_TABLE, tracker_api, sizeof *tracker_api);
+    check_table(SVX_DISTANCE_TABLE, distance_api, sizeof *distance_api);
+    check_table(SVX_CHANNEL_TABLE, channel_api, sizeof *channel_api);
     check_table(SVX_HASH_TABLE, hash_api, sizeof *hash_api);
     assert_null(api->get_table("no such table", 1, 0));
     assert_null(api->get_table(NULL, 1, 0));
