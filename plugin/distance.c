@@ -51,11 +51,10 @@ static svx_status update(svx_map *map, const svx_distance_desc *given, const svx
 {
     vg_distance_desc desc;
     vg_filter filter;
-    const bool done = map_begin(map) && check_desc(map, given, &desc) &&
-                      map_check_box(map, box, &filter) && map_settle(map) &&
-                      vg_distances_follow(&map->distances, desc) &&
-                      vg_distances_refresh(&map->distances, &filter.range) &&
-                      hc_finish(map->base.device);
+    const bool done =
+        map_begin(map) && check_desc(map, given, &desc) && map_check_box(map, box, &filter) &&
+        map_settle(map) && vg_distances_follow(&map->distances, desc) &&
+        vg_distances_refresh(&map->distances, &filter.range) && hc_finish(map->base.device);
     return map_end(map, done, error);
 }
 
@@ -76,7 +75,8 @@ static svx_status sample(svx_map *map, const svx_distance_desc *given, const svx
 static bool check_reach(svx_map *map, const vg_voxel_box *box)
 {
     for (int axis = 0; axis < 3; axis++) {
-        if (box->first[axis] < -MAP_REACH || (double)box->first[axis] + box->size[axis] > MAP_REACH) {
+        if (box->first[axis] < -MAP_REACH ||
+            (double)box->first[axis] + box->size[axis] > MAP_REACH) {
             return hc_fail(map_error(map), HC_BAD_ARGUMENT,
                            "along %c the box goes beyond the map's range of %.0f voxels",
                            'x' + axis, MAP_REACH);
@@ -122,7 +122,8 @@ static bool check_slice(svx_map *map, const svx_slice *given, vg_slice *slice)
     if (!check_input_struct(error, given, sizeof *given, "slice")) {
         return false;
     }
-    *slice = (vg_slice){.width = (int)given->width, .height = (int)given->height, .low = given->low};
+    *slice =
+        (vg_slice){.width = (int)given->width, .height = (int)given->height, .low = given->low};
     memcpy(slice->pose, given->pose, sizeof slice->pose);
     return check_at_most(error, given->reserved, 0, "reserved") &&
            check_image_size(error, given->width, given->height, "the slice") &&
@@ -135,10 +136,10 @@ static svx_status read_slice(svx_map *map, const svx_distance_desc *given, const
     vg_distance_desc desc;
     vg_slice checked;
     hc_rows arrays[VG_READ_ARRAYS] = {0};
-    const bool done =
-        map_begin(map) && check_desc(map, given, &desc) && check_slice(map, slice, &checked) &&
-        check_arrays(map, outputs, (uint64_t)slice->width * slice->height, arrays) &&
-        map_settle(map) && vg_distances_in_slice(&map->grid, desc, &checked, arrays);
+    const bool done = map_begin(map) && check_desc(map, given, &desc) &&
+                      check_slice(map, slice, &checked) &&
+                      check_arrays(map, outputs, (uint64_t)slice->width * slice->height, arrays) &&
+                      map_settle(map) && vg_distances_in_slice(&map->grid, desc, &checked, arrays);
     return map_end(map, done, error);
 }
 

@@ -1,5 +1,5 @@
-/* Keeps a grid's distance field. A change only marks the tiles within range of it as stale; they are
- * computed when something is about to read them. */
+/* Keeps a grid's distance field. A change only marks the tiles within range of it as stale; they
+ * are computed when something is about to read them. */
 #ifndef DISTANCE_DISTANCES_H
 #define DISTANCE_DISTANCES_H
 

@@ -40,12 +40,11 @@ bool vg_distances_at_points(vg_distances *field, vg_distance_desc desc,
     vg_reading_args args = {.extent = HC_EXTENT(count)};
     vg_key_range blocks = {0};
     hc_stand_ins stand_ins = {0};
-    const bool launched =
-        start_reading(field, desc, arrays, &stand_ins, &args) &&
-        (field->stale.count == 0 || bound_points(field->grid, &args, &blocks)) &&
-        make_current(field, blocks, &args) &&
-        HC_LAUNCH(device, vg_read_distance_points, &args,
-                  hc_divide_up(count, HC_CUDA_GROUP_THREADS));
+    const bool launched = start_reading(field, desc, arrays, &stand_ins, &args) &&
+                          (field->stale.count == 0 || bound_points(field->grid, &args, &blocks)) &&
+                          make_current(field, blocks, &args) &&
+                          HC_LAUNCH(device, vg_read_distance_points, &args,
+                                    hc_divide_up(count, HC_CUDA_GROUP_THREADS));
     return hc_stand_ins_finish(device, &stand_ins, launched);
 }
 

@@ -42,10 +42,10 @@ HC_FN void vg_load_units(const vg_distance_view *field, vg_cursor *cursor, const
     if ((first[0] & last) < last && (first[1] & last) < last && (first[2] & last) < last) {
         HC_UNROLL
         for (int i = 0; i < 8; i++) {
-            units[i] = row == HC_NONE ? (float)VG_FAR_UNITS
-                                      : (float)*vg_distance_in(
-                                            &field->tiles[row], first[0] + (i & 1),
-                                            first[1] + (i >> 1 & 1), first[2] + (i >> 2));
+            units[i] = row == HC_NONE
+                           ? (float)VG_FAR_UNITS
+                           : (float)*vg_distance_in(&field->tiles[row], first[0] + (i & 1),
+                                                    first[1] + (i >> 1 & 1), first[2] + (i >> 2));
         }
         return;
     }

@@ -131,7 +131,7 @@ static vg_key_range part_within(const region *part, const vg_key_range *range)
 }
 
 /* Visits the lines of a region that `within` meets. */
-#define FOR_LINES(line, within)                                                                    \
+#define FOR_TILE_LINES(line, within)                                                               \
     for (int z = (within).low[2]; vg_range_size(&(within), 0) > 0 && z <= (within).high[2]; z++)   \
         for (int line = SIDE * z + (within).low[1]; line <= SIDE * z + (within).high[1]; line++)
 
@@ -147,7 +147,7 @@ static size_t gather(const vg_tile_set *set, const vg_key_range *range, hc_key *
     for (size_t i = 0; i < set->count; i++) {
         const region *part = (const region *)set->regions.data + i;
         const vg_key_range within = part_within(part, range);
-        FOR_LINES (line, within) {
+        FOR_TILE_LINES (line, within) {
             const uint32_t bits = part->lines[line] & bits_along(&within);
             count += keys ? 0 : hc_count_bits(bits);
             HC_FOR_BITS (x, keys ? bits : 0) {
@@ -176,7 +176,7 @@ void vg_tile_set_remove(vg_tile_set *set, const vg_key_range *range)
     size_t kept = 0;
     for (size_t i = 0; i < set->count; i++) {
         const vg_key_range within = part_within(&regions[i], range);
-        FOR_LINES (line, within) {
+        FOR_TILE_LINES (line, within) {
             regions[i].lines[line] &= (uint16_t)~bits_along(&within);
         }
         if (memcmp(regions[i].lines, nothing, sizeof nothing) != 0) {
