@@ -778,7 +778,7 @@ typedef struct svx_tracking {
                                  from the surface */
     double residual;          /* metres: the root mean square of their distances from it */
     uint32_t free_directions; /* of the pose's six, those that the frame does not determine */
-    uint32_t iterations;
+    uint32_t iterations;      /* of ICP, over all levels */
 } svx_tracking;
 
 typedef struct svx_tracker_api {

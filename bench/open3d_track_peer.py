@@ -3,8 +3,8 @@
 
 Needs the open3d package and a scan as for open3d_peer.py. Both track, raycast and fuse each frame,
 with colour, and are judged by the distance of their positions from the scan's own, unaligned.
-Open3D runs with its defaults, with the blocks and truncation of Slabvox, and with a wider search
-against all of its map.
+Open3D runs with its defaults, with the blocks and truncation of Slabvox, and with the wider search
+and band that it needs when frames lie far apart.
 """
 
 import resource
@@ -25,13 +25,13 @@ class Configuration:
     truncation: float = 8.0  # voxels
     depth_difference: float = 0.07  # metres
     iterations: tuple[int, ...] = (6, 3, 1)  # from coarse to fine
-    weight_threshold: float = -1  # of the raycast; by default 3 once there are as many frames
+    max_depth: float = MAX_DEPTH  # metres
 
 
 CONFIGURATIONS = [
     Configuration("defaults"),
     Configuration("small blocks", 8, TRUNCATION),
-    Configuration("wide search", 8, TRUNCATION, 0.2, (20, 10, 5), 1),
+    Configuration("wide search", 16, 24.0, 0.15, (20, 10, 5), 3.0),
 ]
 
 
@@ -42,12 +42,13 @@ def track_with_open3d(
     side, truncation = configuration.block_side, configuration.truncation
     odometry = o3d.t.pipelines.odometry
     criteria = [odometry.OdometryConvergenceCriteria(most) for most in configuration.iterations]
-    search = (configuration.depth_difference, odometry.Method.PointToPlane, criteria)
-    casting = (truncation, False, configuration.weight_threshold)  # without colour
+    method = odometry.Method.PointToPlane
+    search = (configuration.max_depth, configuration.depth_difference, method, criteria)
+    casting = (configuration.max_depth, truncation, False)  # without colour
     slam, cpu = o3d.t.pipelines.slam, o3d.core.Device("CPU:0")
     given = [np.linalg.inv(frame.world_to_camera.numpy()) for frame in frames]
     pose = o3d.core.Tensor(given[0])
-    model = slam.Model(voxel, side, 3 * blocks * 8**2 // side**2, pose, cpu)
+    model = slam.Model(voxel, side, 4 * blocks * 8**2 // side**2, pose, cpu)
     size = (frames[0].depth.rows, frames[0].depth.columns)
     measured, cast = (slam.Frame(*size, o3d.core.Tensor(camera), cpu) for _ in range(2))
     errors, lost = [], 0
@@ -57,14 +58,14 @@ def track_with_open3d(
         measured.set_data_from_image("color", frame.color)
         try:
             if index > 0:
-                found = model.track_frame_to_model(measured, cast, DEPTH_SCALE, MAX_DEPTH, *search)
+                found = model.track_frame_to_model(measured, cast, DEPTH_SCALE, *search)
                 pose = pose @ found.transformation
         except RuntimeError:
             lost += 1
         else:
             model.update_frame_pose(index, pose)
-            model.integrate(measured, DEPTH_SCALE, MAX_DEPTH, truncation)
-            model.synthesize_model_frame(cast, DEPTH_SCALE, MIN_DEPTH, MAX_DEPTH, *casting)
+            model.integrate(measured, DEPTH_SCALE, configuration.max_depth, truncation)
+            model.synthesize_model_frame(cast, DEPTH_SCALE, MIN_DEPTH, *casting)
         errors.append(np.linalg.norm(pose.numpy()[:3, 3] - given[index][:3, 3]))
     return {
         "track_and_fuse_ms": (time.perf_counter() - start) * 1000 / len(frames),

@@ -84,8 +84,7 @@ const char *diagnosis_fault(diagnosis *self)
 bool diagnosis_has_doubts(diagnosis *self)
 {
     g_clear_pointer(&self->checker, g_thread_join);
-    return self->poses.warning || self->continuation_warning ||
-           course_is_mostly_lost(self->job->fed);
+    return self->poses.warning || self->continuation_warning || self->job->fed->lost > 0;
 }
 
 void diagnosis_clear(diagnosis *self)

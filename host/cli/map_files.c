@@ -65,8 +65,12 @@ bool map_files_suit_job(const map_files *files, const fusion *job, GError **erro
     if (!job->source) {
         return !path || USAGE_FAIL(error, "--trajectory needs a scan: a saved map has no poses");
     }
-    return !file_is_same(path, job->source->trajectory_path) ||
-           HOST_FAIL(error, "cannot write %s: the poses are read from it", path);
+    for (size_t i = 0; i < MAP_FILE_COUNT; i++) {
+        if (file_is_same(files->paths[i], job->source->trajectory_path)) {
+            return HOST_FAIL(error, "cannot write %s: the poses are read from it", files->paths[i]);
+        }
+    }
+    return true;
 }
 
 static bool parse_preview_size(const char *text, map_files *files, GError **error)

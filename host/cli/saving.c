@@ -214,10 +214,15 @@ bool saving_end(saving *self, feed *fed, GError **error)
     return !*error;
 }
 
-void saving_reassure(const saving *self, GError **error)
+void saving_reassure(const saving *self, const feed *fed, GError **error)
 {
     if (self->saved) {
-        g_autofree char *line = g_strdup_printf(SAVED_AS, self->path);
-        report(error, line);
+        g_autoptr(GString) line = g_string_new(NULL);
+        g_string_printf(line, SAVED_AS, self->path);
+        if (fusion_tracks(fed->job)) {
+            g_string_append(line, ". It goes with");
+            leave_poses(fed, self->path, line);
+        }
+        report(error, line->str);
     }
 }

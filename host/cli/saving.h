@@ -18,7 +18,8 @@ bool saving_begin(saving *self, const fusion *job, const char *path, GError **er
  * whether the run goes on to its other outputs. A pending signal ends the program here. */
 bool saving_end(saving *self, feed *fed, GError **error);
 
-/* Adds to an error of those other outputs that the map is safe, if it is. */
-void saving_reassure(const saving *self, GError **error);
+/* Adds to an error of those other outputs that the map is safe, if it is. Tracked poses are then
+ * left beside it. */
+void saving_reassure(const saving *self, const feed *fed, GError **error);
 
 #endif

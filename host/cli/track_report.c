@@ -82,8 +82,12 @@ static const char *advice(const fusion *job)
                      "such as the --trajectory of the run that made the map"
                    : "Too little of their depth is valid and in range";
     }
+    if (fed->tracked == 1 && !job->options->load_path) {
+        return "No frame fitted the first. If that shows little, start later with --frames; else "
+               "check that frames follow each other closely, and --intrinsics and --depth-scale";
+    }
     if (fed->last_tracked + 1 == fed->steps->len && !course_is_mostly_lost(fed)) {
-        return "Tracking resumed after that";
+        return "Tracking had resumed by the last frame; --trajectory shows the gaps";
     }
     return "Frames must follow each other closely and see shapes that the map has; check --frames, "
            "--intrinsics and --depth-scale";

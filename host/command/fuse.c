@@ -42,7 +42,7 @@ static bool fuse_scan(fusion *job, map_files *files, feed *frames, fusion_result
         map_files_write(files, job, job->map, mesh, error);
     job->plugin.mesh->release(mesh);
     if (!written) {
-        saving_reassure(&keeper, error);
+        saving_reassure(&keeper, frames, error);
     }
     return written;
 }

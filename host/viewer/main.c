@@ -79,7 +79,7 @@ static bool view_command(int argc, char **argv, GError **error)
         return false;
     }
     if (!conclude(&live, &options.files, &result, error)) {
-        saving_reassure(&keeper, error);
+        saving_reassure(&keeper, &live.frames, error);
         return false;
     }
     /* The time for which the window stayed open afterwards is no part of the work. */

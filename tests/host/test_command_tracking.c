@@ -212,6 +212,19 @@ static void an_interrupted_run_can_be_continued(void **state)
     assert_follows(rest, stops, STOPS(3, 4, 5, 6), from_the_first_camera);
 }
 
+static void no_failure_or_other_output_loses_poses(void **state)
+{
+    const int *stops = STOPS(0, 1, ASTRAY, 2);
+    const char *walk = write_walk(path_in(*state, "scan"), stops, 1, NULL);
+    const char *map = write_text(path_in(*state, "map.svx"), "earlier");
+    const char *poses = path_in(*state, "map.svx.poses.txt");
+    assert_fuse_fails(WORDS(walk, TRACK, "--save", map, "--mesh=/dev/full"), FAILED, WORDS(poses));
+    assert_file_holds(path_in(*state, "map.earlier.svx"), "earlier");
+    assert_fuse_fails(WORDS(walk, "--poses", poses, "--blocks", poses), FAILED,
+                      WORDS("the poses are read from it"));
+    assert_follows(poses, stops, STOPS(0, 1, 3), NULL);
+}
+
 static void what_cannot_be_tracked_is_refused(void **state)
 {
     const char *sweeps = write_room_sweeps(*state, NULL);
@@ -247,6 +260,7 @@ int main(int argc, char **argv)
         SCRATCH_TEST(losing_most_fails_but_keeps_the_rest),
         SCRATCH_TEST(a_bare_wall_is_under_constrained),
         SCRATCH_TEST(an_interrupted_run_can_be_continued),
+        SCRATCH_TEST(no_failure_or_other_output_loses_poses),
         SCRATCH_TEST(what_cannot_be_tracked_is_refused),
         SCRATCH_TEST(the_kitchen_stays_within_6_cm),
     };

@@ -65,6 +65,28 @@ TEST(a_frame_from_elsewhere_is_lost_or_else_found)
     assert_in_range(lost, 15, 27);
 }
 
+/* The room's corners are alike in part. */
+TEST(after_a_gap_a_frame_is_not_fitted_into_another_corner)
+{
+    enum { LAST = 73 };
+    AUTO_MAP map = NEW_MAP(.voxel_size = 0.02);
+    for (uint32_t i = 1; i <= LAST; i += 2) {
+        g_autoptr(view) seen = view_of_film(small_camera(), i);
+        submit(map, frame_of(seen));
+    }
+    g_autoptr(view) last = view_of_film(small_camera(), LAST);
+    int found_count = 0;
+    for (uint32_t i = LAST + 1; i < FILM_FRAMES; i++) {
+        g_autoptr(view) seen = view_of_film(small_camera(), i);
+        const svx_tracking found = track(map, guessed_at(frame_of(seen), last->camera.pose), NULL);
+        if (found.state != SVX_TRACK_LOST) {
+            assert_pose_near(found.pose, seen->camera.pose, 0.02, 0.5);
+            found_count++;
+        }
+    }
+    assert_true(found_count >= 5);
+}
+
 TEST(a_guess_beyond_max_distance_or_facing_away_is_lost)
 {
     g_autoptr(view) seen = view_of_wall(small_camera(), WALL_DEPTH);
@@ -202,6 +224,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_first_frame_with_depth_starts_the_map_at_its_guess),
         cmocka_unit_test(min_weight_hides_surface_unless_it_would_hide_all),
         cmocka_unit_test(a_frame_from_elsewhere_is_lost_or_else_found),
+        cmocka_unit_test(after_a_gap_a_frame_is_not_fitted_into_another_corner),
         cmocka_unit_test(a_guess_beyond_max_distance_or_facing_away_is_lost),
         cmocka_unit_test(new_territory_is_tracked_as_long_as_the_inlier_share_allows),
         cmocka_unit_test(something_that_walks_into_a_third_of_the_view_is_ignored),

@@ -17,13 +17,30 @@ enum {
 #define MOST_BEHIND 0.25
 #define MOST_ON_BOTH_SIDES 0.06
 
+/* Far from the guess there are many poses to choose from, and another corner of the room may fit in
+ * part. So more must agree there. */
+#define LEAST_AGREEING_FROM_AFAR 0.85
+#define FAR_WAY 0.25     /* metres */
+#define FAR_COSINE 0.966 /* of 15 degrees */
+
+static bool has_gone_far(const vg_fit *fit)
+{
+    double squared = 0;
+    double trace = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        squared += fit->motion[axis][3] * fit->motion[axis][3];
+        trace += fit->motion[axis][axis];
+    }
+    return squared > FAR_WAY * FAR_WAY || trace < 1 + 2 * FAR_COSINE;
+}
+
 static vg_track_state judge(const vg_fit *fit, const vg_track_desc *desc)
 {
-    const bool fits = fit->inliers >= FEWEST_POINTS &&
-                      fit->inliers >= desc->min_inlier_share * fit->usable &&
-                      fit->inliers >= LEAST_AGREEING * fit->matched &&
-                      fit->behind <= MOST_BEHIND * fit->matched &&
-                      fmin(fit->before, fit->behind) <= MOST_ON_BOTH_SIDES * fit->matched;
+    const double agreeing = has_gone_far(fit) ? LEAST_AGREEING_FROM_AFAR : LEAST_AGREEING;
+    const bool fits =
+        fit->inliers >= FEWEST_POINTS && fit->inliers >= desc->min_inlier_share * fit->usable &&
+        fit->inliers >= agreeing * fit->matched && fit->behind <= MOST_BEHIND * fit->matched &&
+        fmin(fit->before, fit->behind) <= MOST_ON_BOTH_SIDES * fit->matched;
     if (!fits) {
         return VG_TRACK_LOST;
     }
