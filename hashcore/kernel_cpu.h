@@ -132,7 +132,7 @@ HC_FN void hc_group_copy(void *to, const void *from, size_t bytes)
 }
 
 /* Copies 1, 2, 4, 8 or 16 bytes that are aligned to their size, or any number on a CPU; zeros if
- * `from` is NULL. */
+ * `from` is NULL. Neither may be a local variable or scratch. */
 HC_FN void hc_copy_piece(void *to, const void *from, uint32_t bytes)
 {
     if (from) {
