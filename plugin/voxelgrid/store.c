@@ -45,6 +45,24 @@ typedef struct channel_list {
 static_assert(sizeof(signature) == 12 && sizeof(settings) == 56 && sizeof(channel_list) == 456,
               "as documented");
 
+/* ---- Those two records ---- */
+
+enum { HEAD_ROOM = VG_RECORD_ROOM(MAX(sizeof(settings), sizeof(channel_list))) };
+
+static bool write_head(vg_writer *writer, void *content, size_t bytes, hc_error *error)
+{
+    char room[HEAD_ROOM];
+    vg_record record = {.content = {content, bytes, HC_HOST}, .stored = room};
+    return vg_write_records(writer, NULL, &record, 1, error);
+}
+
+static bool read_head(vg_reader *reader, void *content, size_t bytes, hc_error *error)
+{
+    char room[HEAD_ROOM];
+    vg_record record = {.content = {content, bytes, HC_HOST}, .stored = room};
+    return vg_read_records(reader, NULL, &record, 1, error);
+}
+
 /* ---- The blocks ---- */
 
 typedef struct transfer {
@@ -93,9 +111,7 @@ static bool write_channels(vg_writer *writer, const vg_channel_set *set, uint32_
 {
     channel_list content = {.count = set->count, .inexact = inexact / VG_INEXACT_CHANNEL};
     memcpy(content.items, set->items, sizeof content.items);
-    char stored[VG_RECORD_ROOM(sizeof content)];
-    vg_record record = {.content = {&content, sizeof content, HC_HOST}, .stored = stored};
-    return set->count == 0 || vg_write_records(writer, NULL, &record, 1, error);
+    return set->count == 0 || write_head(writer, &content, sizeof content, error);
 }
 
 static bool write_settings(vg_writer *writer, vg_grid *grid, uint32_t blocks)
@@ -114,11 +130,9 @@ static bool write_settings(vg_writer *writer, vg_grid *grid, uint32_t blocks)
                         desc->voxel_size,
                         desc->truncation,
                         VG_ORIGIN_OF(desc)};
-    char stored[VG_RECORD_ROOM(sizeof content)];
-    vg_record record = {.content = {&content, sizeof content, HC_HOST}, .stored = stored};
     hc_error *error = &grid->device->error;
     return vg_write(writer, &current, sizeof current, error) &&
-           vg_write_records(writer, NULL, &record, 1, error) &&
+           write_head(writer, &content, sizeof content, error) &&
            write_channels(writer, &desc->channels, inexact, error);
 }
 
@@ -186,9 +200,7 @@ static bool read_signature(vg_stored_grid *stored, hc_error *error)
 static bool read_channels(vg_stored_grid *stored, hc_error *error)
 {
     channel_list content;
-    char room[VG_RECORD_ROOM(sizeof content)];
-    vg_record record = {.content = {&content, sizeof content, HC_HOST}, .stored = room};
-    if (!vg_read_records(&stored->reader, NULL, &record, 1, error)) {
+    if (!read_head(&stored->reader, &content, sizeof content, error)) {
         return false;
     }
     vg_channel_set *set = &stored->settings.channels;
@@ -208,9 +220,7 @@ static bool read_channels(vg_stored_grid *stored, hc_error *error)
 static bool read_settings(vg_stored_grid *stored, hc_error *error)
 {
     settings content;
-    char room[VG_RECORD_ROOM(sizeof content)];
-    vg_record record = {.content = {&content, sizeof content, HC_HOST}, .stored = room};
-    if (!vg_read_records(&stored->reader, NULL, &record, 1, error)) {
+    if (!read_head(&stored->reader, &content, sizeof content, error)) {
         return false;
     }
     stored->settings = (vg_grid_desc){.voxel_size = content.voxel_size,
