@@ -1,16 +1,23 @@
 cmake_minimum_required(VERSION 3.22)
 project(slabvox VERSION 1.0.0 LANGUAGES C)
 
+include(CMakeDependentOption)
 option(SLABVOX_CUDA "Build the CUDA back end if a toolkit is found" ON)
-option(SLABVOX_TESTS "Build the test suites" ON)
+option(SLABVOX_SCAN "Build the libraries that read scans and write results" ON)
+cmake_dependent_option(SLABVOX_PROGRAMS "Build the command and the viewer" ${PROJECT_IS_TOP_LEVEL}
+                       SLABVOX_SCAN OFF)
+cmake_dependent_option(SLABVOX_TESTS "Build the test suites, benchmarks and scene generator" ON
+                       SLABVOX_PROGRAMS OFF)
+option(SLABVOX_INSTALL "Have cmake --install lay out Slabvox" ${PROJECT_IS_TOP_LEVEL})
 option(SLABVOX_WERROR "Treat warnings as errors" OFF)
 set(SLABVOX_SANITIZE "" CACHE STRING "Sanitizers for the C code, such as address,undefined")
 
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Release builds for every GPU" FORCE)
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Release builds for every GPU" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
-
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
@@ -28,12 +35,12 @@ target_link_libraries(slabvox_api INTERFACE ${CMAKE_DL_LIBS})
 
 add_subdirectory(hashcore)
 add_subdirectory(plugin)
-add_subdirectory(host)
-add_subdirectory(host/viewer)
-add_subdirectory(data)
-add_subdirectory(bench)
-
+if(SLABVOX_SCAN)
+  add_subdirectory(host)
+endif()
 if(SLABVOX_TESTS)
   enable_testing()
+  add_subdirectory(data)
+  add_subdirectory(bench)
   add_subdirectory(tests)
 endif()

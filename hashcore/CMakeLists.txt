@@ -9,6 +9,10 @@ if(SLABVOX_HAS_CUDA)
   target_link_libraries(hashcore PUBLIC CUDA::cudart_static)
 endif()
 
+if(NOT SLABVOX_INSTALL)
+  return()
+endif()
+
 # What a user's own kernel includes.
 install(FILES claim.h device.h group_map.h kernel.h kernel_cpu.h search.h slab_hash.h slab_pool.h
               table_view.h

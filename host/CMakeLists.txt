@@ -13,6 +13,10 @@ add_library(slabvox_output STATIC
 target_link_libraries(slabvox_output PUBLIC slabvox_scan
                       PRIVATE PkgConfig::JSON_GLIB PkgConfig::PNG)
 
+if(NOT SLABVOX_PROGRAMS)
+  return()
+endif()
+
 # What the programs share: the command line, the plugin, the files and the report.
 add_library(slabvox_cli STATIC
   cli/course.c cli/diagnosis.c cli/feed.c cli/floor_plan.c cli/floor_plan_options.c
@@ -31,3 +35,5 @@ add_executable(slabvox_command
 set_target_properties(slabvox_command PROPERTIES OUTPUT_NAME slabvox)
 target_link_libraries(slabvox_command PRIVATE slabvox_cli)
 add_dependencies(slabvox_command slabvox)
+
+add_subdirectory(viewer)
