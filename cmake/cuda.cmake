@@ -13,12 +13,17 @@ if(NOT SLABVOX_HAS_CUDA)
   return()
 endif()
 
-# A release serves every GPU. A development build serves this machine's or, if it has none, holds
-# only PTX, which any GPU's driver can compile.
-if(SLABVOX_CUDA_ARCHITECTURES)
-  set(CMAKE_CUDA_ARCHITECTURES ${SLABVOX_CUDA_ARCHITECTURES})
-elseif(CMAKE_BUILD_TYPE STREQUAL "Release")
+set(SLABVOX_CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}" CACHE STRING
+    "Such as 86;90, or all. Empty for this machine's GPUs or, without any, PTX for every GPU")
+
+# Before the architectures are set, or a parent that turns to CUDA later would get no default.
+set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+enable_language(CUDA)
+
+if(SLABVOX_CUDA_ARCHITECTURES STREQUAL "all")
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 89-real 90-real 100-real 110-real 120)
+elseif(SLABVOX_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES ${SLABVOX_CUDA_ARCHITECTURES})
 else()
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                   OUTPUT_VARIABLE capabilities RESULT_VARIABLE no_gpu ERROR_QUIET)
@@ -32,11 +37,12 @@ else()
 endif()
 message(STATUS "Slabvox: CUDA ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}")
 
-set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
 set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static) # so that the plugin loads where there is no driver
-enable_language(CUDA)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  string(PREPEND CMAKE_CUDA_FLAGS "-O2 -DNDEBUG ")
+endif()
 
 set(cuda_flags --fmad=false -lineinfo -Xcompiler=-Wall,-Wextra,-Wconversion)
 if(SLABVOX_WERROR)

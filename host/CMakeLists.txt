@@ -1,8 +1,8 @@
 # The host side. Nothing here links to the plugin: it is reached through dlopen alone.
 
-pkg_check_modules(JSON_GLIB REQUIRED IMPORTED_TARGET GLOBAL json-glib-1.0)
-pkg_check_modules(PNG REQUIRED IMPORTED_TARGET GLOBAL libpng)
-pkg_check_modules(TURBOJPEG REQUIRED IMPORTED_TARGET GLOBAL libturbojpeg>=2.1)
+pkg_check_modules(SLABVOX_JSON_GLIB REQUIRED IMPORTED_TARGET GLOBAL json-glib-1.0)
+pkg_check_modules(SLABVOX_PNG REQUIRED IMPORTED_TARGET GLOBAL libpng)
+pkg_check_modules(SLABVOX_TURBOJPEG REQUIRED IMPORTED_TARGET GLOBAL libturbojpeg>=2.1)
 
 add_subdirectory(scan)
 
@@ -11,7 +11,7 @@ add_library(slabvox_output STATIC
   output/blocks_csv.c output/glb.c output/output.c output/ply.c output/ply_channels.c output/png.c
   output/signals.c output/srgb.c)
 target_link_libraries(slabvox_output PUBLIC slabvox_scan
-                      PRIVATE PkgConfig::JSON_GLIB PkgConfig::PNG)
+                      PRIVATE PkgConfig::SLABVOX_JSON_GLIB PkgConfig::SLABVOX_PNG)
 
 if(NOT SLABVOX_PROGRAMS)
   return()
@@ -25,9 +25,17 @@ add_library(slabvox_cli STATIC
   cli/options.c cli/origin.c cli/plugin.c cli/pose_check.c cli/preview.c cli/program.c cli/report.c
   cli/result.c cli/saving.c cli/spare_name.c cli/stance.c cli/stored_map.c cli/stray_frames.c
   cli/summary.c cli/track_report.c cli/trajectory_file.c)
-target_include_directories(slabvox_cli SYSTEM PRIVATE ${CGLM_INCLUDE_DIRS})
+target_include_directories(slabvox_cli SYSTEM PRIVATE ${SLABVOX_CGLM_INCLUDE_DIRS})
 target_compile_definitions(slabvox_cli PRIVATE SLABVOX_VERSION="${PROJECT_VERSION}")
-target_link_libraries(slabvox_cli PUBLIC slabvox_output PkgConfig::JSON_GLIB)
+target_link_libraries(slabvox_cli PUBLIC slabvox_output PkgConfig::SLABVOX_JSON_GLIB)
+
+set(installed_plugin_folder ../lib)
+if(SLABVOX_INSTALL)
+  file(RELATIVE_PATH installed_plugin_folder ${CMAKE_INSTALL_FULL_BINDIR}
+       ${CMAKE_INSTALL_FULL_LIBDIR})
+endif()
+set_source_files_properties(cli/plugin.c PROPERTIES COMPILE_DEFINITIONS
+                            INSTALLED_PLUGIN_FOLDER="${installed_plugin_folder}")
 
 add_executable(slabvox_command
   command/cell_grid.c command/downsample.c command/export.c command/fuse.c command/info.c

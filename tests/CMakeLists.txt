@@ -1,9 +1,9 @@
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(SLABVOX_CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 add_library(slabvox_test_support STATIC support/suite.c support/programs.c)
 target_compile_definitions(slabvox_test_support
                            PRIVATE SLABVOX_DEFAULT_DATA="${PROJECT_SOURCE_DIR}/data")
-target_link_libraries(slabvox_test_support PUBLIC PkgConfig::CMOCKA PkgConfig::GLIB
+target_link_libraries(slabvox_test_support PUBLIC PkgConfig::SLABVOX_CMOCKA PkgConfig::SLABVOX_GLIB
                       Threads::Threads m)
 if(SLABVOX_HAS_CUDA)
   target_link_libraries(slabvox_test_support PUBLIC CUDA::cudart_static)
@@ -33,7 +33,7 @@ function(slabvox_add_suite name)
 endfunction()
 
 slabvox_add_suite(data NO_BACKEND SOURCES support/test_data.c
-                  LIBRARIES slabvox_scene PkgConfig::PNG DEPENDS slabvox-generate)
+                  LIBRARIES slabvox_scene PkgConfig::SLABVOX_PNG DEPENDS slabvox-generate)
 slabvox_add_suite(data_sensors NO_BACKEND SOURCES support/test_data_sensors.c
                   LIBRARIES slabvox_scene)
 

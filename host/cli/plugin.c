@@ -15,7 +15,13 @@ static char *locate_plugin(const char *chosen, GError **error)
         g_prefix_error(error, "cannot find the plugin; name it with --plugin: ");
         return NULL;
     }
-    return g_canonicalize_filename("../../lib/libslabvox.so", executable);
+    g_autofree char *folder = g_path_get_dirname(executable);
+    g_autofree char *installed =
+        g_canonicalize_filename(INSTALLED_PLUGIN_FOLDER "/libslabvox.so", folder);
+    g_autofree char *built = g_canonicalize_filename("../lib/libslabvox.so", folder);
+    bool in_build_folder =
+        !g_file_test(installed, G_FILE_TEST_EXISTS) && g_file_test(built, G_FILE_TEST_EXISTS);
+    return g_strdup(in_build_folder ? built : installed);
 }
 
 bool plugin_load(const common_options *options, svx_plugin *plugin, GError **error)

@@ -6,5 +6,6 @@ add_library(slabvox_scan STATIC
   layout_scannet.c layout_stray.c layout_tum.c matrix_text.c ply_header.c ply_points.c ply_record.c
   pose.c posing.c recognition.c scan.c scan_images.c slice.c stamps.c start.c table.c text.c
   trajectory.c transforms_json.c)
-target_link_libraries(slabvox_scan PUBLIC slabvox_api PkgConfig::GLIB PkgConfig::JSON_GLIB m
-                      PRIVATE PkgConfig::PNG PkgConfig::TURBOJPEG Threads::Threads)
+target_link_libraries(slabvox_scan PUBLIC slabvox_api PkgConfig::SLABVOX_GLIB
+                      PkgConfig::SLABVOX_JSON_GLIB m
+                      PRIVATE PkgConfig::SLABVOX_PNG PkgConfig::SLABVOX_TURBOJPEG Threads::Threads)

@@ -1,7 +1,8 @@
 add_library(slabvox_host_test_support STATIC command.c files.c mesh_ply.c scans.c)
 target_link_libraries(slabvox_host_test_support
-                      PUBLIC slabvox_scan slabvox_scene slabvox_test_support PkgConfig::JSON_GLIB
-                      PRIVATE PkgConfig::PNG PkgConfig::TURBOJPEG)
+                      PUBLIC slabvox_scan slabvox_scene slabvox_test_support
+                      PkgConfig::SLABVOX_JSON_GLIB
+                      PRIVATE PkgConfig::SLABVOX_PNG PkgConfig::SLABVOX_TURBOJPEG)
 
 foreach(name framing output)
   slabvox_add_suite(host_${name} NO_BACKEND SOURCES test_${name}.c

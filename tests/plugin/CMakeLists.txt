@@ -43,7 +43,7 @@ if(SLABVOX_HAS_CUDA)
     OUTPUT ${staging}.stamp
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${staging}
     COMMAND ${CMAKE_COMMAND} -E env --unset=DESTDIR ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR}
-            --component hashcore_headers --prefix ${staging}
+            --component headers --prefix ${staging}
     COMMAND ${CMAKE_COMMAND} -E touch ${staging}.stamp
     DEPENDS ${headers} ${PROJECT_SOURCE_DIR}/hashcore/CMakeLists.txt)
   add_library(user_kernels OBJECT user_kernels.cu ${staging}.stamp)

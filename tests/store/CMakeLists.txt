@@ -1,11 +1,12 @@
-pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(SLABVOX_ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 add_library(slabvox_crafted STATIC crafted.c)
-target_link_libraries(slabvox_crafted PUBLIC PkgConfig::GLIB PRIVATE PkgConfig::ZSTD)
+target_link_libraries(slabvox_crafted PUBLIC PkgConfig::SLABVOX_GLIB PRIVATE
+                      PkgConfig::SLABVOX_ZSTD)
 
 # The plugin once more, with failing.c between it and the system.
 add_library(slabvox_failing MODULE failing.c)
-target_link_libraries(slabvox_failing PRIVATE slabvox_objects PkgConfig::ZSTD)
+target_link_libraries(slabvox_failing PRIVATE slabvox_objects PkgConfig::SLABVOX_ZSTD)
 set(wrapped posix_memalign free g_try_malloc g_try_malloc0 g_try_malloc_n g_try_malloc0_n g_free
     g_free_sized g_thread_try_new g_thread_join mmap mprotect munmap ZSTD_createCCtx ZSTD_freeCCtx
     ZSTD_compress2 ZSTD_decompress write fsync rename)

@@ -1,2 +1,2 @@
-target_sources(voxelgrid PRIVATE channel.c fusion.c merging.c reading.c upkeep.c values.c)
-slabvox_add_kernels(voxelgrid kernels.c)
+target_sources(slabvox_voxelgrid PRIVATE channel.c fusion.c merging.c reading.c upkeep.c values.c)
+slabvox_add_kernels(slabvox_voxelgrid kernels.c)

@@ -1,2 +1,2 @@
-target_sources(voxelgrid PRIVATE images.c iterations.c tracker.c)
-slabvox_add_kernels(voxelgrid kernels.c)
+target_sources(slabvox_voxelgrid PRIVATE images.c iterations.c tracker.c)
+slabvox_add_kernels(slabvox_voxelgrid kernels.c)
