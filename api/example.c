@@ -47,7 +47,7 @@ int main(int argc, char **argv)
     } else {
         (void)fprintf(stderr, "%s\n", error.message);
     }
-    plugin.mesh->release(mesh);
+    plugin.api->release(mesh);
     plugin.api->destroy_map(map);
     svx_unload(&plugin);
     return error.status != SVX_OK;

@@ -2,20 +2,28 @@
  *
  * Load the plugin (slabvox_loader.h does it), call svx_get_api, and use the table that it returns.
  *
- * - Within a major version, tables and structs grow only at the end and no slot moves.
- * - Zero a struct, set struct_size to its sizeof, then set what you need: zero selects the default.
- *   The small value types without a struct_size never grow.
- * - A call that can fail returns a status and, unless `error` is NULL, fills it in. The plugin
- *   never exits, aborts or prints.
- * - Any call may come from any thread. Calls on one map take turns, in the order of their arrival;
- *   maps are independent.
- * - After a fork with no call under way, the child may use and destroy CPU maps, but no CUDA map.
- * - The plugin keeps no pointer of the host's after a call returns, unless a slot says so.
- * - A call that reads a map sees every frame submitted before it.
- * - Lengths are in metres. Cameras look along z, with x right and y down; pixel centres are at
- *   whole coordinates. Voxel (i, j, k) is sampled at origin + (i, j, k) * voxel_size and lies in
- * the block with key floor((i, j, k) / 8). Distance is positive in free space.
- * - A position in doubles is in the world. One in floats is counted from the map's origin.
+ * Versions. Within a major version, tables and structs grow only at the end and nothing moves.
+ * Structs without a struct_size never grow.
+ *
+ * Arguments. Zero a struct, set struct_size to its sizeof, then set what you need: zero selects the
+ * default, and a field named `reserved` stays zero. A `desc` without required fields may be NULL.
+ *
+ * Errors. A call that can fail returns a status and, unless `error` is NULL, fills it in. The
+ * plugin never exits, aborts or prints.
+ *
+ * Ownership. The plugin keeps no pointer of the host's after a call returns, except to a lent frame
+ * (see SVX_MEMORY_PINNED). What it hands out through a `const svx_... **` is a result: it does not
+ * change, outlives its map or hash, and is valid until the host passes it to svx_api's `release`.
+ *
+ * Order. Any call may come from any thread. Calls on one map take turns, in the order of their
+ * arrival; maps are independent. A call that reads a map sees every frame submitted before it, and
+ * its outputs are complete on return. After a fork with no call under way, the child may use and
+ * destroy CPU maps, but no CUDA map.
+ *
+ * Geometry. Lengths are in metres. Cameras look along z, with x right and y down; pixel centres are
+ * at whole coordinates. Voxel (i, j, k) is sampled at origin + (i, j, k) * voxel_size and lies in
+ * the block with key floor((i, j, k) / 8). Distance is positive in free space. A position in
+ * doubles is in the world; one in floats is counted from the map's origin.
  */
 #ifndef SLABVOX_H
 #define SLABVOX_H
@@ -37,10 +45,12 @@ extern "C" {
 #define SVX_MAX_CLOUD_POINTS 67108864
 #define SVX_MAX_FRAME_BLOCKS 4194304 /* a map does not grow for a frame that touches more */
 #define SVX_MAX_OBSERVATION_WEIGHT 16
+#define SVX_MAX_WEIGHT 65535 /* of a voxel */
 #define SVX_MAX_BATCH_FRAMES 32
 #define SVX_MAX_THREADS 256
 #define SVX_MAX_CHANNELS 8
-#define SVX_TICKET_HISTORY 1024 /* the reports of this many latest frames are kept */
+#define SVX_MAX_CHANNEL_SIZE 512 /* components */
+#define SVX_TICKET_HISTORY 1024  /* the reports of this many latest frames are kept */
 
 /* ---- Errors ---- */
 
@@ -48,14 +58,15 @@ typedef int32_t svx_status;
 enum {
     SVX_OK = 0,
     SVX_ERROR_ARGUMENT = 1,    /* the call was refused and changed nothing */
-    SVX_ERROR_NO_DEVICE = 2,   /* the plugin, or the device asked for, is not available */
+    SVX_ERROR_NO_DEVICE = 2,   /* the device asked for is not available */
     SVX_ERROR_MEMORY = 3,      /* memory or a limit on it ran out; the map stays usable */
     SVX_ERROR_DEVICE = 4,      /* a call into CUDA or the system failed */
     SVX_ERROR_DEVICE_LOST = 5, /* the CUDA context is broken for good; destroy the map */
-    SVX_ERROR_CANCELLED = 6,   /* the host's callback asked to stop */
+    SVX_ERROR_CANCELED = 6,    /* the host's callback asked to stop */
     SVX_ERROR_FILE = 7,        /* the system would not read or write a file */
     SVX_ERROR_FORMAT = 8,      /* a file is damaged, is no map, or is from a later release */
-    SVX_ERROR_INEXACT = 9      /* a removal could not be exact, and changed nothing */
+    SVX_ERROR_INEXACT = 9,     /* a removal could not be exact, and changed nothing */
+    SVX_ERROR_NO_PLUGIN = 10   /* from the loader: the library is missing, or not of this version */
 };
 
 typedef struct svx_error {
@@ -68,7 +79,13 @@ typedef struct svx_error {
 typedef uint32_t svx_memory;
 enum {
     SVX_MEMORY_HOST = 0,
-    SVX_MEMORY_DEVICE = 1 /* memory of a CUDA map's own GPU, accessed on the map's stream */
+    /* Of a CUDA map's own GPU, accessed on the map's stream. */
+    SVX_MEMORY_DEVICE = 1,
+    /* Page-locked host memory, from `allocate` or from CUDA, which a GPU copies fastest. It is
+     * valid wherever host memory is, and on the CPU any host memory will do for it. A frame or
+     * cloud in it is lent: it must stay unchanged until wait or flush has covered its ticket, or
+     * the map is destroyed. Every call that gives no ticket is done with it on return. */
+    SVX_MEMORY_PINNED = 2
 };
 
 /* An element's address must be a multiple of the size of one of its components. */
@@ -76,20 +93,20 @@ typedef uint32_t svx_format;
 enum {
     SVX_FORMAT_U8 = 1,
     SVX_FORMAT_U16 = 2,
-    SVX_FORMAT_F32 = 3,
-    SVX_FORMAT_I32X3 = 4,
-    SVX_FORMAT_U32X3 = 5,
-    SVX_FORMAT_F32X3 = 6,
-    SVX_FORMAT_RGB8 = 7,
-    SVX_FORMAT_BGR8 = 8,
-    SVX_FORMAT_RGBA8 = 9, /* alpha is ignored */
-    SVX_FORMAT_BGRA8 = 10,
-    SVX_FORMAT_U32 = 11,
-    SVX_FORMAT_ROW = 12, /* one row of the hash buffer in question: a key, or a value of any size */
-    SVX_FORMAT_I32 = 13,
-    SVX_FORMAT_U64 = 14,
+    SVX_FORMAT_U32 = 3,
+    SVX_FORMAT_U64 = 4,
+    SVX_FORMAT_I32 = 5,
+    SVX_FORMAT_F32 = 6,
+    SVX_FORMAT_U32X3 = 7,
+    SVX_FORMAT_I32X3 = 8,
+    SVX_FORMAT_F32X3 = 9,
+    SVX_FORMAT_F64X3 = 10,
+    SVX_FORMAT_RGB8 = 11,
+    SVX_FORMAT_BGR8 = 12,
+    SVX_FORMAT_RGBA8 = 13, /* alpha is ignored */
+    SVX_FORMAT_BGRA8 = 14,
     SVX_FORMAT_PIECE = 15, /* an svx_piece */
-    SVX_FORMAT_F64X3 = 16
+    SVX_FORMAT_ROW = 16 /* one row of the hash buffer in question: a key, or a value of any size */
 };
 
 typedef struct svx_image {
@@ -108,9 +125,48 @@ typedef struct svx_array {
     uint64_t stride; /* bytes from one element to the next; default: no padding */
 } svx_array;
 
+/* A result: memory for the host's own use, aligned for every format. It starts with any content. */
+typedef struct svx_buffer {
+    uint32_t struct_size;
+    svx_memory memory;
+    void *data; /* NULL if `bytes` is 0 */
+    uint64_t bytes;
+} svx_buffer;
+
 typedef struct svx_box {
     double min[3], max[3]; /* metres, both ends included; may be infinite */
 } svx_box;
+
+/* ---- Channels ----
+ *
+ * A channel is a value of the host's own in every voxel. It is observed within the truncation
+ * distance of a surface, is never weighted, and is part of the digest and of a saved map.
+ *
+ * A field `channels` that is a pointer is NULL or, in a map that has channels, points to a view for
+ * each, in their order. One whose data is NULL is left out. An element has `size` components in a
+ * row, and its format is theirs:
+ *
+ * - In, a vector is U8, U16 or F32, and a label U8 or U16. A NaN or SVX_NO_LABEL is no observation.
+ *   An image may have any size, and covers the same view as depth; color_camera does not apply.
+ * - Out, a vector is F32, mixed as colour is, or all NaN if there is none. A label is U16: that of
+ *   the nearest voxel that has one, or SVX_NO_LABEL. */
+
+#define SVX_NO_LABEL 65535
+
+typedef uint32_t svx_channel_kind;
+enum {
+    SVX_CHANNEL_VECTOR = 0, /* the mean of the observations */
+    SVX_CHANNEL_LABEL = 1   /* the one observed most often; of equals, the lowest. It has no size,
+                               min or max, and is exact until a voxel sees a fifth */
+};
+
+typedef struct svx_channel {
+    char name[32]; /* letters, digits and _, ended by a zero; unlike the map's other channels' */
+    svx_channel_kind kind;
+    uint32_t size;   /* components of a vector; default 1 */
+    double min, max; /* of a vector's components; required. They are kept to 1/65,534 of the span,
+                        and one beyond it is cut off, with a warning in the frame's report */
+} svx_channel;
 
 /* ---- Maps ---- */
 
@@ -142,29 +198,39 @@ enum {
     SVX_MAP_FREE_SPACE = 8
 };
 
-/* Only voxel_size, truncation, origin, max_weight and the flags other than SVX_MAP_NO_PAGING have
- * any effect on what the map holds. They are its settings, and are saved with it. */
 typedef struct svx_map_desc {
     uint32_t struct_size;
-    uint32_t flags;          /* SVX_MAP_* */
-    double voxel_size;       /* metres, 0.0001 to 100; default 0.01 */
-    double truncation;       /* voxels, 1 to 32; default 4 */
+
+    /* The settings. They alone, less SVX_MAP_NO_PAGING, affect what the map holds, and are saved.
+     */
+    uint32_t flags;      /* SVX_MAP_* */
+    double voxel_size;   /* metres, 0.0001 to 100; default 0.01 */
+    double truncation;   /* voxels, 1 to 32; default 4 */
+    double origin[3];    /* metres: where voxel (0, 0, 0) lies. Put it near survey coordinates */
+    uint32_t max_weight; /* a voxel keeps its mean but no more weight than this, so that it follows
+                            a change; default: no cap */
+    uint32_t channel_count;
+    svx_channel channels[SVX_MAX_CHANNELS];
+
+    /* Where the work is done. */
+    svx_device device;
+    uint32_t cuda_index; /* which GPU, as CUDA numbers them */
+    void *cuda_stream;   /* a cudaStream_t of that GPU that outlives the map. Default: the map's
+                            own, which is ordered with CUDA's default stream */
+    uint32_t threads;    /* CPU threads, the caller's included; default: one a core */
+    svx_simd max_simd;   /* use no instruction set beyond this one */
+
+    /* Sizes and limits. */
     uint64_t initial_blocks; /* room to start with; the map grows without this hint too */
     uint64_t max_blocks;     /* never grow past this; default: what the two limits below hold */
-    svx_device device;
-    uint32_t cuda_index;   /* which GPU, as CUDA numbers them */
-    void *cuda_stream;     /* a cudaStream_t of that GPU that outlives the map. Default: the map's
-                              own, which is ordered with CUDA's default stream */
-    uint32_t threads;      /* CPU threads, the caller's included; default: one a core */
-    svx_simd max_simd;     /* use no instruction set beyond this one */
+    /* For voxels in the device's own memory. Past it, cold blocks move to host memory. Default, and
+     * at most: 3/4 of what the device can give. */
+    uint64_t budget_bytes;
+    /* For voxels in host memory, which on the CPU is all of them. Default, and at most: 3/4 of the
+     * machine's memory. */
+    uint64_t max_host_bytes;
     uint32_t batch_frames; /* queued frames fused together; default: chosen by image size */
-    uint32_t max_weight;   /* a voxel keeps its mean but no more weight than this, up to 65535, so
-                              that it follows a change; default: no cap */
-    double origin[3];      /* metres: where voxel (0, 0, 0) lies. Put it near survey coordinates */
-    uint64_t budget_bytes; /* for voxels in the device's own memory. Past it, cold blocks move to
-                              host memory. Default, and at most: 3/4 of what the device can give */
-    uint64_t max_host_bytes; /* for voxels in host memory, which on the CPU is all of them. Default,
-                                and at most: 3/4 of the machine's memory */
+    uint32_t reserved;
 } svx_map_desc;
 
 /* Each pixel of a frame, or point of a cloud, is counted in exactly one of these. */
@@ -178,34 +244,47 @@ typedef struct svx_pixel_counts {
 
 typedef struct svx_map_info {
     uint32_t struct_size;
-    svx_device device;       /* SVX_DEVICE_CPU or SVX_DEVICE_CUDA */
-    uint32_t cuda_index;     /* CUDA maps only */
-    svx_simd simd;           /* CPU maps only */
-    uint32_t threads;        /* CPU threads, the caller's included */
-    uint32_t flags;          /* SVX_MAP_* */
-    uint32_t geometry_exact; /* 1 while the voxels are the plain sum of the frames */
-    uint32_t color_exact;    /* likewise; a voxel's 1,024th colour ends it */
-    double voxel_size;       /* metres */
-    double truncation;       /* voxels */
+
+    /* The settings in force, as in svx_map_desc. */
+    uint32_t flags;
+    double voxel_size;   /* metres */
+    double truncation;   /* voxels */
+    double origin[3];    /* metres */
+    uint32_t max_weight; /* 0 for no cap */
+    uint32_t channel_count;
+    svx_channel channels[SVX_MAX_CHANNELS];
+
+    /* Where the work is done. */
+    svx_device device;   /* SVX_DEVICE_CPU or SVX_DEVICE_CUDA */
+    uint32_t cuda_index; /* CUDA only */
+    void *cuda_stream;   /* CUDA only: the cudaStream_t in use, good until the map is destroyed */
+    uint32_t threads;    /* CPU threads, the caller's included */
+    svx_simd simd;       /* CPU only */
+    char device_name[128];
+    char device_note[256]; /* why SVX_DEVICE_AUTO took the CPU; else empty */
+
+    /* What it holds. */
     uint64_t blocks;         /* active blocks: those with an observed voxel */
     uint64_t block_capacity; /* blocks that fit before the map next grows */
     svx_box bounds;          /* around the active blocks; all zero if there are none */
-    uint64_t device_bytes;   /* GPU memory held for the map and its unreleased results */
-    uint64_t host_bytes;     /* host memory, likewise */
-    uint64_t frames_fused;   /* since the map was created or loaded, like the next two */
+    uint32_t geometry_exact; /* 1 while the voxels are the plain sum of the frames */
+    uint32_t color_exact;    /* likewise; a voxel's 1,024th colour ends it */
+    uint32_t channel_exact[SVX_MAX_CHANNELS]; /* likewise */
+
+    /* Since it was created or loaded. */
+    uint32_t file_format; /* of the file that it was loaded from; else 0 */
+    uint32_t reserved;
+    uint64_t frames_fused;
+    uint64_t frames_removed;
     uint64_t frames_refused; /* queued, then neither fused nor removed */
     svx_pixel_counts pixels; /* summed over the fused frames */
-    char device_name[128];
-    char device_note[256]; /* why SVX_DEVICE_AUTO took the CPU; else empty */
-    double origin[3];
-    uint64_t frames_removed;
+
+    /* Memory. */
+    uint64_t device_bytes; /* GPU memory held for the map and its unreleased results */
+    uint64_t host_bytes;   /* host memory, likewise */
+    uint64_t peak_bytes;   /* the most that was ever in use at once in the device's own memory */
     uint64_t budget_bytes; /* in force; it falls if the device turns out to have less */
     uint64_t paged_bytes;  /* held for voxels beyond the budget */
-    uint64_t peak_bytes;   /* the most that was ever in use at once in the device's own memory */
-    uint32_t max_weight;   /* 0 for no cap */
-    uint32_t file_format;  /* of the file that it was loaded from; else 0 */
-    uint32_t channels;     /* their number; see the channel table */
-    uint32_t reserved;
 } svx_map_info;
 
 /* ---- Frames ---- */
@@ -223,7 +302,7 @@ enum {
  * folds back on itself, or looks more than 82 degrees off the axis. */
 typedef struct svx_lens {
     svx_lens_model model;
-    uint32_t reserved;      /* zero */
+    uint32_t reserved;
     double coefficients[8]; /* zero beyond the model's */
 } svx_lens;
 
@@ -245,23 +324,21 @@ enum {
 
 typedef struct svx_frame {
     uint32_t struct_size;
-    uint32_t reserved;     /* zero */
-    svx_image depth;       /* U16 or F32: distance along z, not along the ray */
-    svx_image color;       /* optional: RGB8, BGR8, RGBA8, BGRA8, or U8 for grey */
-    double fx, fy, cx, cy; /* of depth, pixels; required. fy may be negative */
-    double pose[16];       /* camera-to-world, row-major, rigid; required */
-    double depth_scale;    /* depth units per metre; default 1000 for U16, 1 for F32 */
-    double min_depth;      /* metres; default 0.1 */
-    double max_depth;      /* metres; default 5 */
-    svx_lens lens;         /* of depth */
-    svx_color_camera color_camera;
+    svx_weighting weighting;
+    svx_image depth;  /* U16 or F32: distance along z, not along the ray */
+    svx_image color;  /* optional: RGB8, BGR8, RGBA8, BGRA8, or U8 for grey */
     svx_image mask;   /* optional, U8, of depth's size: a pixel with 0 counts as having no depth */
     svx_image weight; /* likewise, and any other value is the pixel's weight, at most 16; or, under
                          a weighting other than uniform, that many sixteenths of it */
+    const svx_image *channels; /* optional; see Channels, as for all fields so named */
+    double fx, fy, cx, cy;     /* of depth, pixels; required. fy may be negative */
+    svx_lens lens;             /* of depth */
+    double pose[16];           /* camera-to-world, row-major, rigid; required */
+    svx_color_camera color_camera;
+    double depth_scale;       /* depth units per metre; default 1000 for U16, 1 for F32 */
+    double min_depth;         /* metres; default 0.1 */
+    double max_depth;         /* metres; default 5 */
     double full_weight_depth; /* metres; default 1 */
-    svx_weighting weighting;
-    uint32_t reserved_2;       /* zero */
-    const svx_image *channels; /* optional; see the channel table, as for all fields so named */
 } svx_frame;
 
 typedef struct svx_frame_report {
@@ -277,7 +354,7 @@ typedef struct svx_frame_report {
 
 /* ---- Blocks ---- */
 
-/* Made by the plugin and never changed. Valid until it is released, even after its map is gone. */
+/* A result. */
 typedef struct svx_block_list {
     uint32_t struct_size;
     uint32_t reserved;
@@ -288,7 +365,7 @@ typedef struct svx_block_list {
  * whose data is NULL is left out. A voxel that was never observed reads as zero in all three. */
 typedef struct svx_voxel_arrays {
     uint32_t struct_size;
-    uint32_t reserved;  /* zero */
+    uint32_t reserved;
     svx_array distance; /* F32: metres, within plus or minus the truncation distance */
     svx_array weight;   /* U16: the sum of the observations' weights */
     svx_array color;    /* RGB8; zero where no colour was seen */
@@ -296,6 +373,9 @@ typedef struct svx_voxel_arrays {
 } svx_voxel_arrays;
 
 /* ---- The core table ---- */
+
+/* For join_stream: the map's later work follows all earlier work in its CUDA context. */
+#define SVX_EVERY_STREAM ((void *)3)
 
 typedef struct svx_api {
     uint32_t struct_size;
@@ -305,20 +385,34 @@ typedef struct svx_api {
      * Tables are valid until the plugin is unloaded. */
     const void *(*get_table)(const char *name, uint32_t major, uint32_t minor);
 
-    /* `desc` may be NULL for all defaults. */
     svx_status (*create_map)(const svx_map_desc *desc, svx_map **map, svx_error *error);
 
     /* No other call on the map may be running or follow. Takes NULL. Destroy every map and release
      * every result before unloading the plugin. */
     void (*destroy_map)(svx_map *map);
 
+    /* Frees a result of any table, and takes NULL. The host's work on its device memory must be
+     * finished, or on or joined with the stream of its map or hash. If that has been destroyed,
+     * this waits for all work on the GPU. */
+    void (*release)(const void *result);
+
+    /* Device memory is ready in the order of the map's stream, and other memory at once. */
+    svx_status (*allocate)(svx_map *map, svx_memory memory, uint64_t bytes,
+                           const svx_buffer **buffer, svx_error *error);
+
+    /* Later work on the map's stream or on `cuda_stream`, a cudaStream_t of the same GPU, follows
+     * all earlier work on both. The host does not wait. NULL is CUDA's default stream, and
+     * cudaStreamPerThread is the calling thread's. Does nothing on the CPU. */
+    svx_status (*join_stream)(svx_map *map, void *cuda_stream, svx_error *error);
+
     /* Checks a frame and queues it; `ticket` may be NULL. The images may be reused on return: at
-     * once in host memory, in the order of the map's stream in device memory. A frame ends up
-     * wholly in the map or wholly out of it; wait and flush tell which. */
+     * once in host memory, in the order of the map's stream in device memory. In pinned memory they
+     * are lent. A frame ends up wholly in the map or wholly out of it; wait and flush tell which.
+     */
     svx_status (*integrate)(svx_map *map, const svx_frame *frame, svx_ticket *ticket,
                             svx_error *error);
 
-    /* Waits for one frame and returns its status. `report` may be NULL. */
+    /* Waits for one frame and all before it, and returns its status. `report` may be NULL. */
     svx_status (*wait)(svx_map *map, svx_ticket ticket, svx_frame_report *report, svx_error *error);
 
     /* Waits for all frames. If any was refused since the previous flush, returns SVX_ERROR_MEMORY
@@ -332,22 +426,17 @@ typedef struct svx_api {
     svx_status (*get_digest)(svx_map *map, uint64_t *digest, svx_error *error);
 
     /* The active blocks that meet `box`, or all if it is NULL. The block with key k covers
-     * origin + [k, k + 1) * 8 * voxel_size on each axis. A list is complete on return. */
+     * origin + [k, k + 1) * 8 * voxel_size on each axis. */
     svx_status (*count_blocks)(svx_map *map, const svx_box *box, uint64_t *count, svx_error *error);
     svx_status (*list_blocks)(svx_map *map, const svx_box *box, svx_memory memory,
                               const svx_block_list **list, svx_error *error);
 
-    /* Takes NULL. The host's work on device memory must be finished or, while the map exists, on
-     * the map's stream. */
-    void (*release_blocks)(const svx_block_list *list);
-
-    /* For each of `keys` (I32X3), writes 1 to `found` (U8) if that block is active, else 0. The
-     * output is complete on return. */
+    /* For each of `keys` (I32X3), writes 1 to `found` (U8) if that block is active, else 0. */
     svx_status (*find_blocks)(svx_map *map, const svx_array *keys, const svx_array *found,
                               svx_error *error);
 
     /* Reads the voxels of the block at each of `keys` (I32X3); an absent block reads as never
-     * observed. The output is complete on return. */
+     * observed. */
     svx_status (*read_blocks)(svx_map *map, const svx_array *keys, const svx_voxel_arrays *voxels,
                               svx_error *error);
 } svx_api;
@@ -364,11 +453,11 @@ typedef struct svx_cloud {
     svx_weighting weighting; /* uniform or by distance: points have no normals */
     svx_array points; /* F32X3, metres, in the sensor's frame. (0, 0, 0) and NaN are invalid */
     svx_array color;  /* optional, for each point: RGB8, BGR8, RGBA8, BGRA8, or U8 for grey */
-    double pose[16];  /* sensor-to-world, row-major, rigid; required */
-    double min_range; /* metres; default 0.1 */
-    double max_range; /* metres; default 100 */
-    double full_weight_range; /* metres; default 10 */
     const svx_array *channels;
+    double pose[16];          /* sensor-to-world, row-major, rigid; required */
+    double min_range;         /* metres; default 0.1 */
+    double max_range;         /* metres; default 100 */
+    double full_weight_range; /* metres; default 10 */
 } svx_cloud;
 
 /* A ray is cast at the map for each of up to 4,096 usable pixels or points, spread evenly. Two
@@ -414,8 +503,7 @@ typedef struct svx_sensor_api {
 
 typedef uint64_t svx_revision;
 
-/* Made by the plugin and never changed. Valid until it is released, even after its map is gone.
- * The arrays are I32X3 keys, unpadded, ascending by z, then y, then x. */
+/* A result. The arrays are I32X3 keys, unpadded, ascending by z, then y, then x. */
 typedef struct svx_changes {
     uint32_t struct_size;
     uint32_t reset;        /* 1: removals were forgotten, so drop all; every block is in `added` */
@@ -431,12 +519,9 @@ typedef struct svx_changes_api {
 
     svx_status (*get_revision)(svx_map *map, svx_revision *revision, svx_error *error);
 
-    /* What has happened to the active blocks since a revision. Complete on return. */
+    /* What has happened to the active blocks since a revision. */
     svx_status (*list)(svx_map *map, svx_revision since, svx_memory memory,
                        const svx_changes **changes, svx_error *error);
-
-    /* The rules of release_blocks hold. */
-    void (*release)(const svx_changes *changes);
 } svx_changes_api;
 
 /* ---- The mesh table ---- */
@@ -445,27 +530,26 @@ typedef struct svx_changes_api {
 
 typedef struct svx_mesh_desc {
     uint32_t struct_size;
-    uint32_t min_weight; /* use only voxels with this weight, up to 65535; default 1 */
-    svx_memory memory;   /* where the mesh goes */
-    uint32_t channels;   /* bit i: give channel i at each vertex */
+    uint32_t min_weight;   /* use only voxels with at least this weight; default 1 */
+    svx_memory memory;     /* where the mesh goes */
+    uint32_t channel_mask; /* bit i: give channel i at each vertex */
 } svx_mesh_desc;
 
-/* Made by the plugin and never changed. Valid until it is released, even after its map is gone.
- * The arrays are unpadded. Equal maps give equal bytes. */
+/* A result. The arrays are unpadded. Equal maps give equal bytes. */
 typedef struct svx_mesh {
     uint32_t struct_size;
     uint32_t reserved;
+    double origin[3];    /* the map's */
     svx_array positions; /* F32X3, metres from `origin`; neighbouring triangles share vertices */
     svx_array normals;   /* F32X3, unit length, towards free space */
     svx_array colors;    /* RGB8, grey where no colour was seen; empty under SVX_MAP_NO_COLOR */
     svx_array triangles; /* U32X3, counter-clockwise seen from free space */
-    double origin[3];    /* the map's */
     svx_array channels[SVX_MAX_CHANNELS]; /* empty unless asked for */
 } svx_mesh;
 
 /* The part of the mesh that lies in one block, with vertices of its own. */
 typedef struct svx_piece {
-    int32_t id[3]; /* the block's key */
+    int32_t key[3]; /* the block's */
     uint32_t reserved;
     uint32_t first_vertex, vertex_count;
     uint32_t first_triangle, triangle_count; /* their indices count from first_vertex */
@@ -475,53 +559,48 @@ typedef struct svx_pieces_desc {
     uint32_t struct_size;
     uint32_t min_weight;    /* as in svx_mesh_desc; keep it the same from call to call */
     svx_memory memory;      /* where the pieces go */
-    uint32_t channels;      /* as in svx_mesh_desc */
+    uint32_t channel_mask;  /* as in svx_mesh_desc */
     svx_revision since;     /* extract_pieces only: that of the pieces that the host holds */
     uint64_t scratch_bytes; /* stream only: at least SVX_MIN_SCRATCH_BYTES; default 64 MiB */
 } svx_pieces_desc;
 
 #define SVX_MIN_SCRATCH_BYTES 262144
 
-/* Like an svx_mesh. All pieces of a map together have the triangles of its whole mesh, and a vertex
- * that two of them share has the same bits in both. */
+/* A result, like an svx_mesh. All pieces of a map together have the triangles of its whole mesh,
+ * and a vertex that two of them share has the same bits in both. */
 typedef struct svx_pieces {
     uint32_t struct_size;
     uint32_t reset;        /* 1: removals were forgotten, so drop all; every piece is here */
     svx_revision revision; /* `since` for the next call */
-    svx_array vanished; /* I32X3, ascending: ids to drop first. Ignore one that you do not hold */
-    svx_array pieces;   /* PIECE, by ascending id, none empty; each replaces any with its id */
-    svx_array positions, normals, colors, triangles;
+    svx_array removed; /* I32X3, ascending: keys to drop first. Ignore one that you do not hold */
+    svx_array pieces;  /* PIECE, by ascending key, none empty; each replaces any with its key */
     double origin[3];
+    svx_array positions, normals, colors, triangles;
     svx_array channels[SVX_MAX_CHANNELS];
 } svx_pieces;
 
-/* Gets one part of a stream, which is valid until it returns, and the share of the map that is now
- * done, up to 1. Returns 0 to go on. It may call the plugin, but not destroy the map. */
+/* Gets one part of a stream, a result that is now the host's to release, and the share of the map
+ * that is done, up to 1. Returns 0 to go on. It may call the plugin, but not destroy the map. */
 typedef int32_t (*svx_pieces_fn)(void *context, const svx_pieces *part, double progress);
 
 typedef struct svx_mesh_api {
     uint32_t struct_size;
     uint16_t major, minor;
 
-    /* The surface of the whole map, complete on return. `desc` may be NULL for all defaults. */
+    /* The surface of the whole map. */
     svx_status (*extract)(svx_map *map, const svx_mesh_desc *desc, const svx_mesh **mesh,
                           svx_error *error);
-
-    /* Takes NULL. The host's work on device memory must be finished or, while the map exists, on
-     * the map's stream. */
-    void (*release)(const svx_mesh *mesh);
 
     /* As extract, with the same vertices and no triangles. */
     svx_status (*extract_points)(svx_map *map, const svx_mesh_desc *desc, const svx_mesh **points,
                                  svx_error *error);
 
     /* The pieces of the blocks that have changed, or have a neighbour that has, since a revision.
-     * Complete on return. `desc` may be NULL for all defaults, which give every piece. */
+     * The default gives every piece. */
     svx_status (*extract_pieces)(svx_map *map, const svx_pieces_desc *desc,
                                  const svx_pieces **pieces, svx_error *error);
-    void (*release_pieces)(const svx_pieces *pieces); /* as release */
 
-    /* Hands every piece to `take`, on the calling thread, by ascending id, in parts that need no
+    /* Hands every piece to `take`, on the calling thread, by ascending key, in parts that need no
      * more than scratch_bytes of the device's memory. Ordering the blocks takes 48 bytes each on
      * top, and one block's channels may pass the limit. `take` is called at least once; parts may
      * be empty.
@@ -541,7 +620,7 @@ typedef struct svx_mesh_api {
 
 typedef struct svx_camera {
     uint32_t struct_size;
-    uint32_t reserved;      /* zero */
+    uint32_t reserved;
     uint32_t width, height; /* pixels, 1 to SVX_MAX_IMAGE_SIDE */
     double fx, fy, cx, cy;  /* pinhole intrinsics, pixels; required. fy may be negative */
     double pose[16];        /* camera-to-world, row-major, rigid; required */
@@ -552,10 +631,10 @@ typedef struct svx_camera {
 /* A ray that is not finite, has no direction, or starts out of a map's range hits nothing. */
 typedef struct svx_rays {
     uint32_t struct_size;
-    uint32_t reserved;    /* zero */
+    uint32_t reserved;
     svx_array origins;    /* F32X3 or F64X3, metres; its count is the number of rays */
     svx_array directions; /* F32X3, of any length */
-    double max_distance;  /* metres; default: no limit */
+    double max_range;     /* metres; default: no limit */
 } svx_rays;
 
 /* The host's arrays, each with an element for every ray, or for every pixel, row by row. One whose
@@ -575,11 +654,10 @@ typedef struct svx_view_api {
     uint16_t major, minor;
 
     /* As list_blocks, for the blocks within the camera's frustum, hidden or not. A block just
-     * outside an edge of the frustum may be among them. Release the list with release_blocks. */
+     * outside an edge of the frustum may be among them. */
     svx_status (*list_blocks)(svx_map *map, const svx_camera *camera, svx_memory memory,
                               const svx_block_list **list, svx_error *error);
 
-    /* The output of both is complete on return. */
     svx_status (*raycast)(svx_map *map, const svx_camera *camera, const svx_cast_desc *desc,
                           svx_error *error);
     svx_status (*cast_rays)(svx_map *map, const svx_rays *rays, const svx_cast_desc *desc,
@@ -595,7 +673,7 @@ typedef struct svx_view_api {
  * all eight have min_weight. An unknown one has a distance of NaN, and zero in the rest. */
 typedef struct svx_sample_desc {
     uint32_t struct_size;
-    uint32_t min_weight; /* up to 65535; default 1 */
+    uint32_t min_weight; /* as in svx_mesh_desc */
     svx_array points;    /* input, F32X3 or F64X3, metres */
     svx_array known;     /* U8: 1 or 0 */
     svx_array distance;  /* F32: metres, within plus or minus the truncation distance */
@@ -610,36 +688,35 @@ typedef struct svx_voxel_box {
     uint32_t size[3]; /* voxels; at most 2^31 - 1 in all */
 } svx_voxel_box;
 
-/* The map's own buffers, at addresses of its device, to be read only. A block owns a row: one
- * element of the first two arrays, and 512 of the others. Rows are in no particular order. */
+/* A result: the map's own buffers, at addresses of its device, to be read only. A block owns a row:
+ * one element of the first two arrays, and 512 of the others. Rows are in no particular order. */
 typedef struct svx_raw_view {
     uint32_t struct_size;
     uint32_t reserved;
     svx_revision revision;
-    double metres_per_unit; /* a voxel's distance is tsdf / weight * metres_per_unit */
+    double origin[3];       /* the map's */
+    double meters_per_unit; /* a voxel's distance is tsdf / weight * meters_per_unit */
     svx_array active;       /* U32, padded: 1, or 0 for a row that means nothing */
     svx_array keys;         /* I32X3 */
     svx_array tsdf;         /* I32: the weighted sum of the observed distances */
     svx_array weight;       /* U16 */
     svx_array color; /* U64: from the low end, 18-bit sums of red, green and blue, and their 10-bit
                         count; empty under SVX_MAP_NO_COLOR */
-    double origin[3];
 } svx_raw_view;
 
 typedef struct svx_field_api {
     uint32_t struct_size;
     uint16_t major, minor;
 
-    /* The output of both is complete on return. read_box writes x fastest, then y, then z. */
+    /* read_box writes x fastest, then y, then z. */
     svx_status (*sample)(svx_map *map, const svx_sample_desc *desc, svx_error *error);
     svx_status (*read_box)(svx_map *map, const svx_voxel_box *box, const svx_voxel_arrays *voxels,
                            svx_error *error);
 
-    /* The view and its buffers stay as they are until it is released, even if the map is destroyed.
-     * Meanwhile calls that read the map go on, and those that change it wait. On the thread that
-     * acquired the view they would wait for ever, and are refused. */
+    /* Until the view is released, from any thread, calls that read the map go on, and those that
+     * change it wait. On the thread that acquired the view they would wait for ever, and are
+     * refused. */
     svx_status (*acquire_raw)(svx_map *map, const svx_raw_view **view, svx_error *error);
-    void (*release_raw)(const svx_raw_view *view); /* as release_blocks; from any thread */
 } svx_field_api;
 
 /* ---- The edit table ----
@@ -653,12 +730,12 @@ typedef struct svx_field_api {
 
 typedef uint32_t svx_side;
 enum {
-    SVX_INSIDE = 0, /* the blocks that meet a shape */
-    SVX_OUTSIDE = 1 /* all others */
+    SVX_SIDE_INSIDE = 0, /* the blocks that meet a shape */
+    SVX_SIDE_OUTSIDE = 1 /* all others */
 };
 
 typedef struct svx_ball {
-    double centre[3], radius; /* metres */
+    double center[3], radius; /* metres */
 } svx_ball;
 
 typedef struct svx_edit_api {
@@ -706,7 +783,7 @@ typedef struct svx_edit_api {
     svx_status (*remove_cloud)(svx_map *map, const svx_cloud *cloud, svx_ticket *ticket,
                                svx_error *error);
 
-    /* Removes a frame and fuses it again at `new_pose`, or does neither. Complete on return.
+    /* Removes a frame and fuses it again at `new_pose`, or does neither. Waits.
      * `report`, which may be NULL, is that of fusing, with the removal's warning. */
     svx_status (*repose_frame)(svx_map *map, const svx_frame *frame, const double new_pose[16],
                                svx_frame_report *report, svx_error *error);
@@ -785,7 +862,7 @@ typedef struct svx_tracker_api {
     uint32_t struct_size;
     uint16_t major, minor;
 
-    /* Leaves the map as it is. A lost frame is no error. `desc` may be NULL for all defaults. */
+    /* Leaves the map as it is. A lost frame is no error. */
     svx_status (*track)(svx_map *map, const svx_frame *frame, const svx_track_desc *desc,
                         svx_tracking *tracking, svx_error *error);
 
@@ -802,14 +879,14 @@ typedef struct svx_tracker_api {
  * negative in occupied voxels, and in unknown ones that lie straight behind their nearest surface.
  *
  * The map keeps the field. A call computes those parts that it needs and that are missing or out of
- * date. Every output is complete on return. */
+ * date. */
 
 #define SVX_DISTANCE_TABLE "distance"
 
 #define SVX_MAX_DISTANCE_VOXELS 512 /* the greatest range */
 
 /* Beyond the blocks, only a map with SVX_MAP_FREE_SPACE knows a point to be free. */
-enum { SVX_UNKNOWN = 0, SVX_FREE = 1, SVX_OCCUPIED = 2 };
+enum { SVX_STATE_UNKNOWN = 0, SVX_STATE_FREE = 1, SVX_STATE_OCCUPIED = 2 };
 
 /* Changing either number discards the field. */
 typedef struct svx_distance_desc {
@@ -822,10 +899,10 @@ typedef struct svx_distance_desc {
  * out. A point that is not finite, or lies out of a map's range, has a distance of NaN. */
 typedef struct svx_distance_arrays {
     uint32_t struct_size;
-    uint32_t reserved;  /* zero */
+    uint32_t reserved;
     svx_array distance; /* F32, metres; the range where no surface is nearer */
     svx_array gradient; /* F32X3, in the world: unit length, or zero where `distance` is level */
-    svx_array state;    /* U8: SVX_UNKNOWN, SVX_FREE or SVX_OCCUPIED */
+    svx_array state;    /* U8: SVX_STATE_* */
 } svx_distance_arrays;
 
 /* A floor plan: cells of the map's voxel size in the plane z = 0 of a frame of its own. Cell (i, j)
@@ -835,7 +912,7 @@ typedef struct svx_distance_arrays {
  * has a negative distance: half a voxel. */
 typedef struct svx_slice {
     uint32_t struct_size;
-    uint32_t reserved;      /* zero */
+    uint32_t reserved;
     uint32_t width, height; /* cells, 1 to SVX_MAX_IMAGE_SIDE */
     double pose[16];        /* slice-to-world, row-major, rigid; required */
     double low, high;       /* metres along its z, at most SVX_MAX_IMAGE_SIDE voxels apart.
@@ -846,8 +923,7 @@ typedef struct svx_distance_api {
     uint32_t struct_size;
     uint16_t major, minor;
 
-    /* Computes the field within `box`, or everywhere if that is NULL, so that later calls need not.
-     * In all slots, `desc` may be NULL for all defaults. */
+    /* Computes the field within `box`, or everywhere if that is NULL, ahead of its use. */
     svx_status (*update)(svx_map *map, const svx_distance_desc *desc, const svx_box *box,
                          svx_error *error);
 
@@ -865,67 +941,14 @@ typedef struct svx_distance_api {
     svx_status (*discard)(svx_map *map, svx_error *error);
 } svx_distance_api;
 
-/* ---- The channel table ----
- *
- * A channel is a value of the host's own in every voxel. It is observed within the truncation
- * distance of a surface, is never weighted, and is part of the digest and of a saved map.
- *
- * A field `channels` that is a pointer is NULL or, in a map that has channels, points to a view for
- * each, in their order. One whose data is NULL is left out. An element has `size` components in a
- * row, and its format is theirs:
- *
- * - In, a vector is U8, U16 or F32, and a label U8 or U16. A NaN or SVX_NO_LABEL is no observation.
- *   An image may have any size, and covers the same view as depth; color_camera does not apply.
- * - Out, a vector is F32, mixed as colour is, or all NaN if there is none. A label is U16: that of
- *   the nearest voxel that has one, or SVX_NO_LABEL. */
-
-#define SVX_CHANNEL_TABLE "channel"
-
-#define SVX_MAX_CHANNEL_SIZE 512
-#define SVX_NO_LABEL 65535
-
-typedef uint32_t svx_channel_kind;
-enum {
-    SVX_CHANNEL_VECTOR = 0, /* the mean of the observations */
-    SVX_CHANNEL_LABEL = 1   /* the one observed most often; of equals, the lowest. It has no size,
-                               min or max, and is exact until a voxel sees a fifth */
-};
-
-/* Never grows. */
-typedef struct svx_channel {
-    char name[32]; /* letters, digits and _, ended by a zero; unlike the map's other channels' */
-    svx_channel_kind kind;
-    uint32_t size;   /* components of a vector; default 1 */
-    double min, max; /* of a vector's components; required. They are kept to 1/65,534 of the span,
-                        and one beyond it is cut off, with a warning in the frame's report */
-} svx_channel;
-
-typedef struct svx_channel_list {
-    uint32_t struct_size;
-    uint32_t count;
-    svx_channel channels[SVX_MAX_CHANNELS];
-    uint32_t exact[SVX_MAX_CHANNELS]; /* as svx_map_info's color_exact */
-} svx_channel_list;
-
-typedef struct svx_channel_api {
-    uint32_t struct_size;
-    uint16_t major, minor;
-
-    /* As the core table's, with up to SVX_MAX_CHANNELS channels. */
-    svx_status (*create_map)(const svx_map_desc *desc, const svx_channel *channels, uint32_t count,
-                             svx_map **map, svx_error *error);
-
-    svx_status (*list)(svx_map *map, svx_channel_list *list, svx_error *error);
-} svx_channel_api;
-
 /* ---- The hash table ----
  *
  * A hash map of the host's own, independent of any voxel map. Each key owns a row: one element of
  * the key buffer and of every value buffer. A row stays put while its key lives.
  *
- * Calls take effect in order. Host arrays are done with on return. Device arrays are read and
- * written in the order of the hash's stream, and a call that has only such arrays does not wait,
- * unless its slot says so. */
+ * Calls take effect in order. Host and pinned arrays are done with on return. Device arrays are
+ * read and written in the order of the hash's stream, and a call that has only such arrays does not
+ * wait, unless its slot says so. */
 
 #define SVX_HASH_TABLE "hash"
 
@@ -942,51 +965,65 @@ typedef struct svx_hash_desc {
     uint32_t struct_size;
     uint32_t key_words; /* int32 words in a key, 1 to 8; default 3. No key is reserved */
     uint64_t value_bytes[SVX_MAX_VALUE_BUFFERS]; /* a row of each buffer, up to the first zero */
+
+    /* Where the work is done, as in svx_map_desc. */
+    svx_device device;
+    uint32_t cuda_index;
+    void *cuda_stream;
+    uint32_t threads;
+    svx_simd max_simd;
+
+    /* Sizes and limits. */
     uint64_t capacity;     /* distinct keys to have room for at first; the hash grows by itself */
     uint64_t max_capacity; /* never grow past this, nor past what 3/4 of memory surely holds */
     uint64_t seed;         /* of the hash function; choose it at random if keys may be hostile */
     uint32_t keys_per_bucket; /* at full capacity; default 4. SVX_MAX_HASH_ROWS gives one bucket */
-    svx_device device;        /* this and the next four are as in svx_map_desc */
-    uint32_t cuda_index;
-    uint32_t threads;
-    void *cuda_stream;
-    svx_simd max_simd;
-    uint32_t reserved; /* zero */
+    uint32_t reserved;
 } svx_hash_desc;
 
 /* Keys and what to learn of them. An output whose data is NULL is left out; the others need an
  * element for each key. */
 typedef struct svx_hash_batch {
     uint32_t struct_size;
-    uint32_t reserved; /* zero */
-    svx_array keys;    /* ROW, or I32X3 for keys of three words */
-    svx_array rows;    /* output, U32: the key's row, or SVX_NO_ROW */
-    svx_array flags;   /* output, U8: 1 or 0, as each slot describes */
+    uint32_t reserved;
+    svx_array keys;  /* ROW, or I32X3 for keys of three words */
+    svx_array rows;  /* output, U32: the key's row, or SVX_NO_ROW */
+    svx_array flags; /* output, U8: 1 or 0, as each slot describes */
 } svx_hash_batch;
 
 typedef struct svx_hash_info {
     uint32_t struct_size;
-    svx_device device; /* SVX_DEVICE_CPU or SVX_DEVICE_CUDA */
+    uint32_t reserved;
+
+    /* Where the work is done, as in svx_map_info. */
+    svx_device device;
     uint32_t cuda_index;
+    void *cuda_stream;
     uint32_t threads;
+    svx_simd simd;
+    char device_name[128];
+    char device_note[256];
+
+    /* What it holds. */
     uint64_t size;     /* keys */
     uint64_t capacity; /* keys that fit before the hash next grows; rows are below this */
     uint64_t buckets;
-    double load_factor;    /* keys for each of the 7 entries of a bucket's first slab */
-    uint64_t pool_slabs;   /* slabs that the allocator has for longer chains */
-    uint64_t taken_slabs;  /* those of them that are in a chain */
-    uint64_t table_bytes;  /* in use for slabs, their bitmaps and the index heap */
-    uint64_t device_bytes; /* GPU memory held in all, buffers and unreleased results included */
-    uint64_t host_bytes;   /* host memory, likewise */
+    double load_factor;   /* keys for each of the 7 entries of a bucket's first slab */
+    uint64_t pool_slabs;  /* slabs that the allocator has for longer chains */
+    uint64_t taken_slabs; /* those of them that are in a chain */
+
     /* The buffers themselves, unpadded, in the memory of the hash's own device. Their addresses
      * hold until the hash is destroyed. Values may be written; keys may not. */
     const void *keys;
     void *values[SVX_MAX_VALUE_BUFFERS];
-    char device_name[128];
-    char device_note[256]; /* why SVX_DEVICE_AUTO took the CPU; else empty */
+
+    /* Memory. */
+    uint64_t device_bytes; /* GPU memory held in all, buffers and unreleased results included */
+    uint64_t host_bytes;   /* host memory, likewise */
+    uint64_t table_bytes;  /* in use for slabs, their bitmaps and the index heap */
 } svx_hash_info;
 
-/* Made by the plugin and never changed. Valid until it is released, even after its hash is gone. */
+/* A result. */
 typedef struct svx_u32_list {
     uint32_t struct_size;
     uint32_t reserved;
@@ -997,9 +1034,12 @@ typedef struct svx_hash_api {
     uint32_t struct_size;
     uint16_t major, minor;
 
-    /* `desc` may be NULL for all defaults. The rules of create_map and destroy_map hold. */
+    /* These four are as in the core table. */
     svx_status (*create)(const svx_hash_desc *desc, svx_hash **hash, svx_error *error);
     void (*destroy)(svx_hash *hash);
+    svx_status (*allocate)(svx_hash *hash, svx_memory memory, uint64_t bytes,
+                           const svx_buffer **buffer, svx_error *error);
+    svx_status (*join_stream)(svx_hash *hash, void *cuda_stream, svx_error *error);
 
     /* Gives each key a row if it has none. Of equal new keys one gets flag 1; all get the same row.
      * A new row takes the values of that one input from `values`: an array (ROW) for each value
@@ -1036,10 +1076,6 @@ typedef struct svx_hash_api {
     svx_status (*list_bucket_sizes)(svx_hash *hash, svx_memory memory, const svx_u32_list **list,
                                     svx_error *error);
 
-    /* Takes NULL. The host's work on device memory must be finished or, while the hash exists, on
-     * the hash's stream. */
-    void (*release_list)(const svx_u32_list *list);
-
     /* Removes every key and keeps the capacity. */
     svx_status (*clear)(svx_hash *hash, svx_error *error);
 
@@ -1048,7 +1084,7 @@ typedef struct svx_hash_api {
 
     /* Waits for all earlier calls. SVX_ERROR_MEMORY, once, here or from get_info, if
      * keys that were chosen to collide got SVX_NO_ROW from an insertion that did not wait. */
-    svx_status (*wait)(svx_hash *hash, svx_error *error);
+    svx_status (*flush)(svx_hash *hash, svx_error *error);
 
     /* Waits, and first returns the slabs that erasures have emptied to the allocator. */
     svx_status (*get_info)(svx_hash *hash, svx_hash_info *info, svx_error *error);

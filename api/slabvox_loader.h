@@ -8,20 +8,20 @@
 #include <stdio.h>
 #include <string.h>
 
+/* After svx_load has succeeded, none of these is NULL. */
 typedef struct svx_plugin {
     void *library;
     const svx_api *api;
-    const svx_mesh_api *mesh;
-    const svx_hash_api *hash;
+    const svx_sensor_api *sensor;
     const svx_changes_api *changes;
+    const svx_mesh_api *mesh;
     const svx_view_api *view;
     const svx_field_api *field;
     const svx_edit_api *edit;
-    const svx_sensor_api *sensor;
     const svx_store_api *store;
     const svx_tracker_api *tracker;
     const svx_distance_api *distance;
-    const svx_channel_api *channel;
+    const svx_hash_api *hash;
 } svx_plugin;
 
 /* Destroy the plugin's maps and release their results first. Takes a plugin that failed to load. */
@@ -33,9 +33,12 @@ static inline void svx_unload(svx_plugin *plugin)
     memset(plugin, 0, sizeof *plugin);
 }
 
-static inline const void *svx_table(const svx_plugin *plugin, const char *name)
+/* Clears `whole` if the table is absent. */
+static inline const void *svx_table(const svx_plugin *plugin, const char *name, int *whole)
 {
-    return plugin->api->get_table(name, SVX_VERSION_MAJOR, SVX_VERSION_MINOR);
+    const void *table = plugin->api->get_table(name, SVX_VERSION_MAJOR, SVX_VERSION_MINOR);
+    *whole = *whole && table;
+    return table;
 }
 
 /* Fills in `plugin`; returns NULL, or what went wrong. */
@@ -43,10 +46,12 @@ static inline const char *svx_load_tables(const char *path, svx_plugin *plugin)
 {
     svx_get_api_fn get_api;
     void *symbol;
+    int whole = 1;
 
     plugin->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!plugin->library) {
-        return dlerror();
+        const char *cause = dlerror();
+        return cause ? cause : "dlopen failed";
     }
     symbol = dlsym(plugin->library, "svx_get_api");
     if (!symbol) {
@@ -54,20 +59,20 @@ static inline const char *svx_load_tables(const char *path, svx_plugin *plugin)
     }
     memcpy(&get_api, &symbol, sizeof get_api); /* ISO C has no cast from data to function */
     plugin->api = get_api(SVX_VERSION_MAJOR, SVX_VERSION_MINOR);
-    if (plugin->api) {
-        plugin->mesh = (const svx_mesh_api *)svx_table(plugin, SVX_MESH_TABLE);
-        plugin->hash = (const svx_hash_api *)svx_table(plugin, SVX_HASH_TABLE);
-        plugin->changes = (const svx_changes_api *)svx_table(plugin, SVX_CHANGES_TABLE);
-        plugin->view = (const svx_view_api *)svx_table(plugin, SVX_VIEW_TABLE);
-        plugin->field = (const svx_field_api *)svx_table(plugin, SVX_FIELD_TABLE);
-        plugin->edit = (const svx_edit_api *)svx_table(plugin, SVX_EDIT_TABLE);
-        plugin->sensor = (const svx_sensor_api *)svx_table(plugin, SVX_SENSOR_TABLE);
-        plugin->store = (const svx_store_api *)svx_table(plugin, SVX_STORE_TABLE);
-        plugin->tracker = (const svx_tracker_api *)svx_table(plugin, SVX_TRACKER_TABLE);
-        plugin->distance = (const svx_distance_api *)svx_table(plugin, SVX_DISTANCE_TABLE);
-        plugin->channel = (const svx_channel_api *)svx_table(plugin, SVX_CHANNEL_TABLE);
+    if (!plugin->api) {
+        return "it does not offer the ABI version that this program needs";
     }
-    return plugin->mesh ? NULL : "it does not offer the ABI version that this program needs";
+    plugin->sensor = (const svx_sensor_api *)svx_table(plugin, SVX_SENSOR_TABLE, &whole);
+    plugin->changes = (const svx_changes_api *)svx_table(plugin, SVX_CHANGES_TABLE, &whole);
+    plugin->mesh = (const svx_mesh_api *)svx_table(plugin, SVX_MESH_TABLE, &whole);
+    plugin->view = (const svx_view_api *)svx_table(plugin, SVX_VIEW_TABLE, &whole);
+    plugin->field = (const svx_field_api *)svx_table(plugin, SVX_FIELD_TABLE, &whole);
+    plugin->edit = (const svx_edit_api *)svx_table(plugin, SVX_EDIT_TABLE, &whole);
+    plugin->store = (const svx_store_api *)svx_table(plugin, SVX_STORE_TABLE, &whole);
+    plugin->tracker = (const svx_tracker_api *)svx_table(plugin, SVX_TRACKER_TABLE, &whole);
+    plugin->distance = (const svx_distance_api *)svx_table(plugin, SVX_DISTANCE_TABLE, &whole);
+    plugin->hash = (const svx_hash_api *)svx_table(plugin, SVX_HASH_TABLE, &whole);
+    return whole ? NULL : "it lacks a table of its ABI version";
 }
 
 /* Loads the plugin at `path`, or libslabvox.so from the system's search path if that is NULL.
@@ -80,10 +85,10 @@ static inline svx_status svx_load(const char *path, svx_plugin *plugin, svx_erro
 
     memset(plugin, 0, sizeof *plugin);
     cause = svx_load_tables(file, plugin);
-    if (!plugin->mesh) {
+    if (cause) {
         (void)snprintf(result.message, sizeof result.message,
                        "cannot load the plugin %.200s: %.270s", file, cause);
-        result.status = SVX_ERROR_NO_DEVICE;
+        result.status = SVX_ERROR_NO_PLUGIN;
         svx_unload(plugin);
     }
     if (error) {

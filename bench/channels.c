@@ -86,8 +86,7 @@ static bool prepare_values(trial *run, GError **error)
 {
     const svx_image *depth = &run->setup->frames.items[0].on_host.depth;
     run->state = g_new0(channel_work, 1);
-    bool made = run->plugin->channel ||
-                HOST_FAIL(error, "the plugin has no channels; name a newer one with --plugin");
+    bool made = true;
     for (int kind = 0; made && kind < KINDS; kind++) {
         made =
             !(run->flags & (unsigned)WITH_LABELS << kind) || add_channel(run, kind, depth, error);
@@ -98,10 +97,11 @@ static bool prepare_values(trial *run, GError **error)
 static bool renew_map(trial *run, GError **error)
 {
     const channel_work *work = run->state;
-    const svx_map_desc desc = scan_bench_presized(run->setup);
+    svx_map_desc desc = scan_bench_presized(run->setup);
+    desc.channel_count = work->count;
+    memcpy(desc.channels, work->channels, work->count * sizeof *work->channels);
     trial_drop_own_map(run);
-    return PLAIN_CALL(run, error, channel->create_map, &desc, work->channels, work->count,
-                      &run->map);
+    return PLAIN_CALL(run, error, api->create_map, &desc, &run->map);
 }
 
 /* ---- Fusing ---- */
@@ -141,7 +141,7 @@ static bool prepare_cloud(trial *run, GError **error)
             run->place->calls->copy(points->data, mesh->positions.data,
                                     count * mesh->positions.stride, error);
     }
-    run->plugin->mesh->release(mesh);
+    run->plugin->api->release(mesh);
     return made && renew_map(run, error);
 }
 
@@ -175,10 +175,10 @@ static bool prepare_map(trial *run, GError **error)
 static bool time_vertices(trial *run, GError **error)
 {
     svx_mesh_desc desc = fusion_mesh_desc(&run->setup->job, run->place->memory);
-    desc.channels = (1U << ((const channel_work *)run->state)->count) - 1;
+    desc.channel_mask = (1U << ((const channel_work *)run->state)->count) - 1;
     const svx_mesh *mesh = NULL;
     const bool timed = TIME_CALL(run, error, mesh->extract, run->map, &desc, &mesh);
-    run->plugin->mesh->release(mesh);
+    run->plugin->api->release(mesh);
     return timed;
 }
 
@@ -222,7 +222,5 @@ bool bench_channels(int argc, char **argv, GError **error)
         FOR_EACH_KIND("raycast", time_image, prepare_map, COARSE | SOME_FRAMES),
         {0},
     };
-    return scan_bench_run(
-        &(benchmark){BENCH_CHANNELS_PURPOSE, .cases = cases, .needs_live_tables = true}, argc, argv,
-        error);
+    return scan_bench_run(&(benchmark){BENCH_CHANNELS_PURPOSE, .cases = cases}, argc, argv, error);
 }

@@ -172,7 +172,7 @@ static bool time_erase_ball(trial *run, GError **error)
     const svx_ball ball = {{middle.x, middle.y, middle.z},
                            vec3_length(vec3_sub(middle, corner)) / 3};
     return copy_map(run, error) &&
-           TIME_CALL(run, error, edit->erase_ball, run->map, &ball, SVX_OUTSIDE, NULL) &&
+           TIME_CALL(run, error, edit->erase_ball, run->map, &ball, SVX_SIDE_OUTSIDE, NULL) &&
            count_blocks(run, error);
 }
 
@@ -199,7 +199,7 @@ static bool time_peak(trial *run, GError **error)
     /* The peak may have come before there was a mesh. */
     run->amount = fmax((double)fused.peak_bytes, (double)meshed.peak_bytes - mesh_bytes(mesh));
     run->target = 1.25 * voxel_bytes(&run->setup->result.info) + (64 << 20);
-    run->plugin->mesh->release(mesh);
+    run->plugin->api->release(mesh);
     return measured;
 }
 
@@ -229,6 +229,5 @@ bool bench_edit(int argc, char **argv, GError **error)
          .target_key = "peak_target_bytes"},
         {0},
     };
-    return scan_bench_run(&(benchmark){BENCH_EDIT_PURPOSE, cases, .needs_edit_tables = true}, argc,
-                          argv, error);
+    return scan_bench_run(&(benchmark){BENCH_EDIT_PURPOSE, cases}, argc, argv, error);
 }

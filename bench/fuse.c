@@ -7,7 +7,7 @@ static bool time_mesh(trial *run, GError **error)
     const svx_mesh_desc desc = fusion_mesh_desc(&run->setup->job, run->place->memory);
     const svx_mesh *mesh = NULL;
     bool timed = TIME_CALL(run, error, mesh->extract, run->map, &desc, &mesh);
-    run->plugin->mesh->release(mesh);
+    run->plugin->api->release(mesh);
     return timed;
 }
 
@@ -15,7 +15,7 @@ static bool time_block_list(trial *run, GError **error)
 {
     const svx_block_list *list = NULL;
     bool timed = TIME_CALL(run, error, api->list_blocks, run->map, NULL, run->place->memory, &list);
-    run->plugin->api->release_blocks(list);
+    run->plugin->api->release(list);
     return timed;
 }
 

@@ -108,7 +108,7 @@ static bool reset_table(const hash_trial *trial, GError **error)
            (adds_keys(trial) ||
             plugin_ok(add_keys(trial, 0, trial->keys.count, &cause), &cause, error)) &&
            (!trial->after_churn || plugin_ok(churn(trial, &cause), &cause, error)) &&
-           plugin_ok(api->wait(trial->hash, &cause), &cause, error);
+           plugin_ok(api->flush(trial->hash, &cause), &cause, error);
 }
 
 static bool time_operation(const void *context, double *ms, GError **error)
@@ -121,7 +121,7 @@ static bool time_operation(const void *context, double *ms, GError **error)
                  place->calls->start_stopwatch(place, error) &&
                  plugin_ok(operate(trial, &list, &cause), &cause, error) &&
                  place->calls->stop_stopwatch(place, ms, error);
-    trial->plugin->hash->release_list(list);
+    trial->plugin->api->release(list);
     return timed;
 }
 
@@ -159,7 +159,7 @@ static bool check_operation(const hash_trial *trial, GError **error)
                  calls->fill(trial->flags, UNWRITTEN_BYTE, count, error) &&
                  plugin_ok(operate(trial, &list, &cause), &cause, error) &&
                  check_answers(trial, list, error);
-    trial->plugin->hash->release_list(list);
+    trial->plugin->api->release(list);
     return right;
 }
 

@@ -122,20 +122,20 @@ static bool time_mesh_if_it_fits(bench *run, GError **error)
         report(run, "mesh_triangles", (double)mesh->triangles.count);
         report(run, "mesh_bytes", mesh_bytes(mesh));
     }
-    run->plugin.mesh->release(mesh);
+    run->plugin.api->release(mesh);
     return status == SVX_ERROR_MEMORY || plugin_ok(status, &run->cause, error);
 }
 
 static bool time_streamed_mesh(bench *run, GError **error)
 {
     const svx_pieces_desc desc = {.struct_size = sizeof desc, .memory = run->place.memory};
-    double triangles = 0;
+    tally counted = {.api = run->plugin.api};
     const double start = clock_ms();
-    if (!CALL(run, error, mesh->stream, &desc, count_triangles, &triangles)) {
+    if (!CALL(run, error, mesh->stream, &desc, count_triangles, &counted)) {
         return false;
     }
     report(run, "stream_ms", clock_ms() - start);
-    report(run, "stream_triangles", triangles);
+    report(run, "stream_triangles", counted.triangles);
     return true;
 }
 
@@ -226,8 +226,6 @@ static bool open_map(bench *run, GError **error)
     svx_map_desc *desc = &run->map_desc;
     choices_set_device(&run->options, desc);
     return plugin_load(&run->options, &run->plugin, error) &&
-           plugin_check_live_tables(&run->plugin, error) &&
-           check_edit_tables(&run->plugin, error) &&
            plugin_created(run->plugin.api->create_map(desc, &run->map, &run->cause),
                           desc->cuda_index, &run->cause, error) &&
            CALL(run, error, api->get_info, &run->info) &&

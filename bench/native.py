@@ -14,7 +14,7 @@ Array = NDArray[Any]
 
 # From slabvox.h. A struct is given as the offsets of those fields that are used here.
 HOST, CPU, NO_COLOR = 0, 1, 1
-U16, F32X3 = 2, 6
+U16, F32X3 = 2, 9
 WEIGHTINGS = ("uniform", "distance", "angle")
 IMAGE = np.dtype("u8, u4, u4, u4, u4, u8")
 ARRAY = np.dtype("u8, u4, u4, u8, u8")
@@ -35,22 +35,21 @@ MAP_DESC = layout(
     flags=(4, "u4"),
     voxel=(8, "f8"),
     truncation=(16, "f8"),
-    device=(40, "u4"),
-    threads=(56, "u4"),
+    device=(504, "u4"),
+    threads=(520, "u4"),
 )
 FRAME = layout(
     ROOMY,
     size=SIZE,
     depth=(8, IMAGE),
-    intrinsics=(72, "4f8"),
-    pose=(104, "(4,4)f8"),
-    weighting=(632, "u4"),
+    intrinsics=(144, "4f8"),
+    pose=(248, "(4,4)f8"),
+    weighting=(4, "u4"),
 )
-CLOUD = layout(ROOMY, size=SIZE, points=(8, ARRAY), pose=(72, "(4,4)f8"))
+CLOUD = layout(ROOMY, size=SIZE, points=(8, ARRAY), pose=(80, "(4,4)f8"))
 SCENE_CAMERA = layout(240, extent=(0, "2u4"), intrinsics=(8, "4f8"), pose=(40, "(4,4)f8"))
-CREATE_MAP, DESTROY_MAP, INTEGRATE, FLUSH = 2, 3, 4, 6  # slots, the table's head being 0
+CREATE_MAP, DESTROY_MAP, RELEASE, INTEGRATE, FLUSH = 2, 3, 4, 7, 9  # slots, the table's head being 0
 GET_TABLE = EXTRACT = INTEGRATE_CLOUD = 1
-RELEASE_MESH = 2
 
 
 def struct(kind: np.dtype[np.void], **fields: Any) -> Array:
@@ -160,9 +159,9 @@ class Map:
         handle = np.zeros(1, np.uint64)
         check(table, EXTRACT, self.handle, 0, handle)
         mesh = int(handle[0])
-        data, count = word_at(mesh, 1), word_at(mesh, 3)
+        data, count = word_at(mesh, 4), word_at(mesh, 6)
         positions = np.frombuffer(c.string_at(data, 12 * count), np.float32).reshape(-1, 3)
-        call(word_at(table, RELEASE_MESH), mesh)
+        call(word_at(self.plugin.core, RELEASE), mesh)
         return positions
 
 

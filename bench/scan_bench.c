@@ -12,12 +12,6 @@ svx_map_desc scan_bench_presized(const scan_bench *setup)
     return desc;
 }
 
-bool check_edit_tables(const svx_plugin *plugin, GError **error)
-{
-    return (plugin->edit && plugin->store) ||
-           HOST_FAIL(error, "the plugin cannot edit or save a map; name a newer one with --plugin");
-}
-
 bool trial_end_call(trial *run, svx_status status, GError **error)
 {
     run->ms = clock_ms() - run->ms;
@@ -231,7 +225,7 @@ static bool fuse_whole_scan(scan_bench *setup, GError **error)
     const svx_mesh *mesh = NULL;
     bool fused = fusion_flush(job, setup->map, error) &&
                  fusion_result_measure(job, setup->map, &setup->result, &mesh, error);
-    job->plugin.mesh->release(mesh);
+    job->plugin.api->release(mesh);
     return fused && (setup->result.info.blocks > 0 ||
                      HOST_FAIL(error, "nothing was fused, so there is nothing to time; "
                                       "'slabvox fuse' says why"));
@@ -266,11 +260,8 @@ bool scan_bench_run(const benchmark *self, int argc, char **argv, GError **error
     bool timed = fusion_options_parse(&options, self->purpose, chosen.entries, argc, argv, error) &&
                  choices_read(&chosen, &setup.repeats, &options.map, error) &&
                  check_only(&chosen, self->cases, error) &&
-                 fusion_open(&setup.job, &options, error) &&
-                 (!self->needs_live_tables || plugin_check_live_tables(&setup.job.plugin, error)) &&
-                 (!self->needs_edit_tables || check_edit_tables(&setup.job.plugin, error)) &&
-                 fuse_whole_scan(&setup, error) && open_devices(&setup, error) &&
-                 run_cases(&setup, self->cases, &chosen, error);
+                 fusion_open(&setup.job, &options, error) && fuse_whole_scan(&setup, error) &&
+                 open_devices(&setup, error) && run_cases(&setup, self->cases, &chosen, error);
     if (setup.map) {
         setup.job.plugin.api->destroy_map(setup.map);
     }

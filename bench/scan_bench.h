@@ -57,7 +57,6 @@ typedef struct bench_case {
 typedef struct benchmark {
     const char *purpose;
     const bench_case *cases; /* ended by one without a key */
-    bool needs_live_tables, needs_edit_tables;
 } benchmark;
 
 /* The whole of a subcommand. */
@@ -65,9 +64,6 @@ bool scan_bench_run(const benchmark *self, int argc, char **argv, GError **error
 
 /* The options' map, with room for the whole scan. */
 svx_map_desc scan_bench_presized(const scan_bench *setup);
-
-/* Fails unless the plugin has the tables for editing and saving a map. */
-bool check_edit_tables(const svx_plugin *plugin, GError **error);
 
 /* Memory in the trial's place for `count` elements of so many `bytes`. */
 bool trial_make_array(trial *run, svx_format format, size_t count, size_t bytes, svx_array *array,

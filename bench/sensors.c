@@ -178,9 +178,6 @@ static bool prepare(trial *run, GError **error)
 {
     const bench *setup = run->setup;
     const sensor *kind = &run->which->kind;
-    if (!setup->plugin.sensor && (run->which->compares || kind->flags & SENSOR_LIDAR)) {
-        return HOST_FAIL(error, "the plugin has no sensor table; name a newer one with --plugin");
-    }
     run->map_desc = setup->map_desc;
     run->map_desc.voxel_size = run->which->voxel_size;
     run->map_desc.flags = kind->flags & SENSOR_NO_COLOR ? SVX_MAP_NO_COLOR : 0;

@@ -99,18 +99,12 @@ static bool time_locating(trial *run, GError **error)
     return done;
 }
 
-static bool check_table(trial *run, GError **error)
-{
-    return run->plugin->tracker ||
-           HOST_FAIL(error, "the plugin cannot track; name a newer one with --plugin");
-}
-
 bool bench_track(int argc, char **argv, GError **error)
 {
     static const bench_case cases[] = {
-        {"track_and_fuse_ms", time_scan, .prepare = check_table},
-        {"track_and_fuse_from_host_ms", time_scan, VIA_HOST, .prepare = check_table},
-        {"locate_ms", time_locating, EACH_FRAME, check_table, .amount_key = "locate_error_mm"},
+        {"track_and_fuse_ms", time_scan, .flags = 0},
+        {"track_and_fuse_from_host_ms", time_scan, .flags = VIA_HOST},
+        {"locate_ms", time_locating, EACH_FRAME, .amount_key = "locate_error_mm"},
         {0},
     };
     return scan_bench_run(&(benchmark){BENCH_TRACK_PURPOSE, .cases = cases}, argc, argv, error);

@@ -39,6 +39,5 @@ bool bench_view(int argc, char **argv, GError **error)
         BOTH("corner_pieces_100k", time_corner_pieces, SOME_FRAMES, prepare_large_wall, "count"),
         {0},
     };
-    return scan_bench_run(&(benchmark){BENCH_VIEW_PURPOSE, cases, .needs_live_tables = true}, argc,
-                          argv, error);
+    return scan_bench_run(&(benchmark){BENCH_VIEW_PURPOSE, cases}, argc, argv, error);
 }

@@ -103,7 +103,7 @@ bool time_frustum(trial *run, GError **error)
         return false;
     }
     run->amount = (double)list->keys.count;
-    run->plugin->api->release_blocks(list);
+    run->plugin->api->release(list);
     return true;
 }
 
@@ -129,7 +129,7 @@ static bool find_overview(trial *run, uint32_t width, uint32_t height, GError **
     const framing view = framing_of_scan(run->setup->job.source, &points->positions,
                                          &run->setup->job.map_desc, (double)width / height);
     ((casting *)run->state)->overview = framing_camera(&view, width, height);
-    run->plugin->mesh->release(points);
+    run->plugin->api->release(points);
     return true;
 }
 
@@ -228,7 +228,7 @@ bool prepare_sample(trial *run, GError **error)
                 vertex[axis] + (float)(g_rand_double_range(random, -1, 1) * voxel_size);
         }
     }
-    run->plugin->mesh->release(surface);
+    run->plugin->api->release(surface);
 
     svx_sample_desc *desc = run->state = g_new0(svx_sample_desc, 1);
     desc->struct_size = sizeof *desc;
@@ -266,7 +266,7 @@ bool prepare_box(trial *run, GError **error)
             (int32_t)lround(middle[axis] / run->setup->result.info.voxel_size) - BOX_SIDE / 2;
         state->box.size[axis] = BOX_SIDE;
     }
-    run->plugin->mesh->release(surface);
+    run->plugin->api->release(surface);
 
     const uint64_t count = BOX_SIDE * BOX_SIDE * BOX_SIDE;
     state->voxels.struct_size = sizeof state->voxels;
@@ -290,7 +290,7 @@ bool time_raw_view(trial *run, GError **error)
         return false;
     }
     run->amount = (double)view->keys.count;
-    run->plugin->field->release_raw(view);
+    run->plugin->api->release(view);
     run->ms = clock_ms() - start;
     return true;
 }

@@ -16,7 +16,7 @@ bool time_changes(trial *run, GError **error)
     }
     run->revision = changes->revision;
     run->amount = (double)(changes->added.count + changes->changed.count);
-    run->plugin->changes->release(changes);
+    run->plugin->api->release(changes);
     return true;
 }
 
@@ -36,7 +36,7 @@ static bool time_pieces(trial *run, const svx_pieces_desc *desc, GError **error)
     }
     run->revision = pieces->revision;
     run->amount = (double)pieces->pieces.count;
-    run->plugin->mesh->release_pieces(pieces);
+    run->plugin->api->release(pieces);
     return true;
 }
 
@@ -54,15 +54,20 @@ bool time_all_pieces(trial *run, GError **error)
 
 int32_t count_triangles(void *context, const svx_pieces *part, double progress G_GNUC_UNUSED)
 {
-    *(double *)context += (double)part->triangles.count;
+    tally *counted = context;
+    counted->triangles += (double)part->triangles.count;
+    counted->api->release(part);
     return 0;
 }
 
 bool time_stream(trial *run, GError **error)
 {
     const svx_pieces_desc desc = pieces_desc(run);
-    run->amount = 0;
-    return TIME_CALL(run, error, mesh->stream, run->map, &desc, count_triangles, &run->amount);
+    tally counted = {.api = run->plugin->api};
+    const bool done =
+        TIME_CALL(run, error, mesh->stream, run->map, &desc, count_triangles, &counted);
+    run->amount = counted.triangles;
+    return done;
 }
 
 bool time_points(trial *run, GError **error)
@@ -73,7 +78,7 @@ bool time_points(trial *run, GError **error)
         return false;
     }
     run->amount = (double)points->positions.count;
-    run->plugin->mesh->release(points);
+    run->plugin->api->release(points);
     return true;
 }
 

@@ -22,7 +22,12 @@ bool observe_wall_corner(trial *run, GError **error);
 bool time_corner_changes(trial *run, GError **error);
 bool time_corner_pieces(trial *run, GError **error);
 
-/* Takes a stream, and adds its triangles to the double at `context`. */
+typedef struct tally {
+    const svx_api *api;
+    double triangles;
+} tally;
+
+/* Takes a stream, and adds its triangles to the tally at `context`. */
 int32_t count_triangles(void *context, const svx_pieces *part, double progress);
 
 #endif

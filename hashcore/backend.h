@@ -38,6 +38,8 @@ typedef struct hc_backend {
     bool (*follow)(hc_device *device, const hc_event *event);
     bool (*elapsed)(hc_device *device, const hc_event *start, const hc_event *end, double *seconds);
     void (*free_event)(hc_device *device, const hc_event *event);
+    bool (*join)(hc_device *device, void *cuda_stream);
+    bool (*follow_all)(hc_device *device);
     bool (*finish)(hc_device *device);
     bool (*await)(hc_device *device, const uint32_t *word); /* until it is not zero */
 } hc_backend;

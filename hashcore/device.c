@@ -323,6 +323,16 @@ bool hc_event_elapsed(hc_device *device, const hc_event *start, const hc_event *
            (!device->backend->elapsed || device->backend->elapsed(device, start, end, seconds));
 }
 
+bool hc_join(hc_device *device, void *cuda_stream)
+{
+    return !device->backend->join || device->backend->join(device, cuda_stream);
+}
+
+bool hc_follow_all(hc_device *device)
+{
+    return !device->backend->follow_all || device->backend->follow_all(device);
+}
+
 bool hc_await(hc_device *device, const uint32_t *word, uint32_t *value)
 {
     if (device->backend->await && !device->backend->await(device, word)) {

@@ -62,6 +62,7 @@ typedef struct hc_device {
     uint32_t threads;
     uint32_t busy_groups; /* how many it takes to keep the device busy */
     uint32_t cuda_index;
+    void *cuda_stream; /* the one in use; NULL on the CPU */
     char name[128];
     uint32_t processors; /* cores, or a GPU's multiprocessors */
     uint32_t warp_threads;
@@ -216,6 +217,12 @@ bool hc_event_follow(hc_device *device, const hc_event *event);
 /* Waits for two recorded events, and gives the time between them. */
 bool hc_event_elapsed(hc_device *device, const hc_event *start, const hc_event *end,
                       double *seconds);
+
+/* Later work on the device's queue or on a CUDA stream follows all earlier work on both. */
+bool hc_join(hc_device *device, void *cuda_stream);
+
+/* The device's later work follows all earlier work in its CUDA context. */
+bool hc_follow_all(hc_device *device);
 
 /* Waits until queued work has called hc_signal on `word`, and gives the value that it sent. */
 bool hc_await(hc_device *device, const uint32_t *word, uint32_t *value);

@@ -6,8 +6,6 @@
 
 enum { MAX_STRUCT_BYTES = 4096 };
 
-#define MAX_VIEW_BYTES ((uint64_t)1 << 47) /* all the addresses that a process has */
-
 static const struct {
     const char *name;
     size_t component_bytes, components;
@@ -84,13 +82,20 @@ bool check_number(hc_error *error, double *value, double standard, double least,
                    least, most);
 }
 
+hc_space space_of(svx_memory memory)
+{
+    return memory == SVX_MEMORY_DEVICE   ? HC_DEVICE
+           : memory == SVX_MEMORY_PINNED ? HC_PINNED
+                                         : HC_HOST;
+}
+
 bool check_memory(hc_device *device, svx_memory memory, const char *name)
 {
-    if (memory != SVX_MEMORY_HOST && memory != SVX_MEMORY_DEVICE) {
+    if (memory > SVX_MEMORY_PINNED) {
         return hc_fail(&device->error, HC_BAD_ARGUMENT,
-                       "%s has memory space %u, which is neither host nor device", name, memory);
+                       "%s has memory space %u, which is not host, device or pinned", name, memory);
     }
-    return memory == SVX_MEMORY_HOST || device->target == HC_CUDA ||
+    return memory != SVX_MEMORY_DEVICE || device->target == HC_CUDA ||
            hc_fail(&device->error, HC_BAD_ARGUMENT,
                    "%s is marked as device memory, but the work is done on the CPU", name);
 }
@@ -116,7 +121,7 @@ static bool check_rows(hc_device *device, svx_memory memory, size_t alignment, c
                        hc_rows *rows)
 {
     hc_error *error = &device->error;
-    rows->space = memory == SVX_MEMORY_DEVICE ? HC_DEVICE : HC_HOST;
+    rows->space = space_of(memory);
     rows->stride = rows->stride ? rows->stride : rows->bytes;
     if (!check_memory(device, memory, name)) {
         return false;
@@ -218,5 +223,8 @@ bool check_array_of(hc_device *device, const svx_array *array, element_type type
     }
     *rows = (hc_rows){
         .data = array->data, .count = count, .bytes = type.bytes, .stride = array->stride};
-    return check_rows(device, array->memory, type.alignment, name, rows);
+    const bool sound = check_rows(device, array->memory, type.alignment, name, rows);
+    /* Kernels would work on pinned memory in place, slowly and after the call has returned. */
+    rows->space = rows->space == HC_PINNED ? HC_HOST : rows->space;
+    return sound;
 }

@@ -5,6 +5,8 @@
 #include "hashcore/device.h"
 #include "slabvox.h"
 
+#define MAX_VIEW_BYTES ((uint64_t)1 << 47) /* all the addresses that a process has */
+
 #define FORMAT_BIT(format) (1U << (format))
 
 /* So that a call that fails leaves no stale pointer in the host's variable. */
@@ -33,6 +35,7 @@ bool check_number(hc_error *error, double *value, double standard, double least,
                   const char *name);
 
 bool check_memory(hc_device *device, svx_memory memory, const char *name);
+hc_space space_of(svx_memory memory);
 
 bool check_image_size(hc_error *error, uint32_t width, uint32_t height, const char *name);
 
@@ -45,7 +48,7 @@ bool check_image(hc_device *device, const svx_image *image, uint32_t formats, co
 bool check_image_of(hc_device *device, const svx_image *image, uint32_t formats, uint32_t size,
                     const char *name, hc_rows *rows);
 
-/* Gives the first `count` elements, which the array must have. */
+/* Gives the first `count` elements, which the array must have. Pinned ones count as HC_HOST. */
 bool check_array(hc_device *device, const svx_array *array, svx_format format, uint64_t count,
                  const char *name, hc_rows *rows);
 

@@ -60,9 +60,6 @@ static bool survey(svx_map *map, const svx_box *box, uint64_t *count, svx_box *b
 
 static bool get_info(svx_map *map, svx_map_info *given)
 {
-    static const svx_simd simd_of[HC_TARGET_COUNT] = {[HC_BASELINE] = SVX_SIMD_BASELINE,
-                                                      [HC_AVX2] = SVX_SIMD_AVX2,
-                                                      [HC_AVX512] = SVX_SIMD_AVX512};
     svx_map_info info = {0};
     uint32_t inexact = 0;
     if (!check_output_struct(map_error(map), given, sizeof *given, "info") ||
@@ -70,7 +67,6 @@ static bool get_info(svx_map *map, svx_map_info *given)
         return false;
     }
     FILL_IN_DEVICE(&info, &map->base);
-    info.simd = simd_of[map->base.device->target];
     info.flags = map_flags(&map->grid.desc);
     info.max_weight = map->grid.desc.max_weight;
     info.geometry_exact = !(inexact & VG_INEXACT_GEOMETRY);
@@ -84,7 +80,11 @@ static bool get_info(svx_map *map, svx_map_info *given)
     info.paged_bytes =
         (MAX(info.block_capacity, resident) - resident) * vg_block_bytes(&map->grid.desc);
     info.peak_bytes = map->base.device->peak_bytes;
-    info.channels = map->grid.desc.channels.count;
+    info.channel_count = map->grid.desc.channels.count;
+    memcpy(info.channels, map->grid.desc.channels.items, sizeof info.channels);
+    for (uint32_t i = 0; i < info.channel_count; i++) {
+        info.channel_exact[i] = !(inexact & (uint32_t)VG_INEXACT_CHANNEL << i);
+    }
     info.file_format = map->file_format;
     info.frames_fused = map->queue.fused;
     info.frames_removed = map->queue.removed;
@@ -139,11 +139,6 @@ svx_status slot_list_blocks(svx_map *map, const svx_box *box, svx_memory memory,
     const bool done = map_begin(map) && map_check_box(map, box, &filter) &&
                       map_list_blocks(map, &filter, memory, list);
     return map_end(map, done, error);
-}
-
-void slot_release_blocks(const svx_block_list *list)
-{
-    result_release(list);
 }
 
 static bool check_keys(svx_map *map, const svx_array *keys, hc_rows arrays[VG_LOOKUP_ARRAYS])

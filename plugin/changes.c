@@ -46,14 +46,8 @@ static svx_status list(svx_map *map, svx_revision since, svx_memory memory,
     return map_end(map, map_begin(map) && make_changes(map, since, memory, changes), error);
 }
 
-static void release(const svx_changes *changes)
-{
-    result_release(changes);
-}
-
 const svx_changes_api changes_table = {
     TABLE_HEAD(svx_changes_api),
     .get_revision = get_revision,
     .list = list,
-    .release = release,
 };

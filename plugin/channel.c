@@ -1,8 +1,6 @@
-/* The slots of the channel table, and the channels' arguments to other slots. */
 #include "plugin/channel.h"
 
 #include "plugin/arguments.h"
-#include "plugin/slots.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -12,8 +10,6 @@ static_assert(SVX_MAX_CHANNELS == VG_MAX_CHANNELS && SVX_MAX_CHANNEL_SIZE == VG_
                   sizeof(svx_channel) == sizeof(vg_channel_desc) &&
                   offsetof(svx_channel, size) == offsetof(vg_channel_desc, size),
               "the grid describes channels as the header does");
-
-/* ---- Arguments ---- */
 
 typedef struct title {
     char text[sizeof "channel " + VG_CHANNEL_NAME_BYTES];
@@ -26,11 +22,27 @@ static title title_of(const vg_channel_desc *desc)
     return made;
 }
 
+bool check_declared_channels(hc_error *error, const svx_map_desc *desc, vg_channel_set *set)
+{
+    set->count = desc->channel_count;
+    memcpy(set->items, desc->channels, sizeof set->items);
+    if (!vg_check_channels(set, error)) {
+        return false;
+    }
+    for (uint32_t i = set->count; i < SVX_MAX_CHANNELS; i++) {
+        if (desc->channels[i].name[0]) {
+            return hc_fail(error, HC_BAD_ARGUMENT, "channels[%u] is set, but channel_count is %u",
+                           i, set->count);
+        }
+    }
+    return true;
+}
+
 static bool check_has_channels(svx_map *map, const void *views)
 {
     return !views || map->grid.desc.channels.count > 0 ||
            hc_fail(map_error(map), HC_BAD_ARGUMENT,
-                   "channels is set, but the map was made without any; see the channel table");
+                   "channels is set, but the map was made without any; see svx_map_desc");
 }
 
 static uint32_t views_in(const svx_map *map, const void *views)
@@ -127,52 +139,6 @@ bool check_channel_bits(svx_map *map, uint32_t bits)
     const uint32_t count = map->grid.desc.channels.count;
     return bits >> count == 0 ||
            hc_fail(map_error(map), HC_BAD_ARGUMENT,
-                   "channels is %#x, a bit for each that is wanted, but the map has only %u", bits,
-                   count);
+                   "channel_mask is %#x, a bit for each that is wanted, but the map has only %u",
+                   bits, count);
 }
-
-/* ---- Slots ---- */
-
-static svx_status create_map(const svx_map_desc *desc, const svx_channel *channels, uint32_t count,
-                             svx_map **map, svx_error *error)
-{
-    CLEAR_OUTPUT(map);
-    hc_error cause = {0};
-    if (count > 0 && !check_present(&cause, channels, "channels")) {
-        return report_status(&cause, error);
-    }
-    vg_channel_set set = {.count = count};
-    if (count > 0 && count <= VG_MAX_CHANNELS) {
-        memcpy(set.items, channels, count * sizeof *channels);
-    }
-    return vg_check_channels(&set, &cause) ? map_create(desc, &set, map, error)
-                                           : report_status(&cause, error);
-}
-
-static bool describe(svx_map *map, svx_channel_list *given)
-{
-    const vg_channel_set *set = &map->grid.desc.channels;
-    uint32_t inexact = 0;
-    if (!check_output_struct(map_error(map), given, sizeof *given, "list") || !map_settle(map) ||
-        !vg_read_inexact(&map->grid, &inexact)) {
-        return false;
-    }
-    svx_channel_list list = {.count = set->count};
-    memcpy(list.channels, set->items, sizeof list.channels);
-    for (uint32_t i = 0; i < set->count; i++) {
-        list.exact[i] = !(inexact & (uint32_t)VG_INEXACT_CHANNEL << i);
-    }
-    write_struct(given, &list, sizeof list);
-    return true;
-}
-
-static svx_status list(svx_map *map, svx_channel_list *given, svx_error *error)
-{
-    return map_end(map, map_begin(map) && describe(map, given), error);
-}
-
-const svx_channel_api channel_table = {
-    TABLE_HEAD(svx_channel_api),
-    .create_map = create_map,
-    .list = list,
-};

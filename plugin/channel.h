@@ -6,6 +6,9 @@
 #include "plugin/voxelgrid/channels/reading.h"
 #include "plugin/voxelgrid/channels/values.h"
 
+/* Fills in the defaults. */
+bool check_declared_channels(hc_error *error, const svx_map_desc *desc, vg_channel_set *set);
+
 bool check_channel_images(svx_map *map, const svx_frame *frame, vg_given_channels *given);
 
 /* These two are for `count` elements. */

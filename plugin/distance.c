@@ -10,8 +10,8 @@ enum { LEAST_RANGE = 2, USUAL_RANGE = 50 }; /* voxels */
 #define MAP_REACH ((double)(VG_MAX_KEY + 1) * VG_EDGE) /* voxels */
 #define MOST_SLICE_VOXELS 0x1p32
 
-static_assert(SVX_MAX_DISTANCE_VOXELS == VG_MAX_RANGE && (int)SVX_FREE == (int)VG_FREE &&
-                  (int)SVX_OCCUPIED == (int)VG_OCCUPIED,
+static_assert(SVX_MAX_DISTANCE_VOXELS == VG_MAX_RANGE && (int)SVX_STATE_FREE == (int)VG_FREE &&
+                  (int)SVX_STATE_OCCUPIED == (int)VG_OCCUPIED,
               "the header states the field's limit and states");
 
 static bool check_desc(svx_map *map, const svx_distance_desc *given, vg_distance_desc *desc)

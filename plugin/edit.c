@@ -37,8 +37,8 @@ static svx_status erase_blocks(svx_map *map, const svx_array *keys, uint64_t *er
 
 static bool erase_side(svx_map *map, vg_filter *filter, svx_side side, uint32_t *count)
 {
-    filter->inverted = side == SVX_OUTSIDE;
-    return check_at_most(map_error(map), side, SVX_OUTSIDE, "side") && make_ready(map) &&
+    filter->inverted = side == SVX_SIDE_OUTSIDE;
+    return check_at_most(map_error(map), side, SVX_SIDE_OUTSIDE, "side") && make_ready(map) &&
            vg_erase_where(&map->grid, filter, count);
 }
 
@@ -66,8 +66,8 @@ static bool check_ball(svx_map *map, const svx_ball *given, vg_filter *filter)
     filter->radius = ball.radius / block;
     bool sound = check_number(error, &ball.radius, 0, 0, INFINITY, "radius");
     for (int axis = 0; sound && axis < 3; axis++) {
-        filter->centre[axis] = (ball.centre[axis] - grid->origin[axis]) / block;
-        sound = check_number(error, &ball.centre[axis], 0, -1e12, 1e12, "a coordinate of centre");
+        filter->centre[axis] = (ball.center[axis] - grid->origin[axis]) / block;
+        sound = check_number(error, &ball.center[axis], 0, -1e12, 1e12, "a coordinate of center");
     }
     return sound;
 }

@@ -1,4 +1,5 @@
 /* The plugin's one symbol, and its tables. */
+#include "plugin/result.h"
 #include "plugin/slots.h"
 
 #include <stdbool.h>
@@ -18,8 +19,7 @@ static const void *get_table(const char *name, uint32_t major, uint32_t minor)
                   {SVX_FIELD_TABLE, &field_table},     {SVX_HASH_TABLE, &hash_table},
                   {SVX_MESH_TABLE, &mesh_table},       {SVX_SENSOR_TABLE, &sensor_table},
                   {SVX_STORE_TABLE, &store_table},     {SVX_VIEW_TABLE, &view_table},
-                  {SVX_TRACKER_TABLE, &tracker_table}, {SVX_DISTANCE_TABLE, &distance_table},
-                  {SVX_CHANNEL_TABLE, &channel_table}};
+                  {SVX_TRACKER_TABLE, &tracker_table}, {SVX_DISTANCE_TABLE, &distance_table}};
     for (size_t i = 0; name && offers(major, minor) && i < sizeof tables / sizeof *tables; i++) {
         if (strcmp(name, tables[i].name) == 0) {
             return tables[i].table;
@@ -33,6 +33,9 @@ static const svx_api core_table = {
     .get_table = get_table,
     .create_map = slot_create_map,
     .destroy_map = slot_destroy_map,
+    .release = result_release,
+    .allocate = slot_allocate,
+    .join_stream = slot_join_stream,
     .integrate = slot_integrate,
     .wait = slot_wait,
     .flush = slot_flush,
@@ -40,7 +43,6 @@ static const svx_api core_table = {
     .get_digest = slot_get_digest,
     .count_blocks = slot_count_blocks,
     .list_blocks = slot_list_blocks,
-    .release_blocks = slot_release_blocks,
     .find_blocks = slot_find_blocks,
     .read_blocks = slot_read_blocks,
 };

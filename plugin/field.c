@@ -38,7 +38,8 @@ static svx_status sample(svx_map *map, const svx_sample_desc *desc, svx_error *e
 }
 
 const svx_field_api field_table = {
-    TABLE_HEAD(svx_field_api),       .sample = sample,
-    .read_box = slot_read_box,       .acquire_raw = slot_acquire_raw,
-    .release_raw = slot_release_raw,
+    TABLE_HEAD(svx_field_api),
+    .sample = sample,
+    .read_box = slot_read_box,
+    .acquire_raw = slot_acquire_raw,
 };

@@ -19,13 +19,13 @@ static svx_status submit(svx_map *map, bool checked, const vg_input *input, vg_a
     if (ticket) {
         *ticket = queued ? map->queue.submitted : 0;
     }
-    return map_end(map, queued, error);
+    return queued ? map_end(map, true, error) : end_without_ticket(map, input, false, error);
 }
 
 svx_status slot_integrate(svx_map *map, const svx_frame *frame, svx_ticket *ticket,
                           svx_error *error)
 {
-    vg_input input;
+    vg_input input = {0};
     return submit(map, map_begin(map) && check_frame(map, frame, &input), &input, VG_FUSE, ticket,
                   error);
 }
@@ -33,7 +33,7 @@ svx_status slot_integrate(svx_map *map, const svx_frame *frame, svx_ticket *tick
 svx_status slot_integrate_cloud(svx_map *map, const svx_cloud *cloud, svx_ticket *ticket,
                                 svx_error *error)
 {
-    vg_input input;
+    vg_input input = {0};
     return submit(map, map_begin(map) && check_cloud(map, cloud, &input), &input, VG_FUSE, ticket,
                   error);
 }
@@ -41,7 +41,7 @@ svx_status slot_integrate_cloud(svx_map *map, const svx_cloud *cloud, svx_ticket
 svx_status slot_remove_frame(svx_map *map, const svx_frame *frame, svx_ticket *ticket,
                              svx_error *error)
 {
-    vg_input input;
+    vg_input input = {0};
     return submit(map, map_begin(map) && check_frame(map, frame, &input), &input, VG_REMOVE, ticket,
                   error);
 }
@@ -49,7 +49,7 @@ svx_status slot_remove_frame(svx_map *map, const svx_frame *frame, svx_ticket *t
 svx_status slot_remove_cloud(svx_map *map, const svx_cloud *cloud, svx_ticket *ticket,
                              svx_error *error)
 {
-    vg_input input;
+    vg_input input = {0};
     return submit(map, map_begin(map) && check_cloud(map, cloud, &input), &input, VG_REMOVE, ticket,
                   error);
 }
@@ -180,15 +180,15 @@ static bool repose(svx_map *map, const vg_input *before, const double new_pose[1
 svx_status slot_repose_frame(svx_map *map, const svx_frame *frame, const double new_pose[16],
                              svx_frame_report *report, svx_error *error)
 {
-    vg_input input;
+    vg_input input = {0};
     const bool checked = map_begin(map) && check_frame(map, frame, &input);
-    return map_end(map, checked && repose(map, &input, new_pose, report), error);
+    return end_without_ticket(map, &input, checked && repose(map, &input, new_pose, report), error);
 }
 
 svx_status slot_repose_cloud(svx_map *map, const svx_cloud *cloud, const double new_pose[16],
                              svx_frame_report *report, svx_error *error)
 {
-    vg_input input;
+    vg_input input = {0};
     const bool checked = map_begin(map) && check_cloud(map, cloud, &input);
-    return map_end(map, checked && repose(map, &input, new_pose, report), error);
+    return end_without_ticket(map, &input, checked && repose(map, &input, new_pose, report), error);
 }

@@ -12,7 +12,7 @@ svx_status report_status(const hc_error *cause, svx_error *error)
                                           [HC_NO_MEMORY] = SVX_ERROR_MEMORY,
                                           [HC_FAILED] = SVX_ERROR_DEVICE,
                                           [HC_LOST] = SVX_ERROR_DEVICE_LOST,
-                                          [HC_CANCELLED] = SVX_ERROR_CANCELLED,
+                                          [HC_CANCELLED] = SVX_ERROR_CANCELED,
                                           [HC_FILE_FAILED] = SVX_ERROR_FILE,
                                           [HC_BAD_FORMAT] = SVX_ERROR_FORMAT,
                                           [HC_INEXACT] = SVX_ERROR_INEXACT};
@@ -50,6 +50,12 @@ bool handle_await_news(handle *base)
     hc_leave(base->device);
     turns_await_news(&base->line);
     return hc_enter(base->device);
+}
+
+bool handle_join(handle *base, void *cuda_stream)
+{
+    return cuda_stream == SVX_EVERY_STREAM ? hc_follow_all(base->device)
+                                           : hc_join(base->device, cuda_stream);
 }
 
 void handle_end_and_disown(handle *base)
@@ -142,12 +148,16 @@ handle *handle_open(const handle_kind *kind, device_choice choice, const void *d
 
 device_report handle_report(const handle *base)
 {
+    static const svx_simd simd_of[HC_TARGET_COUNT] = {[HC_BASELINE] = SVX_SIMD_BASELINE,
+                                                      [HC_AVX2] = SVX_SIMD_AVX2,
+                                                      [HC_AVX512] = SVX_SIMD_AVX512};
     hc_device *device = base->device;
     const bool on_gpu = device->target == HC_CUDA;
     const size_t working_bytes = device->device_bytes + hc_pooled_bytes(device);
     return (device_report){.device = on_gpu ? SVX_DEVICE_CUDA : SVX_DEVICE_CPU,
                            .cuda_index = device->cuda_index,
                            .threads = device->threads,
+                           .simd = simd_of[device->target],
                            .device_bytes = on_gpu ? working_bytes : 0,
                            .host_bytes = base->kind->bytes + device->host_bytes +
                                          (on_gpu ? 0 : working_bytes)};

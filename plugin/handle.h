@@ -53,6 +53,9 @@ bool handle_await_news(handle *base);
 /* In place of handle_end, for a call that gives up one owner's share. */
 void handle_end_and_disown(handle *base);
 
+/* Within a call: the work of a join_stream slot. */
+bool handle_join(handle *base, void *cuda_stream);
+
 /* Passes a failure on to the host; NULL stands for success. */
 svx_status report_status(const hc_error *cause, svx_error *error);
 
@@ -60,6 +63,7 @@ svx_status report_status(const hc_error *cause, svx_error *error);
 typedef struct device_report {
     svx_device device;
     uint32_t cuda_index, threads;
+    svx_simd simd;
     uint64_t device_bytes, host_bytes;
 } device_report;
 
@@ -70,6 +74,8 @@ device_report handle_report(const handle *base);
         const device_report found = handle_report(base);                                           \
         (info)->device = found.device;                                                             \
         (info)->cuda_index = found.cuda_index;                                                     \
+        (info)->cuda_stream = (base)->device->cuda_stream;                                         \
+        (info)->simd = found.simd;                                                                 \
         (info)->threads = found.threads;                                                           \
         (info)->device_bytes = found.device_bytes;                                                 \
         (info)->host_bytes = found.host_bytes;                                                     \

@@ -89,6 +89,18 @@ static void destroy(svx_hash *hash)
     handle_destroy((handle *)hash);
 }
 
+static svx_status allocate(svx_hash *hash, svx_memory memory, uint64_t bytes,
+                           const svx_buffer **buffer, svx_error *error)
+{
+    CLEAR_OUTPUT(buffer);
+    return end(hash, begin(hash) && result_allocate(&hash->base, memory, bytes, buffer), error);
+}
+
+static svx_status join_stream(svx_hash *hash, void *cuda_stream, svx_error *error)
+{
+    return end(hash, begin(hash) && handle_join(&hash->base, cuda_stream), error);
+}
+
 static svx_status clear(svx_hash *hash, svx_error *error)
 {
     return end(hash, begin(hash) && hc_table_clear(&hash->table), error);
@@ -102,7 +114,7 @@ static svx_status reserve(svx_hash *hash, uint64_t capacity, svx_error *error)
                error);
 }
 
-static svx_status wait_for_all(svx_hash *hash, svx_error *error)
+static svx_status flush(svx_hash *hash, svx_error *error)
 {
     return end(hash, begin(hash) && hc_table_finish(&hash->table), error);
 }
@@ -257,11 +269,6 @@ static svx_status list_bucket_sizes(svx_hash *hash, svx_memory memory, const svx
     return make_list(hash, memory, list, hc_table_list_bucket_sizes, error);
 }
 
-static void release_list(const svx_u32_list *list)
-{
-    result_release(list);
-}
-
 static bool describe(svx_hash *hash, svx_hash_info *given)
 {
     hc_table_census census;
@@ -316,6 +323,8 @@ const svx_hash_api hash_table = {
     TABLE_HEAD(svx_hash_api),
     .create = create,
     .destroy = destroy,
+    .allocate = allocate,
+    .join_stream = join_stream,
     .insert = insert,
     .activate = activate,
     .find = find,
@@ -324,10 +333,9 @@ const svx_hash_api hash_table = {
     .write_rows = write_rows,
     .list_rows = list_rows,
     .list_bucket_sizes = list_bucket_sizes,
-    .release_list = release_list,
     .clear = clear,
     .reserve = reserve,
-    .wait = wait_for_all,
+    .flush = flush,
     .get_info = get_info,
     .get_kernel_view = get_kernel_view,
 };

@@ -118,9 +118,7 @@ bool check_frame(svx_map *map, const svx_frame *frame, vg_input *input)
     memcpy(input->view.pose, frame->pose, sizeof frame->pose);
     const double usual_scale = depth->format == SVX_FORMAT_U16 ? 1000 : 1;
     const uint32_t bytes = FORMAT_BIT(SVX_FORMAT_U8);
-    return check_at_most(error, frame->reserved, 0, "reserved") &&
-           check_at_most(error, frame->reserved_2, 0, "reserved_2") &&
-           check_image(map->base.device, depth, DEPTH_FORMATS, "depth",
+    return check_image(map->base.device, depth, DEPTH_FORMATS, "depth",
                        &input->arrays[VG_DEPTH_INPUT]) &&
            check_color(map, frame, input) &&
            check_companion(map, &frame->mask, depth, bytes, "mask",
@@ -150,18 +148,40 @@ bool check_cloud(svx_map *map, const svx_cloud *cloud, vg_input *input)
     memcpy(input->view.pose, cloud->pose, sizeof cloud->pose);
     const svx_array *color = &cloud->color;
     const uint64_t count = cloud->points.count;
-    return (cloud->weighting != SVX_WEIGHTING_ANGLE ||
-            hc_fail(error, HC_BAD_ARGUMENT,
-                    "weighting is by angle, but the points of a cloud have no normals")) &&
-           check_at_most(error, cloud->weighting, SVX_WEIGHTING_DISTANCE, "weighting") &&
-           check_at_most(error, count, SVX_MAX_CLOUD_POINTS, "points.count") &&
-           check_array(device, &cloud->points, SVX_FORMAT_F32X3, count, "points",
-                       &input->arrays[VG_DEPTH_INPUT]) &&
-           (!color->data || (check_color_format(map, color->format, input) &&
-                             check_array(device, color, color->format, count, "color",
-                                         &input->arrays[VG_COLOR_INPUT]))) &&
-           check_channel_inputs(map, cloud->channels, count, &input->channels) &&
-           check_number(error, &input->full_weight_depth, 10, 1e-9, 1e6, "full_weight_range") &&
-           check_number(error, &input->view.min_depth, 0.1, 1e-9, 1e6, "min_range") &&
-           check_number(error, &input->view.max_depth, 100, 1e-9, 1e6, "max_range");
+    const bool sound =
+        (cloud->weighting != SVX_WEIGHTING_ANGLE ||
+         hc_fail(error, HC_BAD_ARGUMENT,
+                 "weighting is by angle, but the points of a cloud have no normals")) &&
+        check_at_most(error, cloud->weighting, SVX_WEIGHTING_DISTANCE, "weighting") &&
+        check_at_most(error, count, SVX_MAX_CLOUD_POINTS, "points.count") &&
+        check_array(device, &cloud->points, SVX_FORMAT_F32X3, count, "points",
+                    &input->arrays[VG_DEPTH_INPUT]) &&
+        (!color->data || (check_color_format(map, color->format, input) &&
+                          check_array(device, color, color->format, count, "color",
+                                      &input->arrays[VG_COLOR_INPUT]))) &&
+        check_channel_inputs(map, cloud->channels, count, &input->channels) &&
+        check_number(error, &input->full_weight_depth, 10, 1e-9, 1e6, "full_weight_range") &&
+        check_number(error, &input->view.min_depth, 0.1, 1e-9, 1e6, "min_range") &&
+        check_number(error, &input->view.max_depth, 100, 1e-9, 1e6, "max_range");
+    input->arrays[VG_DEPTH_INPUT].space = space_of(cloud->points.memory);
+    input->arrays[VG_COLOR_INPUT].space = space_of(color->memory);
+    return sound;
+}
+
+static bool is_pinned(const vg_input *input)
+{
+    bool pinned = false;
+    for (int i = 0; i < VG_INPUTS; i++) {
+        pinned |= input->arrays[i].space == HC_PINNED;
+    }
+    for (int i = 0; i < VG_MAX_CHANNELS; i++) {
+        pinned |= input->channels.items[i].rows.space == HC_PINNED;
+    }
+    return pinned;
+}
+
+svx_status end_without_ticket(svx_map *map, const vg_input *input, bool succeeded, svx_error *error)
+{
+    const bool given_back = !is_pinned(input) || hc_finish(map->base.device);
+    return map_end(map, succeeded && given_back, error);
 }

@@ -27,10 +27,10 @@ static void free_pinned(hc_device *device, hc_buffer buffer)
     hc_release(device, &buffer);
 }
 
-bool landing_take(hc_device *device, landing *pool, size_t bytes, hc_buffer *buffer)
+bool landing_take(hc_device *device, landing *pool, size_t bytes, bool must_pin, hc_buffer *buffer)
 {
-    if (!is_pinned_size(bytes)) {
-        return hc_allocate(device, buffer, HC_HOST, bytes);
+    if (!is_pinned_size(bytes) || (must_pin && pool->pinning_failed)) {
+        return hc_allocate(device, buffer, must_pin ? HC_PINNED : HC_HOST, bytes);
     }
     size_t size = LEAST_PINNED_BYTES;
     while (size < bytes) {
@@ -45,8 +45,12 @@ bool landing_take(hc_device *device, landing *pool, size_t bytes, hc_buffer *buf
     if (!hc_allocate(device, buffer, HC_HOST, size)) {
         return false;
     }
-    (void)hc_pin(device, buffer->data, size); /* without it, copies are only slower */
-    return true;
+    const bool pinned = hc_pin(device, buffer->data, size);
+    pool->pinning_failed |= !pinned;
+    if (!pinned && must_pin) {
+        hc_release(device, buffer);
+    }
+    return pinned || !must_pin; /* ordinary memory only makes copies slower */
 }
 
 void landing_give_back(hc_device *device, landing *pool, hc_buffer *buffer)

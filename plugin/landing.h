@@ -12,11 +12,12 @@ typedef struct landing {
     hc_buffer spares[LANDING_SPARES]; /* oldest first */
     int count;
     size_t spare_bytes;
+    bool pinning_failed; /* so some spares may be ordinary memory */
     bool closed;
 } landing;
 
 /* The buffer may be larger than `bytes`. */
-bool landing_take(hc_device *device, landing *pool, size_t bytes, hc_buffer *buffer);
+bool landing_take(hc_device *device, landing *pool, size_t bytes, bool must_pin, hc_buffer *buffer);
 void landing_give_back(hc_device *device, landing *pool, hc_buffer *buffer);
 
 /* Frees the spares, and from now on whatever is given back. */

@@ -1,6 +1,8 @@
 #include "plugin/map.h"
 
 #include "plugin/arguments.h"
+#include "plugin/channel.h"
+#include "plugin/result.h"
 #include "plugin/slots.h"
 
 #include <inttypes.h>
@@ -8,14 +10,14 @@
 static_assert(SVX_BLOCK_VOXELS == VG_VOXELS && SVX_MAX_BLOCK_KEY == VG_MAX_KEY &&
                   SVX_MAX_BATCH_FRAMES == VG_MAX_BATCH && SVX_TICKET_HISTORY == VG_HISTORY &&
                   SVX_REMOVAL_HISTORY == VG_REMOVAL_HISTORY &&
-                  SVX_MAX_CLOUD_POINTS == VG_MAX_CLOUD_POINTS &&
+                  SVX_MAX_CLOUD_POINTS == VG_MAX_CLOUD_POINTS && SVX_MAX_WEIGHT == VG_MAX_WEIGHT &&
                   SVX_MAX_FRAME_BLOCKS == VG_MAX_FRAME_BLOCKS &&
                   SVX_MAX_OBSERVATION_WEIGHT == VG_MAX_OBSERVATION_WEIGHT,
               "the header states the grid's limits");
 
 typedef struct blueprint {
     svx_map_desc desc;
-    const vg_channel_set *channels;
+    vg_channel_set channels;
 } blueprint;
 
 static bool create_grid(handle *base, const void *checked)
@@ -30,7 +32,7 @@ static bool create_grid(handle *base, const void *checked)
                                .carves = desc->flags & SVX_MAP_CARVE,
                                .records_air = desc->flags & SVX_MAP_FREE_SPACE,
                                .max_weight = map_cap(desc->max_weight),
-                               .channels = *plan->channels,
+                               .channels = plan->channels,
                                .may_page = !(desc->flags & SVX_MAP_NO_PAGING),
                                .initial_blocks = desc->initial_blocks,
                                .max_blocks = desc->max_blocks,
@@ -84,41 +86,50 @@ bool map_check_desc(hc_error *error, svx_map_desc *desc)
            check_at_most(error, desc->flags,
                          SVX_MAP_NO_COLOR | SVX_MAP_CARVE | SVX_MAP_NO_PAGING | SVX_MAP_FREE_SPACE,
                          "flags") &&
+           check_at_most(error, desc->reserved, 0, "reserved") &&
            check_at_most(error, desc->batch_frames, SVX_MAX_BATCH_FRAMES, "batch_frames") &&
            check_at_most(error, desc->max_weight, VG_MAX_WEIGHT, "max_weight") &&
            (desc->max_blocks == 0 ||
             check_at_most(error, desc->initial_blocks, desc->max_blocks, "initial_blocks"));
 }
 
-svx_map *map_open(hc_error *error, svx_map_desc desc, const vg_channel_set *channels)
+svx_map *map_open(hc_error *error, svx_map_desc desc)
 {
     static const handle_kind kind = {sizeof(svx_map), create_grid, destroy_grid};
-    return map_check_desc(error, &desc)
-               ? (svx_map *)handle_open(&kind, DEVICE_CHOICE_OF(&desc),
-                                        &(blueprint){desc, channels}, error)
+    blueprint plan = {.desc = desc};
+    return map_check_desc(error, &plan.desc) &&
+                   check_declared_channels(error, &desc, &plan.channels)
+               ? (svx_map *)handle_open(&kind, DEVICE_CHOICE_OF(&desc), &plan, error)
                : NULL;
 }
 
-svx_status map_create(const svx_map_desc *desc, const vg_channel_set *channels, svx_map **map,
-                      svx_error *error)
+svx_status slot_create_map(const svx_map_desc *desc, svx_map **map, svx_error *error)
 {
     hc_error cause = {0};
     svx_map_desc copy;
     if (!check_present(&cause, (const void *)map, "map")) {
         return report_status(&cause, error);
     }
-    *map = map_copy_desc(&cause, desc, &copy) ? map_open(&cause, copy, channels) : NULL;
+    *map = map_copy_desc(&cause, desc, &copy) ? map_open(&cause, copy) : NULL;
     return report_status(*map ? NULL : &cause, error);
-}
-
-svx_status slot_create_map(const svx_map_desc *desc, svx_map **map, svx_error *error)
-{
-    return map_create(desc, &(vg_channel_set){0}, map, error);
 }
 
 void slot_destroy_map(svx_map *map)
 {
     handle_destroy((handle *)map);
+}
+
+svx_status slot_allocate(svx_map *map, svx_memory memory, uint64_t bytes, const svx_buffer **buffer,
+                         svx_error *error)
+{
+    CLEAR_OUTPUT(buffer);
+    return map_end(map, map_begin(map) && result_allocate(&map->base, memory, bytes, buffer),
+                   error);
+}
+
+svx_status slot_join_stream(svx_map *map, void *cuda_stream, svx_error *error)
+{
+    return map_end(map, map_begin(map) && handle_join(&map->base, cuda_stream), error);
 }
 
 bool map_check_weight(svx_map *map, uint32_t given, uint32_t *min_weight)

@@ -46,11 +46,7 @@ static inline bool map_settle(svx_map *map)
  * on failure. */
 bool map_copy_desc(hc_error *error, const svx_map_desc *given, svx_map_desc *desc);
 bool map_check_desc(hc_error *error, svx_map_desc *desc);
-svx_map *map_open(hc_error *error, svx_map_desc desc, const vg_channel_set *channels);
-
-/* The work of a slot that creates one. The channels are checked. */
-svx_status map_create(const svx_map_desc *desc, const vg_channel_set *channels, svx_map **map,
-                      svx_error *error);
+svx_map *map_open(hc_error *error, svx_map_desc desc);
 
 uint32_t map_flags(const vg_grid_desc *desc);
 

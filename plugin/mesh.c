@@ -37,10 +37,10 @@ static bool make_mesh(svx_map *map, const svx_mesh_desc *given, vg_mesh_form for
         return false;
     }
     const svx_mesh_desc desc = given ? *given : (svx_mesh_desc){0};
-    vg_mesh_request request = {.form = form, .channels = desc.channels};
+    vg_mesh_request request = {.form = form, .channels = desc.channel_mask};
     hc_buffer arrays[RESULT_ARRAYS] = {0};
     bool filled = map_check_weight(map, desc.min_weight, &request.min_weight) &&
-                  check_channel_bits(map, desc.channels) &&
+                  check_channel_bits(map, desc.channel_mask) &&
                   check_memory(map->base.device, desc.memory, "the mesh") && map_settle(map) &&
                   vg_extract_mesh(&map->mesher, &request, arrays);
     result *made = result_make(&map->base, filled, arrays, desc.memory);
@@ -72,11 +72,6 @@ static svx_status extract_points(svx_map *map, const svx_mesh_desc *desc, const 
     return map_end(map, map_begin(map) && make_mesh(map, desc, VG_AS_POINTS, points), error);
 }
 
-static void release(const svx_mesh *mesh)
-{
-    result_release(mesh);
-}
-
 /* ---- In pieces ---- */
 
 static bool check_pieces_desc(svx_map *map, const svx_pieces_desc *given, svx_pieces_desc *desc)
@@ -87,7 +82,7 @@ static bool check_pieces_desc(svx_map *map, const svx_pieces_desc *given, svx_pi
     }
     *desc = given ? *given : (svx_pieces_desc){0};
     return map_check_weight(map, desc->min_weight, &desc->min_weight) &&
-           check_channel_bits(map, desc->channels) &&
+           check_channel_bits(map, desc->channel_mask) &&
            check_memory(map->base.device, desc->memory, "the mesh");
 }
 
@@ -100,7 +95,7 @@ static svx_pieces *make_pieces(svx_map *map, bool filled, hc_buffer arrays[RESUL
     }
     made->pieces = (svx_pieces){.struct_size = sizeof made->pieces,
                                 .revision = revision,
-                                .vanished = result_view(made, VG_VANISHED, SVX_FORMAT_I32X3),
+                                .removed = result_view(made, VG_VANISHED, SVX_FORMAT_I32X3),
                                 .pieces = result_view(made, VG_PIECES, SVX_FORMAT_PIECE),
                                 .positions = result_view(made, VG_POSITIONS, SVX_FORMAT_F32X3),
                                 .normals = result_view(made, VG_NORMALS, SVX_FORMAT_F32X3),
@@ -119,7 +114,7 @@ static bool remake_pieces(svx_map *map, const svx_pieces_desc *given, const svx_
         !check_pieces_desc(map, given, &desc) || !map_check_since(map, &desc.since, &reset)) {
         return false;
     }
-    const vg_mesh_request request = {VG_AS_PIECES, desc.min_weight, desc.since, desc.channels};
+    const vg_mesh_request request = {VG_AS_PIECES, desc.min_weight, desc.since, desc.channel_mask};
     hc_buffer arrays[RESULT_ARRAYS] = {0};
     const bool filled = vg_extract_mesh(&map->mesher, &request, arrays);
     svx_pieces *made = make_pieces(map, filled, arrays, desc.memory, map->grid.revision);
@@ -135,11 +130,6 @@ static svx_status extract_pieces(svx_map *map, const svx_pieces_desc *desc,
 {
     CLEAR_OUTPUT(pieces);
     return map_end(map, map_begin(map) && remake_pieces(map, desc, pieces), error);
-}
-
-static void release_pieces(const svx_pieces *pieces)
-{
-    result_release(pieces);
 }
 
 /* ---- As a stream ---- */
@@ -173,7 +163,6 @@ static bool hand_over_part(svx_map *map, vg_mesh_stream *parts, svx_memory memor
     const double progress = parts->count ? (double)parts->done / parts->count : 1;
     (void)map_end(map, true, NULL);
     const bool stop = take(context, part, progress) != 0;
-    result_release(part);
     return map_begin(map) && (!stop || hc_fail(map_error(map), HC_CANCELLED,
                                                "the stream was cancelled by its callback"));
 }
@@ -186,7 +175,7 @@ static svx_status stream(svx_map *map, const svx_pieces_desc *given, svx_pieces_
         return map_end(map, false, error);
     }
     vg_mesh_stream parts;
-    const vg_mesh_request request = {VG_AS_PIECES, desc.min_weight, 0, desc.channels};
+    const vg_mesh_request request = {VG_AS_PIECES, desc.min_weight, 0, desc.channel_mask};
     bool running = vg_stream_start(&map->grid, &request, desc.scratch_bytes, &parts);
     do {
         running = running && hand_over_part(map, &parts, desc.memory, take, context);
@@ -196,11 +185,6 @@ static svx_status stream(svx_map *map, const svx_pieces_desc *given, svx_pieces_
 }
 
 const svx_mesh_api mesh_table = {
-    TABLE_HEAD(svx_mesh_api),
-    .extract = extract,
-    .release = release,
-    .extract_points = extract_points,
-    .extract_pieces = extract_pieces,
-    .release_pieces = release_pieces,
-    .stream = stream,
+    TABLE_HEAD(svx_mesh_api),         .extract = extract, .extract_points = extract_points,
+    .extract_pieces = extract_pieces, .stream = stream,
 };

@@ -2,14 +2,13 @@
 
 #include "plugin/arguments.h"
 #include "plugin/map.h"
+#include "plugin/result.h"
 #include "plugin/slots.h"
 
-#include <glib.h>
 #include <unistd.h>
 
 typedef struct raw_view {
-    svx_raw_view shown; /* first, so that the host's pointer is the view's */
-    svx_map *map;
+    result base;
     pid_t thread;  /* unlike a pthread_t, not soon given to another */
     pid_t process; /* a forked child has no other thread that could release it */
     struct raw_view *next;
@@ -44,23 +43,36 @@ bool map_await_views(svx_map *map)
     return entered;
 }
 
-static svx_raw_view describe(const vg_grid *grid)
+static svx_raw_view describe(const vg_grid *grid, svx_memory memory)
 {
     const vg_blocks blocks = vg_grid_blocks(grid);
-    const svx_memory memory = grid->device->target == HC_CUDA ? SVX_MEMORY_DEVICE : SVX_MEMORY_HOST;
     const uint64_t rows = blocks.table.capacity;
     const uint64_t voxels = rows * VG_VOXELS;
     return (svx_raw_view){
         .struct_size = sizeof(svx_raw_view),
         .revision = grid->revision,
         .origin = VG_ORIGIN_OF(&grid->desc),
-        .metres_per_unit = (double)blocks.truncation / VG_TRUNCATION_UNITS,
+        .meters_per_unit = (double)blocks.truncation / VG_TRUNCATION_UNITS,
         .active = {&blocks.states->active, memory, SVX_FORMAT_U32, rows, sizeof(vg_block_state)},
         .keys = {blocks.table.keys, memory, SVX_FORMAT_I32X3, rows, sizeof(hc_key)},
         .tsdf = {blocks.tsdf, memory, SVX_FORMAT_I32, voxels, sizeof(int32_t)},
         .weight = {blocks.weight, memory, SVX_FORMAT_U16, voxels, sizeof(uint16_t)},
         .color = {blocks.color, memory, SVX_FORMAT_U64, blocks.color ? voxels : 0,
                   sizeof(uint64_t)}};
+}
+
+static void let_go(result *made)
+{
+    svx_map *map = (svx_map *)made->source;
+    raw_view **link = &map->views.first;
+    while (&(*link)->base != made) {
+        link = &(*link)->next;
+    }
+    *link = (*link)->next;
+    if (!map->views.first && map->views.map_destroyed) {
+        vg_grid_destroy(&map->grid);
+    }
+    turns_announce(&map->base.line);
 }
 
 static bool acquire(svx_map *map, const svx_raw_view **shown)
@@ -73,14 +85,18 @@ static bool acquire(svx_map *map, const svx_raw_view **shown)
     if (!ready || !map_settle(map) || !hc_finish(map->base.device)) {
         return false;
     }
-    raw_view *view = g_try_new(raw_view, 1);
+    const svx_memory memory =
+        map->base.device->target == HC_CUDA ? SVX_MEMORY_DEVICE : SVX_MEMORY_HOST;
+    raw_view *view = (raw_view *)result_new(&map->base, sizeof *view, memory, let_go);
     if (!view) {
-        return hc_fail(map_error(map), HC_NO_MEMORY, "out of host memory");
+        return false;
     }
-    *view = (raw_view){describe(&map->grid), map, gettid(), getpid(), map->views.first};
+    view->base.raw = describe(&map->grid, memory);
+    view->thread = gettid();
+    view->process = getpid();
+    view->next = map->views.first;
     map->views.first = view;
-    map->base.owners++;
-    *shown = &view->shown;
+    *shown = &view->base.raw;
     return true;
 }
 
@@ -88,25 +104,4 @@ svx_status slot_acquire_raw(svx_map *map, const svx_raw_view **view, svx_error *
 {
     CLEAR_OUTPUT(view);
     return map_end(map, map_begin(map) && acquire(map, view), error);
-}
-
-void slot_release_raw(const svx_raw_view *shown)
-{
-    raw_view *view = (raw_view *)shown;
-    if (!view) {
-        return;
-    }
-    svx_map *map = view->map;
-    (void)map_begin(map);
-    raw_view **link = &map->views.first;
-    while (*link != view) {
-        link = &(*link)->next;
-    }
-    *link = view->next;
-    g_free(view);
-    if (!map->views.first && map->views.map_destroyed) {
-        vg_grid_destroy(&map->grid);
-    }
-    turns_announce(&map->base.line);
-    handle_end_and_disown(&map->base);
 }

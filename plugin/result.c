@@ -1,10 +1,30 @@
 #include "plugin/result.h"
 
+#include "hashcore/host_memory.h"
 #include "hashcore/transfer.h"
 #include "plugin/arguments.h"
 
 #include <glib.h>
+#include <inttypes.h>
 #include <string.h>
+
+#define UNCHECKED_BYTES ((uint64_t)16 << 20) /* asking the system takes longer than allocating */
+
+result *result_new(handle *source, size_t bytes, svx_memory memory, void (*let_go)(result *made))
+{
+    result *made = g_try_malloc0(bytes);
+    if (!made) {
+        hc_fail(&source->device->error, HC_NO_MEMORY, "out of host memory");
+        return NULL;
+    }
+    made->source = source;
+    made->let_go = let_go;
+    made->memory = memory;
+    source->owners++;
+    return made;
+}
+
+/* ---- Arrays ---- */
 
 static void release_arrays(handle *source, hc_buffer arrays[RESULT_ARRAYS])
 {
@@ -17,7 +37,12 @@ static void release_arrays(handle *source, hc_buffer arrays[RESULT_ARRAYS])
     }
 }
 
-static bool move_to_host(handle *source, hc_buffer arrays[RESULT_ARRAYS])
+static void let_go_of_arrays(result *made)
+{
+    release_arrays(made->source, made->arrays);
+}
+
+static bool move_to_host(handle *source, hc_buffer arrays[RESULT_ARRAYS], bool must_pin)
 {
     hc_device *device = source->device;
     bool queued = true;
@@ -26,7 +51,7 @@ static bool move_to_host(handle *source, hc_buffer arrays[RESULT_ARRAYS])
         if (on_device.space == HC_PINNED) {
             continue;
         }
-        queued = landing_take(device, &source->results, on_device.bytes, &arrays[i]);
+        queued = landing_take(device, &source->results, on_device.bytes, must_pin, &arrays[i]);
         const hc_rows from = hc_packed_rows(&on_device, 1);
         const hc_rows to = {arrays[i].data, from.count, 1, 1, HC_HOST};
         queued = queued && hc_queue_copy(device, &to, &from);
@@ -37,24 +62,21 @@ static bool move_to_host(handle *source, hc_buffer arrays[RESULT_ARRAYS])
 
 result *result_make(handle *source, bool filled, hc_buffer arrays[RESULT_ARRAYS], svx_memory memory)
 {
-    hc_device *device = source->device;
-    result *made = filled ? g_try_new0(result, 1) : NULL;
-    if (filled && !made) {
-        hc_fail(&device->error, HC_NO_MEMORY, "out of host memory");
+    size_t used_bytes[RESULT_ARRAYS];
+    for (int i = 0; i < RESULT_ARRAYS; i++) {
+        used_bytes[i] = arrays[i].bytes;
     }
-    for (int i = 0; made && i < RESULT_ARRAYS; i++) {
-        made->used_bytes[i] = arrays[i].bytes;
-    }
-    const bool must_move = memory == SVX_MEMORY_HOST && !hc_kernels_reach(device, HC_HOST);
-    if (!made || (must_move && !move_to_host(source, arrays))) {
+    const bool must_move =
+        memory != SVX_MEMORY_DEVICE && !hc_kernels_reach(source->device, HC_HOST);
+    const bool placed =
+        filled && (!must_move || move_to_host(source, arrays, memory == SVX_MEMORY_PINNED));
+    result *made = placed ? result_new(source, sizeof *made, memory, let_go_of_arrays) : NULL;
+    if (!made) {
         release_arrays(source, arrays);
-        g_free(made);
         return NULL;
     }
-    made->source = source;
-    made->memory = memory;
     memcpy(made->arrays, arrays, sizeof made->arrays);
-    source->owners++;
+    memcpy(made->used_bytes, used_bytes, sizeof used_bytes);
     return made;
 }
 
@@ -65,6 +87,46 @@ svx_array result_view(const result *made, int array, svx_format format)
                        made->used_bytes[array] / stride, stride};
 }
 
+/* ---- Buffers ---- */
+
+static void let_go_of_buffer(result *made)
+{
+    hc_release(made->source->device, &made->arrays[0]);
+}
+
+static bool can_spare(hc_device *device, hc_space space, uint64_t bytes)
+{
+    if (bytes > MAX_VIEW_BYTES) {
+        return hc_fail(&device->error, HC_NO_MEMORY,
+                       "%" PRIu64 " bytes are more than any memory holds", bytes);
+    }
+    return bytes <= UNCHECKED_BYTES ||
+           (space == HC_DEVICE ? hc_can_spare : hc_host_can_spare)(device, bytes);
+}
+
+bool result_allocate(handle *source, svx_memory memory, uint64_t bytes, const svx_buffer **buffer)
+{
+    hc_device *device = source->device;
+    const hc_space space = space_of(memory);
+    hc_buffer taken;
+    if (!check_present(&device->error, (const void *)buffer, "buffer") ||
+        !check_memory(device, memory, "the buffer") || !can_spare(device, space, bytes) ||
+        !hc_allocate(device, &taken, space, bytes)) {
+        return false;
+    }
+    result *made = result_new(source, sizeof *made, memory, let_go_of_buffer);
+    if (!made) {
+        hc_release(device, &taken);
+        return false;
+    }
+    made->arrays[0] = taken;
+    made->buffer = (svx_buffer){sizeof made->buffer, memory, taken.data, bytes};
+    *buffer = &made->buffer;
+    return true;
+}
+
+/* ---- The end of all ---- */
+
 void result_release(const void *given)
 {
     result *made = (result *)given;
@@ -72,8 +134,11 @@ void result_release(const void *given)
         return;
     }
     handle *source = made->source;
-    (void)handle_begin(source);
-    release_arrays(source, made->arrays);
+    /* The host has no stream left to order its work with. */
+    if (handle_begin(source) && source->results.closed && made->memory == SVX_MEMORY_DEVICE) {
+        (void)(hc_follow_all(source->device) && hc_finish(source->device));
+    }
+    made->let_go(made);
     g_free(made);
     handle_end_and_disown(source);
 }

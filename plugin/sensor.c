@@ -25,17 +25,19 @@ static bool compare(svx_map *map, const vg_input *input, uint32_t min_weight, sv
 static svx_status compare_frame(svx_map *map, const svx_frame *frame, uint32_t min_weight,
                                 svx_agreement *agreement, svx_error *error)
 {
-    vg_input input;
+    vg_input input = {0};
     const bool checked = map_begin(map) && check_frame(map, frame, &input);
-    return map_end(map, checked && compare(map, &input, min_weight, agreement), error);
+    return end_without_ticket(map, &input, checked && compare(map, &input, min_weight, agreement),
+                              error);
 }
 
 static svx_status compare_cloud(svx_map *map, const svx_cloud *cloud, uint32_t min_weight,
                                 svx_agreement *agreement, svx_error *error)
 {
-    vg_input input;
+    vg_input input = {0};
     const bool checked = map_begin(map) && check_cloud(map, cloud, &input);
-    return map_end(map, checked && compare(map, &input, min_weight, agreement), error);
+    return end_without_ticket(map, &input, checked && compare(map, &input, min_weight, agreement),
+                              error);
 }
 
 const svx_sensor_api sensor_table = {

@@ -9,7 +9,6 @@
 
 /* Each in the file of its name. */
 extern const svx_changes_api changes_table;
-extern const svx_channel_api channel_table;
 extern const svx_distance_api distance_table;
 extern const svx_edit_api edit_table;
 extern const svx_field_api field_table;
@@ -23,6 +22,9 @@ extern const svx_view_api view_table;
 /* map.c */
 svx_status slot_create_map(const svx_map_desc *desc, svx_map **map, svx_error *error);
 void slot_destroy_map(svx_map *map);
+svx_status slot_allocate(svx_map *map, svx_memory memory, uint64_t bytes, const svx_buffer **buffer,
+                         svx_error *error);
+svx_status slot_join_stream(svx_map *map, void *cuda_stream, svx_error *error);
 
 /* frames.c */
 svx_status slot_integrate(svx_map *map, const svx_frame *frame, svx_ticket *ticket,
@@ -46,7 +48,6 @@ svx_status slot_get_digest(svx_map *map, uint64_t *digest, svx_error *error);
 svx_status slot_count_blocks(svx_map *map, const svx_box *box, uint64_t *count, svx_error *error);
 svx_status slot_list_blocks(svx_map *map, const svx_box *box, svx_memory memory,
                             const svx_block_list **list, svx_error *error);
-void slot_release_blocks(const svx_block_list *list);
 svx_status slot_find_blocks(svx_map *map, const svx_array *keys, const svx_array *found,
                             svx_error *error);
 svx_status slot_read_blocks(svx_map *map, const svx_array *keys, const svx_voxel_arrays *voxels,
@@ -56,6 +57,5 @@ svx_status slot_read_box(svx_map *map, const svx_voxel_box *box, const svx_voxel
 
 /* raw.c */
 svx_status slot_acquire_raw(svx_map *map, const svx_raw_view **view, svx_error *error);
-void slot_release_raw(const svx_raw_view *shown);
 
 #endif

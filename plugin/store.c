@@ -2,7 +2,7 @@
 #include "plugin/voxelgrid/store.h"
 
 #include "plugin/arguments.h"
-#include "plugin/map.h"
+#include "plugin/channel.h"
 #include "plugin/slots.h"
 
 static_assert(SVX_FILE_FORMAT == VG_FILE_FORMAT, "the header states the format");
@@ -27,6 +27,30 @@ static bool adopt(hc_error *error, double *wanted, double stored, const char *na
                        *wanted, stored);
     }
     *wanted = stored;
+    return true;
+}
+
+static bool adopt_channels(hc_error *error, const vg_channel_set *stored, svx_map_desc *desc)
+{
+    vg_channel_set wanted;
+    if (!check_declared_channels(error, desc, &wanted)) {
+        return false;
+    }
+    if (wanted.count > 0 && wanted.count != stored->count) {
+        return hc_fail(error, HC_BAD_ARGUMENT, "channel_count is %u, but the file's is %u",
+                       wanted.count, stored->count);
+    }
+    for (uint32_t i = 0; i < wanted.count; i++) {
+        const vg_channel_desc *ours = &wanted.items[i];
+        const vg_channel_desc *theirs = &stored->items[i];
+        if (strcmp(ours->name, theirs->name) != 0 || ours->kind != theirs->kind ||
+            ours->size != theirs->size || ours->min != theirs->min || ours->max != theirs->max) {
+            return hc_fail(error, HC_BAD_ARGUMENT, "channels[%u] differs from the file's, %s", i,
+                           theirs->name);
+        }
+    }
+    desc->channel_count = stored->count;
+    memcpy(desc->channels, stored->items, sizeof desc->channels);
     return true;
 }
 
@@ -61,7 +85,7 @@ static bool adopt_settings(hc_error *error, const vg_stored_grid *stored, svx_ma
     for (int axis = 0; agrees && axis < 3; axis++) {
         agrees = adopt(error, &desc->origin[axis], alone.origin[axis], "a coordinate of origin");
     }
-    return agrees;
+    return agrees && adopt_channels(error, &settings->channels, desc);
 }
 
 static svx_status fill(svx_map **map, vg_stored_grid *stored, svx_error *error)
@@ -87,7 +111,7 @@ static svx_status load(const char *path, const svx_map_desc *given, svx_map **ma
     }
     vg_stored_grid stored;
     if (vg_open_stored(path, &stored, &cause) && adopt_settings(&cause, &stored, &desc)) {
-        *map = map_open(&cause, desc, &stored.settings.channels);
+        *map = map_open(&cause, desc);
     }
     const svx_status status = *map ? fill(map, &stored, error) : report_status(&cause, error);
     vg_reader_close(&stored.reader);

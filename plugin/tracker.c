@@ -37,21 +37,20 @@ static void write_tracking(const vg_tracking *found, svx_tracking *given)
 
 /* Fuses the frame too, unless `ticket` is NULL. */
 static bool follow(svx_map *map, const svx_frame *frame, const svx_track_desc *given,
-                   svx_tracking *tracking, svx_ticket *ticket)
+                   svx_tracking *tracking, vg_input *input, svx_ticket *ticket)
 {
-    vg_input input;
     vg_track_desc desc;
     vg_tracking found;
     /* Other calls may run while this one waits for views, and so that comes before tracking. */
-    if (!check_frame(map, frame, &input) || !check_desc(map, given, &desc) ||
+    if (!check_frame(map, frame, input) || !check_desc(map, given, &desc) ||
         !check_output_struct(map_error(map), tracking, sizeof *tracking, "tracking") ||
         (ticket && !map_await_views(map)) || !map_settle(map) ||
-        !vg_track(&map->outliner, &input, &desc, &found)) {
+        !vg_track(&map->outliner, input, &desc, &found)) {
         return false;
     }
     if (ticket && found.state != VG_TRACK_LOST) {
-        memcpy(input.view.pose, found.pose, sizeof found.pose);
-        if (!vg_queue_submit(&map->queue, &input, VG_FUSE)) {
+        memcpy(input->view.pose, found.pose, sizeof found.pose);
+        if (!vg_queue_submit(&map->queue, input, VG_FUSE)) {
             return false;
         }
         *ticket = map->queue.submitted;
@@ -63,19 +62,22 @@ static bool follow(svx_map *map, const svx_frame *frame, const svx_track_desc *g
 static svx_status track(svx_map *map, const svx_frame *frame, const svx_track_desc *desc,
                         svx_tracking *tracking, svx_error *error)
 {
-    return map_end(map, map_begin(map) && follow(map, frame, desc, tracking, NULL), error);
+    vg_input input = {0};
+    const bool done = map_begin(map) && follow(map, frame, desc, tracking, &input, NULL);
+    return end_without_ticket(map, &input, done, error);
 }
 
 static svx_status track_and_integrate(svx_map *map, const svx_frame *frame,
                                       const svx_track_desc *desc, svx_tracking *tracking,
                                       svx_ticket *ticket, svx_error *error)
 {
+    vg_input input = {0};
     svx_ticket issued = 0;
-    const bool done = map_begin(map) && follow(map, frame, desc, tracking, &issued);
+    const bool done = map_begin(map) && follow(map, frame, desc, tracking, &input, &issued);
     if (ticket) {
         *ticket = issued;
     }
-    return map_end(map, done, error);
+    return issued ? map_end(map, done, error) : end_without_ticket(map, &input, done, error);
 }
 
 const svx_tracker_api tracker_table = {

@@ -82,16 +82,16 @@ static svx_status raycast(svx_map *map, const svx_camera *camera, const svx_cast
     return end_cast(map, &job, done, error);
 }
 
-static bool check_rays(hc_device *device, const svx_rays *rays, double *max_distance,
+static bool check_rays(hc_device *device, const svx_rays *rays, double *max_range,
                        hc_rows arrays[VG_RAY_ARRAYS])
 {
     hc_error *error = &device->error;
     if (!check_input_struct(error, rays, sizeof *rays, "rays")) {
         return false;
     }
-    *max_distance = rays->max_distance;
+    *max_range = rays->max_range;
     return check_at_most(error, rays->reserved, 0, "reserved") &&
-           check_number(error, max_distance, INFINITY, 0, INFINITY, "max_distance") &&
+           check_number(error, max_range, INFINITY, 0, INFINITY, "max_range") &&
            check_whole_array(device, &rays->origins, position_format(&rays->origins), "origins",
                              &arrays[VG_RAY_ORIGINS]) &&
            check_array(device, &rays->directions, SVX_FORMAT_F32X3, rays->origins.count,
@@ -102,11 +102,11 @@ static svx_status cast_rays(svx_map *map, const svx_rays *rays, const svx_cast_d
                             svx_error *error)
 {
     cast job = {0};
-    double max_distance = 0;
+    double max_range = 0;
     const bool done = map_begin(map) &&
-                      check_rays(map->base.device, rays, &max_distance, job.arrays) &&
+                      check_rays(map->base.device, rays, &max_range, job.arrays) &&
                       begin_cast(map, desc, rays->origins.count, &job) &&
-                      vg_cast_rays(&map->outliner, (float)fmin(max_distance, VG_FAR_AWAY),
+                      vg_cast_rays(&map->outliner, (float)fmin(max_range, VG_FAR_AWAY),
                                    job.min_weight, job.arrays);
     return end_cast(map, &job, done, error);
 }

@@ -170,11 +170,14 @@ static bool create_stream(hc_gpu *gpu, int priority)
 static bool gpu_open(hc_device *device, const hc_device_desc *desc)
 {
     hc_gpu *gpu = hc_gpu_of(device);
-    bool opened = find_gpu(gpu, desc->cuda_index) && fetch_driver(gpu) &&
-                  choose_context(gpu, desc) && gpu_enter(device) &&
-                  describe(gpu, desc->cuda_index) && create_stream(gpu, desc->priority) &&
-                  hc_gpu_open_memory(gpu, desc);
-    gpu->stream = desc->cuda_stream ? desc->cuda_stream : gpu->own_stream;
+    bool opened =
+        find_gpu(gpu, desc->cuda_index) && fetch_driver(gpu) && choose_context(gpu, desc) &&
+        gpu_enter(device) && describe(gpu, desc->cuda_index) &&
+        create_stream(gpu, desc->priority) &&
+        hc_gpu_check(gpu, cudaEventCreateWithFlags(&gpu->junction, cudaEventDisableTiming),
+                     "create an event") &&
+        hc_gpu_open_memory(gpu, desc);
+    device->cuda_stream = gpu->stream = desc->cuda_stream ? desc->cuda_stream : gpu->own_stream;
     gpu_leave(device);
     return opened;
 }
@@ -190,7 +193,7 @@ static void gpu_retire(hc_device *device)
     hc_gpu *gpu = hc_gpu_of(device);
     hc_gpu_free_staging(gpu);
     (void)gpu_finish(device);
-    gpu->stream = gpu->own_stream;
+    device->cuda_stream = gpu->stream = gpu->own_stream;
     (void)cudaMemPoolTrimTo(gpu->pool, 0);
 }
 
@@ -201,6 +204,9 @@ static void gpu_close(hc_device *device)
         if (gpu->pool) {
             gpu_retire(device);
             (void)cudaMemPoolDestroy(gpu->pool);
+        }
+        if (gpu->junction) {
+            (void)cudaEventDestroy(gpu->junction);
         }
         (void)cudaStreamDestroy(gpu->own_stream);
         gpu_leave(device);
@@ -287,6 +293,8 @@ const hc_backend hc_cuda_backend = {
     .follow = hc_gpu_follow,
     .elapsed = hc_gpu_elapsed,
     .free_event = hc_gpu_free_event,
+    .join = hc_gpu_join,
+    .follow_all = hc_gpu_follow_all,
     .finish = gpu_finish,
     .await = gpu_await,
 };

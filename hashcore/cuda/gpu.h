@@ -21,6 +21,7 @@ extern "C" {
     X(DevicePrimaryCtxRelease, 11000)                                                              \
     X(CtxPushCurrent, 4000)                                                                        \
     X(CtxPopCurrent, 4000)                                                                         \
+    X(CtxRecordEvent, 12050)                                                                       \
     X(PointerGetAttributes, 7000)                                                                  \
     X(StreamGetCtx, 9020)                                                                          \
     X(MemGetAllocationGranularity, 10020)                                                          \
@@ -57,7 +58,8 @@ typedef struct hc_gpu {
     bool entered;
     bool overlaps_launches; /* the kernels were compiled to wait for their predecessors */
     cudaStream_t own_stream;
-    cudaStream_t stream; /* own_stream, or the host's */
+    cudaStream_t stream;  /* own_stream, or the host's */
+    cudaEvent_t junction; /* for ordering other streams with that one */
     cudaMemPool_t pool;
     hc_staging staging;
 } hc_gpu;
@@ -92,6 +94,8 @@ bool hc_gpu_follow(hc_device *device, const hc_event *event);
 bool hc_gpu_wait_for(hc_device *device, const hc_event *event);
 bool hc_gpu_elapsed(hc_device *device, const hc_event *start, const hc_event *end, double *seconds);
 void hc_gpu_free_event(hc_device *device, const hc_event *event);
+bool hc_gpu_join(hc_device *device, void *cuda_stream);
+bool hc_gpu_follow_all(hc_device *device);
 
 /* staging.c */
 bool hc_gpu_stage(hc_device *device, hc_rows *parts, int count);

@@ -69,6 +69,13 @@ static bool check_address(hc_gpu *gpu, CUdeviceptr address, hc_space space, cons
         return !on_gpu || hc_fail(error, HC_BAD_ARGUMENT,
                                   "%s is marked as host memory, but lies on a GPU", name);
     }
+    if (space == HC_PINNED) {
+        return (type == CU_MEMORYTYPE_HOST && !managed && on_device == address) ||
+               hc_fail(
+                   error, HC_BAD_ARGUMENT,
+                   "%s is marked as pinned memory, but not all of it is page-locked host memory",
+                   name);
+    }
     if (on_gpu && (uint32_t)ordinal != gpu->device.cuda_index) {
         return hc_fail(error, HC_BAD_ARGUMENT, "%s lies on GPU %d, but the work is done on GPU %u",
                        name, ordinal, gpu->device.cuda_index);

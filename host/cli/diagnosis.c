@@ -169,7 +169,7 @@ static char *weight_warning(const fusion *job, svx_map *map, const svx_map_info 
         return NULL;
     }
     double kept = (double)triangles / (double)all->triangles.count;
-    job->plugin.mesh->release(all);
+    job->plugin.api->release(all);
     g_autofree char *how_much = g_strdup_printf("only %.2g%% of the", 100 * kept);
     return kept < LEAST_KEPT_SURFACE ? weight_advice(job, info, how_much) : NULL;
 }

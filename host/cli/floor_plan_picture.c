@@ -25,11 +25,11 @@ static const ink ramp[STEPS] = {
 /* `share` is the distance over the range. */
 static ink cell_ink(uint8_t state, double share)
 {
-    if (state == SVX_OCCUPIED) {
+    if (state == SVX_STATE_OCCUPIED) {
         return black;
     }
     ink color = ramp[(int)fmin(fmax(share * STEPS, 0), STEPS - 1)];
-    for (int i = 0; state == SVX_UNKNOWN && i < 3; i++) {
+    for (int i = 0; state == SVX_STATE_UNKNOWN && i < 3; i++) {
         color.rgb[i] = (uint8_t)(TINT * color.rgb[i] + (1 - TINT) * grey.rgb[i]);
     }
     return color;
@@ -58,7 +58,8 @@ static void draw_key(const floor_plan *plan, image *picture)
     static const struct {
         const char *name;
         uint8_t state;
-    } rows[] = {{"OCCUPIED", SVX_OCCUPIED}, {"UNKNOWN", SVX_UNKNOWN}, {"FREE", SVX_FREE}};
+    } rows[] = {
+        {"OCCUPIED", SVX_STATE_OCCUPIED}, {"UNKNOWN", SVX_STATE_UNKNOWN}, {"FREE", SVX_STATE_FREE}};
     const uint32_t top = picture->height - KEY_HEIGHT + GAP;
     uint32_t y = top;
     for (size_t row = 0; row < G_N_ELEMENTS(rows); row++, y += LINE) {
@@ -93,9 +94,6 @@ static void draw_cells(floor_plan *plan, const float *distance, const uint8_t *s
 bool floor_plan_draw(const fusion *job, svx_map *map, floor_plan *plan, image *picture,
                      GError **error)
 {
-    if (!job->plugin.distance) {
-        return HOST_FAIL(error, "the plugin has no distance table; name a newer one with --plugin");
-    }
     const svx_slice *cut = &plan->slice;
     const uint64_t count = (uint64_t)cut->width * cut->height;
     g_autofree float *distance = g_try_new(float, count);

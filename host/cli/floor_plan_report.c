@@ -39,9 +39,9 @@ JsonObject *floor_plan_to_json(const floor_plan *plan)
     json_object_set_array_member(object, "right", triple_to_json(where.right));
     json_object_set_array_member(object, "down", triple_to_json(where.down));
     json_object_set_array_member(object, "up", triple_to_json(where.up));
-    json_object_set_int_member(object, "occupied", (gint64)plan->cells[SVX_OCCUPIED]);
-    json_object_set_int_member(object, "free", (gint64)plan->cells[SVX_FREE]);
-    json_object_set_int_member(object, "unknown", (gint64)plan->cells[SVX_UNKNOWN]);
+    json_object_set_int_member(object, "occupied", (gint64)plan->cells[SVX_STATE_OCCUPIED]);
+    json_object_set_int_member(object, "free", (gint64)plan->cells[SVX_STATE_FREE]);
+    json_object_set_int_member(object, "unknown", (gint64)plan->cells[SVX_STATE_UNKNOWN]);
     return object;
 }
 
@@ -61,7 +61,8 @@ void floor_plan_print(const floor_plan *plan)
            plan->slice.high,
            plan->has_floor ? "the floor" : "the lowest surface (no floor is seen)", plan->range);
     printf("        %.2f square metres are occupied and %.2f free%s\n",
-           (double)plan->cells[SVX_OCCUPIED] * area, (double)plan->cells[SVX_FREE] * area,
+           (double)plan->cells[SVX_STATE_OCCUPIED] * area,
+           (double)plan->cells[SVX_STATE_FREE] * area,
            plan->knows_air ? "" : "; fuse with --free-space to know open air as free");
     printf("        the plan is %ux%u pixels of %.4g m", plan->slice.width * plan->zoom,
            plan->slice.height * plan->zoom, plan->cell / plan->zoom);

@@ -127,9 +127,8 @@ bool frame_pair_open(frame_pair *pair, const fusion *job, size_t anchor)
     }
     double range = pair->median_range = observation_median_range(&frames[0].seen);
     size_t partner = range > 0 ? find_partner(job->source, anchor, range) : anchor;
-    return partner != anchor && job->plugin.sensor &&
-           read_frame(job->source, partner, &frames[1]) && fuse_alone(job, range, &frames[0]) &&
-           fuse_alone(job, range, &frames[1]);
+    return partner != anchor && read_frame(job->source, partner, &frames[1]) &&
+           fuse_alone(job, range, &frames[0]) && fuse_alone(job, range, &frames[1]);
 }
 
 void frame_pair_clear(frame_pair *pair)

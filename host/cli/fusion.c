@@ -116,15 +116,6 @@ static bool load_map(fusion *job, GError **error)
                      &cause, error);
 }
 
-static bool check_scan_fits(const fusion *job, GError **error)
-{
-    return origin_check_reach(job, error) &&
-           (job->source->kind != SCAN_POINT_CLOUDS || job->plugin.sensor ||
-            HOST_FAIL(error, "the plugin takes no point clouds; name a newer one with --plugin")) &&
-           (!fusion_tracks(job) || job->plugin.tracker ||
-            HOST_FAIL(error, "the plugin cannot track; name a newer one with --plugin"));
-}
-
 bool fusion_open(fusion *job, const fusion_options *options, GError **error)
 {
     job->options = options;
@@ -132,7 +123,7 @@ bool fusion_open(fusion *job, const fusion_options *options, GError **error)
     return (!options->scan_path || open_scan(job, error)) &&
            plugin_load(&options->common, &job->plugin, error) &&
            (!options->load_path || load_map(job, error)) &&
-           (!job->source || check_scan_fits(job, error));
+           (!job->source || origin_check_reach(job, error));
 }
 
 void fusion_close(fusion *job)

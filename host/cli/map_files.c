@@ -15,7 +15,7 @@ enum { MAX_PREVIEW_ASPECT = 20 }; /* a wider picture needs a wider view than a r
 
 /* What the files hold besides the mesh. */
 typedef struct contents {
-    svx_channel_list channels;
+    svx_map_info info;
     const svx_mesh *full_mesh; /* with the channels; NULL if no file needs that */
     const svx_mesh *points;
     const svx_block_list *blocks;
@@ -194,15 +194,13 @@ static bool gather_for_ply(const map_files *files, const fusion *job, svx_map *m
                            GError **error)
 {
     const svx_plugin *plugin = &job->plugin;
-    svx_map_info info;
-    if (!plugin_map_info(plugin, map, &info, error) ||
-        !plugin_map_channels(plugin, map, &info, &made->channels, error)) {
+    if (!plugin_map_info(plugin, map, &made->info, error)) {
         return false;
     }
     svx_mesh_desc desc = fusion_mesh_desc(job, SVX_MEMORY_HOST);
-    desc.channels = (1U << made->channels.count) - 1;
+    desc.channel_mask = (1U << made->info.channel_count) - 1;
     svx_error cause;
-    return (!files->paths[MESH_FILE] || wants_glb(files) || desc.channels == 0 ||
+    return (!files->paths[MESH_FILE] || wants_glb(files) || desc.channel_mask == 0 ||
             plugin_ok(plugin->mesh->extract(map, &desc, &made->full_mesh, &cause), &cause,
                       error)) &&
            (!files->paths[POINTS_FILE] ||
@@ -231,9 +229,6 @@ static bool gather(map_files *files, const fusion *job, svx_map *map, const svx_
         return HOST_FAIL(error, "the mesh is empty: the map has no surface%s",
                          job->options->min_weight > 1 ? " of that weight. Lower --min-weight" : "");
     }
-    if ((paths[POINTS_FILE] || paths[PREVIEW_FILE]) && !plugin_check_live_tables(plugin, error)) {
-        return false;
-    }
     gather_trajectory(files, job, made);
     if (paths[SLICE_FILE]) {
         floor_plan_lay_out(job, mesh, &files->plan_options, &files->plan);
@@ -254,8 +249,8 @@ bool map_files_write(map_files *files, const fusion *job, svx_map *map, const sv
     bool gathered = gather(files, job, map, mesh, &made, error);
     const svx_image preview = image_view(&made.preview);
     const svx_image plan = image_view(&made.slice);
-    const named_mesh surface = {made.full_mesh ? made.full_mesh : mesh, &made.channels};
-    const named_mesh points = {made.points, &made.channels};
+    const named_mesh surface = {made.full_mesh ? made.full_mesh : mesh, &made.info};
+    const named_mesh points = {made.points, &made.info};
     const svx_image screenshot = image_view(&files->screenshot);
     const svx_map_desc *desc = &job->map_desc;
     const world_blocks blocks = {made.blocks,
@@ -272,9 +267,9 @@ bool map_files_write(map_files *files, const fusion *job, svx_map *map, const sv
         {files->paths[TRAJECTORY_FILE], write_plain_text, made.trajectory},
     };
     bool written = gathered && outputs_write(outputs, MAP_FILE_COUNT, error);
-    job->plugin.mesh->release(made.full_mesh);
-    job->plugin.mesh->release(made.points);
-    job->plugin.api->release_blocks(made.blocks);
+    job->plugin.api->release(made.full_mesh);
+    job->plugin.api->release(made.points);
+    job->plugin.api->release(made.blocks);
     image_clear(&made.preview);
     image_clear(&made.slice);
     g_free(made.trajectory);

@@ -11,11 +11,11 @@ static JsonObject *bounds_to_json(const svx_box *bounds)
     return object;
 }
 
-static JsonArray *channels_to_json(const svx_channel_list *list)
+static JsonArray *channels_to_json(const svx_map_info *info)
 {
     JsonArray *array = json_array_new();
-    for (uint32_t i = 0; i < list->count; i++) {
-        const svx_channel *channel = &list->channels[i];
+    for (uint32_t i = 0; i < info->channel_count; i++) {
+        const svx_channel *channel = &info->channels[i];
         const bool is_label = channel->kind == SVX_CHANNEL_LABEL;
         JsonObject *object = json_object_new();
         json_object_set_string_member(object, "name", channel->name);
@@ -25,14 +25,13 @@ static JsonArray *channels_to_json(const svx_channel_list *list)
             json_object_set_double_member(object, "min", channel->min);
             json_object_set_double_member(object, "max", channel->max);
         }
-        json_object_set_boolean_member(object, "exact", list->exact[i] != 0);
+        json_object_set_boolean_member(object, "exact", info->channel_exact[i] != 0);
         json_array_add_object_element(array, object);
     }
     return array;
 }
 
-JsonObject *map_report_to_json(const svx_map_info *info, const svx_channel_list *channels,
-                               uint64_t digest)
+JsonObject *map_report_to_json(const svx_map_info *info, uint64_t digest)
 {
     g_autofree char *digest_text = g_strdup_printf(DIGEST_FORMAT, digest);
     JsonObject *object = json_object_new();
@@ -46,7 +45,7 @@ JsonObject *map_report_to_json(const svx_map_info *info, const svx_channel_list 
     json_object_set_int_member(object, "max_weight", info->max_weight);
     json_object_set_boolean_member(object, "carve", (info->flags & SVX_MAP_CARVE) != 0);
     json_object_set_boolean_member(object, "free_space", (info->flags & SVX_MAP_FREE_SPACE) != 0);
-    json_object_set_array_member(object, "channels", channels_to_json(channels));
+    json_object_set_array_member(object, "channels", channels_to_json(info));
     json_object_set_array_member(object, "origin", triple_to_json(info->origin));
     json_object_set_object_member(object, "bounds", bounds_to_json(&info->bounds));
     device_report_add(DEVICE_REPORT(info), object);
@@ -70,7 +69,7 @@ static void print_channel(const svx_channel *channel, bool exact)
     puts(exact ? "" : ", not exact");
 }
 
-void map_report_print(const svx_map_info *info, const svx_channel_list *channels, uint64_t digest)
+void map_report_print(const svx_map_info *info, uint64_t digest)
 {
     const double *origin = info->origin;
     printf("Map     %" PRIu64 " blocks of %g m voxels, digest " DIGEST_FORMAT "\n", info->blocks,
@@ -100,7 +99,7 @@ void map_report_print(const svx_map_info *info, const svx_channel_list *channels
         g_autofree char *paged = g_format_size_full(info->paged_bytes, G_FORMAT_SIZE_IEC_UNITS);
         printf("        it holds %s beyond its budget of %s\n", paged, budget);
     }
-    for (uint32_t i = 0; i < channels->count; i++) {
-        print_channel(&channels->channels[i], channels->exact[i] != 0);
+    for (uint32_t i = 0; i < info->channel_count; i++) {
+        print_channel(&info->channels[i], info->channel_exact[i] != 0);
     }
 }

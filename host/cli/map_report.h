@@ -8,8 +8,7 @@
 
 #define DIGEST_FORMAT "%016" PRIx64
 
-JsonObject *map_report_to_json(const svx_map_info *info, const svx_channel_list *channels,
-                               uint64_t digest);
-void map_report_print(const svx_map_info *info, const svx_channel_list *channels, uint64_t digest);
+JsonObject *map_report_to_json(const svx_map_info *info, uint64_t digest);
+void map_report_print(const svx_map_info *info, uint64_t digest);
 
 #endif

@@ -39,33 +39,11 @@ bool plugin_created(svx_status status, uint32_t cuda_index, const svx_error *cau
     return plugin_ok(status, cause, error);
 }
 
-bool plugin_check_live_tables(const svx_plugin *plugin, GError **error)
-{
-    return (plugin->changes && plugin->view && plugin->field) ||
-           HOST_FAIL(error,
-                     "the plugin has no tables for a live view; name a newer one with --plugin");
-}
-
-bool plugin_check_store_tables(const svx_plugin *plugin, GError **error)
-{
-    return (plugin->store && plugin->edit) ||
-           HOST_FAIL(error, "the plugin cannot save or load maps; name a newer one with --plugin");
-}
-
 bool plugin_map_info(const svx_plugin *plugin, svx_map *map, svx_map_info *info, GError **error)
 {
     *info = (svx_map_info){.struct_size = sizeof *info};
     svx_error cause;
     return plugin_ok(plugin->api->get_info(map, info, &cause), &cause, error);
-}
-
-bool plugin_map_channels(const svx_plugin *plugin, svx_map *map, const svx_map_info *info,
-                         svx_channel_list *channels, GError **error)
-{
-    *channels = (svx_channel_list){.struct_size = sizeof *channels};
-    svx_error cause;
-    return info->channels == 0 ||
-           plugin_ok(plugin->channel->list(map, channels, &cause), &cause, error);
 }
 
 bool plugin_map_state(const svx_plugin *plugin, svx_map *map, svx_map_info *info, uint64_t *digest,
@@ -79,9 +57,6 @@ bool plugin_map_state(const svx_plugin *plugin, svx_map *map, svx_map_info *info
 bool plugin_create_hash(const svx_plugin *plugin, const common_options *options, svx_hash_desc desc,
                         svx_hash **hash, GError **error)
 {
-    if (!plugin->hash) {
-        return HOST_FAIL(error, "the plugin has no hash table; name a newer one with --plugin");
-    }
     desc.struct_size = sizeof desc;
     desc.device = options->device;
     desc.cuda_index = options->cuda_index;

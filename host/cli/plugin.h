@@ -14,17 +14,7 @@ bool plugin_ok(svx_status status, const svx_error *cause, GError **error);
 /* The same for a call that made something on a device. It names the option if that is absent. */
 bool plugin_created(svx_status status, uint32_t cuda_index, const svx_error *cause, GError **error);
 
-/* Fails unless the plugin has the tables for following, casting into and sampling a map. */
-bool plugin_check_live_tables(const svx_plugin *plugin, GError **error);
-
-/* Likewise for those that save, load and edit one. */
-bool plugin_check_store_tables(const svx_plugin *plugin, GError **error);
-
 bool plugin_map_info(const svx_plugin *plugin, svx_map *map, svx_map_info *info, GError **error);
-
-/* Of a map with that `info`. */
-bool plugin_map_channels(const svx_plugin *plugin, svx_map *map, const svx_map_info *info,
-                         svx_channel_list *channels, GError **error);
 
 /* The info, and the digest. */
 bool plugin_map_state(const svx_plugin *plugin, svx_map *map, svx_map_info *info, uint64_t *digest,

@@ -63,7 +63,6 @@ bool fusion_result_measure(const fusion *job, svx_map *map, fusion_result *resul
     const svx_mesh_desc desc = fusion_mesh_desc(job, SVX_MEMORY_HOST);
     svx_error cause;
     if (!plugin_map_state(plugin, map, &result->info, &result->digest, error) ||
-        !plugin_map_channels(plugin, map, &result->info, &result->channels, error) ||
         !plugin_ok(plugin->mesh->extract(map, &desc, mesh, &cause), &cause, error)) {
         return false;
     }
@@ -88,7 +87,7 @@ static JsonObject *pixels_to_json(const svx_pixel_counts *pixels)
 JsonObject *fusion_result_to_json(const fusion *job, const fusion_result *result)
 {
     const svx_map_info *info = &result->info;
-    JsonObject *object = map_report_to_json(info, &result->channels, result->digest);
+    JsonObject *object = map_report_to_json(info, result->digest);
     json_object_set_int_member(object, "vertices", (gint64)result->vertices);
     json_object_set_int_member(object, "triangles", (gint64)result->triangles);
     json_object_set_double_member(object, "area", result->area);

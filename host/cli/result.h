@@ -8,7 +8,6 @@
 
 typedef struct fusion_result {
     svx_map_info info; /* as it was before meshing */
-    svx_channel_list channels;
     uint64_t vertices, triangles;
     double area; /* square metres */
     uint64_t digest;

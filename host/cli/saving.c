@@ -12,16 +12,12 @@
 
 #define SAVED_AS "the map is saved as %s"
 
-bool saving_begin(saving *self, const fusion *job, const char *path, GError **error)
+void saving_begin(saving *self, const char *path)
 {
-    if (path && !plugin_check_store_tables(&job->plugin, error)) {
-        return false;
-    }
     self->path = path;
     if (path) {
         signals_defer();
     }
-    return true;
 }
 
 /* Adds a line to the error, or makes it the error. */
@@ -33,10 +29,11 @@ static void report(GError **error, const char *line)
 
 /* ---- Judging the map ---- */
 
-static int32_t stop_at_surface(void *context G_GNUC_UNUSED, const svx_pieces *part,
-                               double progress G_GNUC_UNUSED)
+static int32_t stop_at_surface(void *api, const svx_pieces *part, double progress G_GNUC_UNUSED)
 {
-    return part->pieces.count > 0;
+    const bool found = part->pieces.count > 0;
+    ((const svx_api *)api)->release(part);
+    return found;
 }
 
 /* Needs little time or memory. A map that cannot be meshed at all gets the benefit of the doubt. */
@@ -44,7 +41,8 @@ static bool lacks_surface(const fusion *job)
 {
     const svx_pieces_desc desc = {.struct_size = sizeof desc,
                                   .scratch_bytes = SVX_MIN_SCRATCH_BYTES};
-    return job->plugin.mesh->stream(job->map, &desc, stop_at_surface, NULL, NULL) == SVX_OK;
+    return job->plugin.mesh->stream(job->map, &desc, stop_at_surface, (void *)job->plugin.api,
+                                    NULL) == SVX_OK;
 }
 
 /* Why a fused map should not replace a file, or NULL. */

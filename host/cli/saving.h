@@ -12,7 +12,7 @@ typedef struct saving {
 
 /* From here to saving_end, a signal that would end the program is only noted: feeding should stop
  * once signal_is_pending. */
-bool saving_begin(saving *self, const fusion *job, const char *path, GError **error);
+void saving_begin(saving *self, const char *path);
 
 /* Takes in `*error` the cause if feeding has failed, and adds what became of the map. Returns
  * whether the run goes on to its other outputs. A pending signal ends the program here. */

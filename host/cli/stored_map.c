@@ -13,8 +13,7 @@ static svx_map_desc without_settings(const svx_map_desc *desc)
 
 static bool examine(stored_map *self, GError **error)
 {
-    return plugin_map_info(self->plugin, self->map, &self->info, error) &&
-           plugin_map_channels(self->plugin, self->map, &self->info, &self->channels, error);
+    return plugin_map_info(self->plugin, self->map, &self->info, error);
 }
 
 bool stored_map_load(stored_map *self, const svx_plugin *plugin, const char *path,
@@ -23,8 +22,7 @@ bool stored_map_load(stored_map *self, const svx_plugin *plugin, const char *pat
     const svx_map_desc desc = without_settings(limits);
     svx_error cause;
     self->plugin = plugin;
-    return plugin_check_store_tables(plugin, error) &&
-           plugin_created(plugin->store->load(path, &desc, &self->map, &cause), desc.cuda_index,
+    return plugin_created(plugin->store->load(path, &desc, &self->map, &cause), desc.cuda_index,
                           &cause, error) &&
            examine(self, error);
 }
@@ -38,36 +36,34 @@ svx_map_desc stored_map_desc(const stored_map *self, const svx_map_desc *limits)
     desc.truncation = info->truncation;
     desc.max_weight = info->max_weight;
     memcpy(desc.origin, info->origin, sizeof desc.origin);
+    desc.channel_count = info->channel_count;
+    memcpy(desc.channels, info->channels, sizeof desc.channels);
     return desc;
 }
 
 /* Channels go by name. The plugin refuses to merge two that share no more than that. */
-static bool add_channel(svx_channel_list *list, const svx_channel *channel, GError **error)
+static bool add_channel(svx_map_desc *desc, const svx_channel *channel, GError **error)
 {
-    for (uint32_t i = 0; i < list->count; i++) {
-        if (g_str_equal(list->channels[i].name, channel->name)) {
+    for (uint32_t i = 0; i < desc->channel_count; i++) {
+        if (g_str_equal(desc->channels[i].name, channel->name)) {
             return true;
         }
     }
-    if (list->count == SVX_MAX_CHANNELS) {
+    if (desc->channel_count == SVX_MAX_CHANNELS) {
         return HOST_FAIL(error, "its channel '%s' would be one more than the %d that a map holds",
                          channel->name, SVX_MAX_CHANNELS);
     }
-    list->channels[list->count++] = *channel;
+    desc->channels[desc->channel_count++] = *channel;
     return true;
 }
 
 /* Moves the voxels into a new map. */
-static bool remake(stored_map *self, const svx_map_desc *desc, const svx_channel_list *list,
-                   GError **error)
+static bool remake(stored_map *self, const svx_map_desc *desc, GError **error)
 {
     const svx_plugin *plugin = self->plugin;
     svx_map *narrow = g_steal_pointer(&self->map);
     svx_error cause;
-    svx_status status =
-        list->count > 0
-            ? plugin->channel->create_map(desc, list->channels, list->count, &self->map, &cause)
-            : plugin->api->create_map(desc, &self->map, &cause);
+    svx_status status = plugin->api->create_map(desc, &self->map, &cause);
     if (status == SVX_OK) {
         status = plugin->edit->merge(self->map, narrow, NULL, NULL, &cause);
     }
@@ -81,14 +77,13 @@ bool stored_map_widen(stored_map *self, const stored_map *other, const svx_map_d
     svx_map_desc desc = stored_map_desc(self, limits);
     desc.flags &= other->info.flags | ~(uint32_t)SVX_MAP_NO_COLOR;
     desc.flags |= other->info.flags & SVX_MAP_FREE_SPACE;
-    svx_channel_list list = self->channels;
-    for (uint32_t i = 0; i < other->channels.count; i++) {
-        if (!add_channel(&list, &other->channels.channels[i], error)) {
+    for (uint32_t i = 0; i < other->info.channel_count; i++) {
+        if (!add_channel(&desc, &other->info.channels[i], error)) {
             return false;
         }
     }
-    return (desc.flags == self->info.flags && list.count == self->channels.count) ||
-           remake(self, &desc, &list, error);
+    return (desc.flags == self->info.flags && desc.channel_count == self->info.channel_count) ||
+           remake(self, &desc, error);
 }
 
 void stored_map_clear(stored_map *self)

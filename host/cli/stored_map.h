@@ -10,7 +10,6 @@ typedef struct stored_map {
     const svx_plugin *plugin;
     svx_map *map;
     svx_map_info info;
-    svx_channel_list channels;
 } stored_map;
 
 /* Takes only the device and the budget from `limits`. */

@@ -86,7 +86,7 @@ void summary_print(const fusion *job, const fusion_result *result, double second
     if (fused) {
         print_pixels(job->source->kind, &info->pixels);
     }
-    map_report_print(info, &result->channels, result->digest);
+    map_report_print(info, result->digest);
     printf("Mesh    %" PRIu64 " vertices, %" PRIu64 " triangles, %.2f square metres\n",
            result->vertices, result->triangles, result->area);
 }

@@ -16,7 +16,7 @@ bool export_command(int argc, char **argv, GError **error)
     const svx_mesh *mesh = NULL;
     bool written = fusion_result_measure(&job, job.map, &result, &mesh, error) &&
                    map_files_write(&files, &job, job.map, mesh, error);
-    job.plugin.mesh->release(mesh);
+    job.plugin.api->release(mesh);
     if (written) {
         summary_report(&job, &result, NULL, &files, seconds_since(start));
     }

@@ -28,9 +28,7 @@ static bool fuse_scan(fusion *job, map_files *files, feed *frames, fusion_result
                       GError **error)
 {
     saving keeper = {0};
-    if (!saving_begin(&keeper, job, files->paths[SAVED_MAP], error)) {
-        return false;
-    }
+    saving_begin(&keeper, files->paths[SAVED_MAP]);
     (void)(feed_start(frames, job, error) && feed_frames(frames, error));
     if (!saving_end(&keeper, frames, error)) {
         return false;
@@ -40,7 +38,7 @@ static bool fuse_scan(fusion *job, map_files *files, feed *frames, fusion_result
         fusion_result_measure(job, job->map, result, &mesh, error) &&
         diagnosis_conclude(&frames->findings, job->map, &result->info, result->triangles, error) &&
         map_files_write(files, job, job->map, mesh, error);
-    job->plugin.mesh->release(mesh);
+    job->plugin.api->release(mesh);
     if (!written) {
         saving_reassure(&keeper, frames, error);
     }

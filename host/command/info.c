@@ -16,14 +16,13 @@ static bool measure_file(const char *path, uint64_t *bytes, GError **error)
     return true;
 }
 
-static void print_info(const char *path, uint64_t bytes, const svx_map_info *info,
-                       const svx_channel_list *channels, uint64_t digest)
+static void print_info(const char *path, uint64_t bytes, const svx_map_info *info, uint64_t digest)
 {
     const double *min = info->bounds.min;
     const double *max = info->bounds.max;
     g_autofree char *size = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
     printf("File    %s, %s, format %u\n", path, size, info->file_format);
-    map_report_print(info, channels, digest);
+    map_report_print(info, digest);
     printf("Voxels  %s colour, truncated at %g voxels\n",
            info->flags & SVX_MAP_NO_COLOR ? "without" : "with", info->truncation);
     printf("Exact   geometry %s, colour %s\n", info->geometry_exact ? "yes" : "no",
@@ -39,21 +38,19 @@ bool info_command(int argc, char **argv, GError **error)
     g_auto(fusion_options) options = fusion_options_default();
     g_auto(fusion) job = {0};
     svx_map_info info;
-    svx_channel_list channels;
     uint64_t digest = 0;
     uint64_t bytes = 0;
     if (!fusion_options_parse_map(&options, INFO_PURPOSE, NULL, argc, argv, error) ||
         !fusion_open(&job, &options, error) ||
         !plugin_map_state(&job.plugin, job.map, &info, &digest, error) ||
-        !plugin_map_channels(&job.plugin, job.map, &info, &channels, error) ||
         !measure_file(options.load_path, &bytes, error)) {
         return false;
     }
     if (!options.common.json) {
-        print_info(options.load_path, bytes, &info, &channels, digest);
+        print_info(options.load_path, bytes, &info, digest);
         return true;
     }
-    g_autoptr(JsonObject) report = map_report_to_json(&info, &channels, digest);
+    g_autoptr(JsonObject) report = map_report_to_json(&info, digest);
     json_object_set_int_member(report, "file_bytes", (gint64)bytes);
     json_object_set_int_member(report, "format", info.file_format);
     print_json(report);

@@ -98,13 +98,12 @@ bool merge_command(int argc, char **argv, GError **error)
         !plugin_load(&options.common, &plugin, error) ||
         !add_files(&sum, &plugin, paths, &options.map, warnings, error) ||
         !plugin_map_state(&plugin, sum.map, &sum.info, &digest, error) ||
-        !plugin_map_channels(&plugin, sum.map, &sum.info, &sum.channels, error) ||
         !stored_map_save(&plugin, sum.map, destination, error)) {
         return false;
     }
     const guint count = g_strv_length(paths);
     if (options.common.json) {
-        g_autoptr(JsonObject) report = map_report_to_json(&sum.info, &sum.channels, digest);
+        g_autoptr(JsonObject) report = map_report_to_json(&sum.info, digest);
         json_object_set_int_member(report, "maps", count);
         json_object_set_array_member(report, "warnings", texts_to_json(warnings));
         json_object_set_double_member(report, "seconds", seconds_since(start));
@@ -113,7 +112,7 @@ bool merge_command(int argc, char **argv, GError **error)
     }
     printf("Merged  %u map%s in %.2f s\n", count, plural(count), seconds_since(start));
     device_report_print(DEVICE_REPORT(&sum.info));
-    map_report_print(&sum.info, &sum.channels, digest);
+    map_report_print(&sum.info, digest);
     printf("Wrote   %s\n", destination);
     return true;
 }

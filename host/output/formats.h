@@ -15,7 +15,7 @@ static inline bool mesh_is_offset(const svx_mesh *mesh)
 
 typedef struct named_mesh {
     const svx_mesh *mesh;
-    const svx_channel_list *channels; /* of its map; it was extracted with all of them */
+    const svx_map_info *map; /* it was extracted with all of this map's channels */
 } named_mesh;
 
 /* A named_mesh as binary PLY: positions in the world, as doubles if it is offset, normals, colours

@@ -38,9 +38,9 @@ static uint8_t *pack_vertex(uint8_t *record, const void *content, uint64_t index
     if (mesh->colors.count) {
         record = pack_element(record, &mesh->colors, index, COLOR_BYTES);
     }
-    for (uint32_t i = 0; i < named->channels->count; i++) {
+    for (uint32_t i = 0; i < named->map->channel_count; i++) {
         record = pack_element(record, &mesh->channels[i], index,
-                              ply_channel_bytes(&named->channels->channels[i]));
+                              ply_channel_bytes(&named->map->channels[i]));
     }
     return record;
 }
@@ -83,7 +83,7 @@ static bool write_header(FILE *file, const char *comment, uint64_t vertices,
 static bool write_vertex_header(FILE *file, const char *comment, const named_mesh *named)
 {
     const svx_mesh *mesh = named->mesh;
-    g_autofree char *channels = ply_channel_properties(named->channels);
+    g_autofree char *channels = ply_channel_properties(named->map);
     return write_header(file, comment, mesh->positions.count,
                         mesh_is_offset(mesh) ? "double" : "float") &&
            fprintf(file, "property float nx\nproperty float ny\nproperty float nz\n%s%s",

@@ -44,15 +44,15 @@ static void append_channel(GString *lines, GHashTable *taken, const svx_channel 
     }
 }
 
-char *ply_channel_properties(const svx_channel_list *list)
+char *ply_channel_properties(const svx_map_info *map)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(standard_names); i++) {
         g_hash_table_add(taken, g_strdup(standard_names[i]));
     }
     GString *lines = g_string_new(NULL);
-    for (uint32_t i = 0; i < list->count; i++) {
-        append_channel(lines, taken, &list->channels[i]);
+    for (uint32_t i = 0; i < map->channel_count; i++) {
+        append_channel(lines, taken, &map->channels[i]);
     }
     return g_string_free(lines, FALSE);
 }

@@ -8,7 +8,7 @@
 
 /* The header's lines: a ushort NAME for a label, a float NAME for a single number, and floats
  * NAME_0 and up for more. A name that is taken gets "channel_" before it. */
-char *ply_channel_properties(const svx_channel_list *list);
+char *ply_channel_properties(const svx_map_info *map);
 
 static inline size_t ply_channel_bytes(const svx_channel *channel)
 {

@@ -12,7 +12,7 @@ static bool guess_stance(live_map *live, GError **error)
         return false;
     }
     live->upright = fusion_stance(live->job, points);
-    api->release(points);
+    live->job->plugin.api->release(points);
     return true;
 }
 
@@ -25,7 +25,7 @@ static bool read_revision(const live_map *live, svx_revision *revision, GError *
 
 bool live_map_open(live_map *live, fusion *job, GError **error)
 {
-    if (!plugin_check_live_tables(&job->plugin, error) || !feed_start(&live->frames, job, error)) {
+    if (!feed_start(&live->frames, job, error)) {
         return false;
     }
     live->job = job;
@@ -90,7 +90,7 @@ static bool list_changes(const live_map *live, svx_revision since, bool with_cha
         g_array_append_vals(keys, changes->changed.data, (guint)changes->changed.count);
     }
     *erased = changes->reset || changes->removed.count > 0;
-    api->release(changes);
+    live->job->plugin.api->release(changes);
     return true;
 }
 
@@ -121,7 +121,7 @@ static bool patch_mesh(live_map *live, map_update *update, GError **error)
     if (patched) {
         live->reported = pieces->revision;
     }
-    api->release_pieces(pieces);
+    live->job->plugin.api->release(pieces);
     update->mesh_seconds = seconds_since(start);
     return patched;
 }

@@ -40,7 +40,7 @@ static bool conclude(live_map *live, map_files *files, fusion_result *result, GE
                      fusion_result_measure(job, live->map, result, &mesh, error) &&
                      check_surface(live, result, error) &&
                      map_files_write(files, job, live->map, mesh, error);
-    job->plugin.mesh->release(mesh);
+    job->plugin.api->release(mesh);
     return concluded;
 }
 
@@ -70,10 +70,10 @@ static bool view_command(int argc, char **argv, GError **error)
     fusion_result result;
     if (!viewer_options_parse(&options, argc, argv, error) ||
         !fusion_open(&job, &options.fusing, error) ||
-        !map_files_suit_job(&options.files, &job, error) || !live_map_open(&live, &job, error) ||
-        !saving_begin(&keeper, &job, options.files.paths[SAVED_MAP], error)) {
+        !map_files_suit_job(&options.files, &job, error) || !live_map_open(&live, &job, error)) {
         return false;
     }
+    saving_begin(&keeper, options.files.paths[SAVED_MAP]);
     watch(&live, &options, error);
     if (!saving_end(&keeper, &live.frames, error)) {
         return false;

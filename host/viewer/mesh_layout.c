@@ -78,18 +78,18 @@ static void drop_outdated(mesh_layout *layout, const svx_pieces *changed)
     while (changed->reset && g_tree_nnodes(layout->pieces) > 0) {
         drop(layout, g_tree_node_key(g_tree_node_first(layout->pieces)));
     }
-    for (size_t i = 0; i < changed->vanished.count; i++) {
-        drop(layout, (const int32_t *)changed->vanished.data + 3 * i);
+    for (size_t i = 0; i < changed->removed.count; i++) {
+        drop(layout, (const int32_t *)changed->removed.data + 3 * i);
     }
     for (size_t i = 0; i < changed->pieces.count; i++) {
-        drop(layout, ((const svx_piece *)changed->pieces.data)[i].id);
+        drop(layout, ((const svx_piece *)changed->pieces.data)[i].key);
     }
 }
 
 static slot_range place(mesh_layout *layout, const svx_piece *piece)
 {
     placed_piece *placed = g_new(placed_piece, 1);
-    *placed = (placed_piece){{piece->id[0], piece->id[1], piece->id[2]},
+    *placed = (placed_piece){{piece->key[0], piece->key[1], piece->key[2]},
                              range_pool_take(&layout->pool, slots_for(piece)),
                              piece->vertex_count,
                              piece->triangle_count};

@@ -34,25 +34,19 @@ static uint32_t size_of(const svx_channel *channel)
 
 svx_map *channel_map(svx_map_desc desc, const svx_channel *channels, uint32_t count)
 {
-    svx_map *made = NULL;
-    desc.device = desc.device ? desc.device : tested_device();
-    assert_ok(channel_api->create_map(&desc, channels, count, &made, &last_error));
-    return made;
-}
-
-svx_channel_list channels_of(svx_map *map)
-{
-    svx_channel_list list = {.struct_size = sizeof list};
-    assert_ok(channel_api->list(map, &list, &last_error));
-    return list;
+    desc.channel_count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        desc.channels[i] = channels[i];
+    }
+    return new_map(desc);
 }
 
 uint32_t exact_channels(svx_map *map)
 {
-    const svx_channel_list list = channels_of(map);
+    const svx_map_info info = info_of(map);
     uint32_t bits = 0;
     for (uint32_t i = 0; i < SVX_MAX_CHANNELS; i++) {
-        bits |= list.exact[i] << i;
+        bits |= info.channel_exact[i] << i;
     }
     return bits;
 }
@@ -176,9 +170,9 @@ void paint_views(svx_map *map, const GPtrArray *views, uint32_t first, uint32_t 
 readout *readout_new(svx_map *map, size_t count, placement place)
 {
     readout *read = g_new0(readout, 1);
-    read->list = channels_of(map);
-    for (uint32_t i = 0; i < read->list.count; i++) {
-        const svx_channel *channel = &read->list.channels[i];
+    read->info = info_of(map);
+    for (uint32_t i = 0; i < read->info.channel_count; i++) {
+        const svx_channel *channel = &read->info.channels[i];
         const svx_format format =
             channel->kind == SVX_CHANNEL_LABEL ? SVX_FORMAT_U16 : SVX_FORMAT_F32;
         const placed_array shape = {
@@ -191,7 +185,7 @@ readout *readout_new(svx_map *map, size_t count, placement place)
 
 void readout_free(readout *read)
 {
-    for (uint32_t i = 0; i < read->list.count; i++) {
+    for (uint32_t i = 0; i < read->info.channel_count; i++) {
         placed_free(read->placed[i]);
     }
     g_free(read);
@@ -199,7 +193,7 @@ void readout_free(readout *read)
 
 void assert_readouts_equal(const readout *a, const readout *b)
 {
-    for (uint32_t i = 0; i < a->list.count; i++) {
+    for (uint32_t i = 0; i < a->info.channel_count; i++) {
         g_autofree void *first = placed_read(a->placed[i]);
         g_autofree void *second = placed_read(b->placed[i]);
         assert_int_equal(a->arrays[i].count, b->arrays[i].count);

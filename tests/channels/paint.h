@@ -21,7 +21,6 @@ uint16_t class_of(uint8_t red);
 #define PAINTED_MAP(...) CHANNEL_MAP(paints, PAINTS, .voxel_size = 2 * ROOM_VOXEL, __VA_ARGS__)
 svx_map *channel_map(svx_map_desc desc, const svx_channel *channels, uint32_t count);
 
-svx_channel_list channels_of(svx_map *map);
 uint32_t exact_channels(svx_map *map); /* a bit for each */
 
 /* Small views of the room, whose colours are speckled. */
@@ -48,7 +47,7 @@ void paint_views(svx_map *map, const GPtrArray *views, uint32_t first, uint32_t 
 
 /* Arrays to read all of a map's channels into. */
 typedef struct readout {
-    svx_channel_list list;
+    svx_map_info info;
     placed_array placed[SVX_MAX_CHANNELS];
     svx_array arrays[SVX_MAX_CHANNELS];
 } readout;

@@ -3,10 +3,13 @@
 
 static svx_status try_creating(const svx_channel *channels, uint32_t count, uint64_t budget_bytes)
 {
-    const svx_map_desc desc = {sizeof desc, .device = tested_device(), .threads = 1,
-                               .budget_bytes = budget_bytes};
+    svx_map_desc desc = {sizeof desc, .channel_count = count, .device = tested_device(),
+                         .threads = 1, .budget_bytes = budget_bytes};
+    for (uint32_t i = 0; count <= SVX_MAX_CHANNELS && i < count; i++) {
+        desc.channels[i] = channels[i];
+    }
     AUTO_MAP map = (svx_map *)&last_error; /* which must not stay */
-    return channel_api->create_map(&desc, channels, count, &map, &last_error);
+    return api->create_map(&desc, &map, &last_error);
 }
 
 #define assert_bad_channel(cause, ...)                                                             \
@@ -30,34 +33,30 @@ TEST(definitions_are_checked)
     svx_channel unended = paints[RED];
     memset(unended.name, 'a', sizeof unended.name);
     assert_refused(try_creating(&unended, 1, 0), "name of channel 0");
-    assert_refused(try_creating(NULL, 1, 0), "channels is NULL");
     assert_refused(try_creating(paints, SVX_MAX_CHANNELS + 1, 0), "at most 8");
     assert_refused(try_creating(paints, PAINTS, PAINTED_BLOCK_BYTES - 1), "too small");
     assert_ok(try_creating(paints, PAINTS, PAINTED_BLOCK_BYTES));
     assert_ok(try_creating(NULL, 0, 0));
-    assert_refused(channel_api->create_map(NULL, paints, 1, NULL, &last_error), "map is NULL");
+    const svx_map_desc uncounted = {sizeof uncounted, .channels = {paints[RED]}};
+    svx_map *map = NULL;
+    assert_refused(api->create_map(&uncounted, &map, &last_error), "channel_count is 0");
 }
 
-TEST(the_list_gives_them_with_the_defaults_filled_in)
+TEST(the_info_gives_them_with_the_defaults_filled_in)
 {
     svx_channel given[SVX_MAX_CHANNELS];
     for (int i = 0; i < SVX_MAX_CHANNELS; i++) {
         given[i] = (svx_channel){{(char)('a' + i), 0, 'x'}, .min = -i - 1};
     }
     AUTO_MAP map = CHANNEL_MAP(given, SVX_MAX_CHANNELS);
-    svx_channel_list list = channels_of(map);
-    assert_int_equal(list.count, SVX_MAX_CHANNELS);
-    assert_int_equal(info_of(map).channels, SVX_MAX_CHANNELS);
+    const svx_map_info info = info_of(map);
+    assert_int_equal(info.channel_count, SVX_MAX_CHANNELS);
     assert_int_equal(exact_channels(map), 255);
-    assert_memory_equal(&list.channels[7], (&(svx_channel){"h", .size = 1, .min = -8}),
+    assert_memory_equal(&info.channels[7], (&(svx_channel){"h", .size = 1, .min = -8}),
                         sizeof(svx_channel));
 
     AUTO_MAP plain = NEW_MAP();
-    assert_int_equal(channels_of(plain).count + info_of(plain).channels, 0);
-    assert_refused(channel_api->list(NULL, &list, &last_error), "map");
-    assert_refused(channel_api->list(map, NULL, &last_error), "list is NULL");
-    assert_refused_after(list, struct_size = 8, channel_api->list(map, &changed, &last_error),
-                         "struct_size");
+    assert_int_equal(info_of(plain).channel_count, 0);
 }
 
 #define assert_bad_view(views, change, call, cause)                                                \
@@ -76,13 +75,13 @@ TEST(images_are_checked)
     g_autoptr(paint) made = paint_frame(&frame, ALL_PAINTS, (placement){0});
 #define assert_bad_image(change, cause)                                                            \
     assert_bad_view(images, change, api->integrate(map, &frame, NULL, &last_error), cause)
-    assert_bad_image([CLASS].format = SVX_FORMAT_F32, "channel class has format 3.*U8 or U16$");
+    assert_bad_image([CLASS].format = SVX_FORMAT_F32, "channel class has format 6.*U8 or U16$");
     assert_bad_image([TINT].format = SVX_FORMAT_RGB8, "channel tint has format");
     assert_bad_image([RED].width = 0, "channel red has a size");
     assert_bad_image([RED].height = SVX_MAX_IMAGE_SIDE + 1, "channel red has a size");
     assert_bad_image([FEATURE].row_stride = 16 * sizeof(float), "channel feature has a stride");
     assert_bad_image([FEATURE].data = (char *)made->images[FEATURE].data + 2, "misaligned");
-    assert_bad_image([RED].memory = 2, "channel red has memory space");
+    assert_bad_image([RED].memory = 3, "channel red has memory space");
     assert_int_equal(revision_of(map), 0);
 
     AUTO_MAP plain = NEW_MAP();
@@ -116,7 +115,7 @@ TEST(arrays_are_checked)
     const svx_camera camera = camera_of(tiny_camera());
     assert_refused(view_api->raycast(map, &camera, &cast, &last_error), "needs 256");
     const svx_mesh *mesh = NULL;
-    const svx_mesh_desc desc = {sizeof desc, .channels = 1 << PAINTS};
+    const svx_mesh_desc desc = {sizeof desc, .channel_mask = 1 << PAINTS};
     assert_refused(mesh_api->extract(map, &desc, &mesh, &last_error), "has only 4");
     assert_int_equal(revision_of(map), 0);
 
@@ -131,7 +130,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(definitions_are_checked),
-        cmocka_unit_test(the_list_gives_them_with_the_defaults_filled_in),
+        cmocka_unit_test(the_info_gives_them_with_the_defaults_filled_in),
         cmocka_unit_test(images_are_checked),
         cmocka_unit_test(arrays_are_checked),
     };

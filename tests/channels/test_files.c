@@ -13,8 +13,9 @@ static void a_loaded_map_goes_on_as_if_nothing_had_happened(void **state)
     assert_same_files(path, save_map(plainest, path_in(*state, "plainest.svx")));
 
     AUTO_MAP map = LOAD(path, .threads = 1, .budget_bytes = 120 * PAINTED_BLOCK_BYTES);
-    const svx_channel_list lists[] = {channels_of(map), channels_of(whole)};
-    assert_memory_equal(&lists[0], &lists[1], sizeof *lists);
+    const svx_map_info infos[] = {info_of(map), info_of(whole)};
+    assert_memory_equal(infos[0].channels, infos[1].channels, sizeof infos->channels);
+    assert_int_equal(exact_channels(map), exact_channels(whole));
     paint_views(map, views, 1, 2);
     paint_views(whole, views, 1, 2);
     assert_int_equal(digest_of(map), digest_of(whole));
@@ -169,7 +170,8 @@ static void format_2_opens(void **state G_GNUC_UNUSED)
     AUTO_MAP map = LOAD(suite_data_path("formats/2.svx"), .threads = 1);
     assert_int_equal(info_of(map).file_format, 2);
     assert_int_equal(exact_channels(map), ALL_PAINTS);
-    assert_string_equal(channels_of(map).channels[FEATURE].name, "feature");
+    const svx_map_info info = info_of(map);
+    assert_string_equal(info.channels[FEATURE].name, "feature");
     assert_voxels_match(map, 0.51);
     assert_int_equal(digest_of(map), 0x38E723D02625C582);
 }

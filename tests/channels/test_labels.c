@@ -26,7 +26,7 @@ static uint16_t winner(svx_map *map)
 static const svx_mesh *labelled_mesh(svx_map *map)
 {
     const svx_mesh *mesh = NULL;
-    const svx_mesh_desc desc = {sizeof desc, .channels = 1};
+    const svx_mesh_desc desc = {sizeof desc, .channel_mask = 1};
     assert_ok(mesh_api->extract(map, &desc, &mesh, &last_error));
     assert_true(mesh->positions.count > 1000);
     assert_int_equal(mesh->channels[0].count, mesh->positions.count);

@@ -13,7 +13,7 @@ static const svx_mesh *mesh_by(__typeof__(mesh_api->extract) slot, svx_map *from
                                svx_memory memory)
 {
     const svx_mesh *mesh = NULL;
-    const svx_mesh_desc desc = {sizeof desc, .memory = memory, .channels = channels};
+    const svx_mesh_desc desc = {sizeof desc, .memory = memory, .channel_mask = channels};
     assert_ok(slot(from, &desc, &mesh, &last_error));
     return mesh;
 }
@@ -43,18 +43,19 @@ static int32_t take_part(void *context, const svx_pieces *part, double progress 
     const size_t count = part->positions.count;
     *(size_t *)context += assert_paints_match(part->channels, part->colors.data, count, 1);
     assert_true(count * part->channels[FEATURE].stride * 2 < SVX_MIN_SCRATCH_BYTES);
+    api->release(part);
     return 0;
 }
 
 TEST(pieces_and_streams_have_them_within_the_scratch)
 {
-    AUTO_PIECES pieces = PIECES_OF(map, .channels = ALL_PAINTS);
+    AUTO_PIECES pieces = PIECES_OF(map, .channel_mask = ALL_PAINTS);
     const size_t count =
         assert_paints_match(pieces->channels, pieces->colors.data, pieces->positions.count, 1);
     assert_true(count * pieces->channels[FEATURE].stride > SVX_MIN_SCRATCH_BYTES);
     size_t streamed = 0;
     const svx_pieces_desc desc =
-        PIECES_DESC(.channels = ALL_PAINTS, .scratch_bytes = SVX_MIN_SCRATCH_BYTES);
+        PIECES_DESC(.channel_mask = ALL_PAINTS, .scratch_bytes = SVX_MIN_SCRATCH_BYTES);
     assert_ok(mesh_api->stream(map, &desc, take_part, &streamed, &last_error));
     assert_int_equal(streamed, count);
 }

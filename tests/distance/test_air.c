@@ -24,18 +24,20 @@ TEST(a_point_is_free_occupied_or_unknown)
     submit(map, frame_of(wall));
     submit(plain, frame_of(wall));
     for (int step = 12; step < 100; step++) {
-        const int expected = step <= 75 ? SVX_FREE : step <= 79 ? SVX_OCCUPIED : SVX_UNKNOWN;
+        const int expected = step <= 75   ? SVX_STATE_FREE
+                             : step <= 79 ? SVX_STATE_OCCUPIED
+                                          : SVX_STATE_UNKNOWN;
         assert_int_equal(state_at(map, (vec3){0, 0, step * ROOM_VOXEL}), expected);
     }
-    assert_int_equal(state_at(map, (vec3){1.2, 0, 1.5}), SVX_UNKNOWN);
-    assert_int_equal(state_at(map, (vec3){0, 0, -0.5}), SVX_UNKNOWN);
-    assert_int_equal(state_at(plain, mid_air), SVX_UNKNOWN);
+    assert_int_equal(state_at(map, (vec3){1.2, 0, 1.5}), SVX_STATE_UNKNOWN);
+    assert_int_equal(state_at(map, (vec3){0, 0, -0.5}), SVX_STATE_UNKNOWN);
+    assert_int_equal(state_at(plain, mid_air), SVX_STATE_UNKNOWN);
     assert_int_equal(info_of(map).flags, SVX_MAP_FREE_SPACE);
     assert_int_equal(info_of(map).blocks, info_of(plain).blocks);
 
     for (int frames = 1; frames <= 2; frames++) {
         g_autoptr(clearances) found = at_points(map, FIELD(.min_weight = 2), &mid_air, 1);
-        assert_int_equal(found->state[0], frames == 2 ? SVX_FREE : SVX_UNKNOWN);
+        assert_int_equal(found->state[0], frames == 2 ? SVX_STATE_FREE : SVX_STATE_UNKNOWN);
         submit(map, frame_of(wall));
     }
 }
@@ -52,8 +54,8 @@ TEST(missing_depth_shows_nothing_and_far_depth_shows_the_range)
         }
         submit(map, frame_of(wall));
     }
-    assert_int_equal(state_at(map, (vec3){0, 0, 4.8}), SVX_FREE);
-    assert_int_equal(state_at(map, (vec3){0, 0, 5.1}), SVX_UNKNOWN);
+    assert_int_equal(state_at(map, (vec3){0, 0, 4.8}), SVX_STATE_FREE);
+    assert_int_equal(state_at(map, (vec3){0, 0, 5.1}), SVX_STATE_UNKNOWN);
 }
 
 TEST(air_takes_far_less_than_blocks_would)
@@ -63,7 +65,7 @@ TEST(air_takes_far_less_than_blocks_would)
     AUTO_MAP plain = NEW_MAP();
     fuse(map, frame_of(wall));
     fuse(plain, frame_of(wall));
-    assert_int_equal(state_at(map, (vec3){2, 1.5, 4.5}), SVX_FREE);
+    assert_int_equal(state_at(map, (vec3){2, 1.5, 4.5}), SVX_STATE_FREE);
     const double blocks_in_view = 6.1 * 4.6 * 5 / 3 / pow(0.08, 3);
     assert_between((double)bytes_in(map, last_memory()) - (double)bytes_in(plain, last_memory()), 0,
                    blocks_in_view * BLOCK_BYTES / 10);
@@ -80,10 +82,10 @@ static double assert_no_solid_is_free(svx_map *map, double depth)
     double known = 0;
     for (size_t i = 0; i < SAMPLES; i++) {
         const double truth = scene_distance(room, points[i]);
-        assert_true(found->state[i] != SVX_FREE || truth > -depth);
-        assert_true(found->state[i] != SVX_FREE || truth < 0.1 || found->distance[i] > 0);
+        assert_true(found->state[i] != SVX_STATE_FREE || truth > -depth);
+        assert_true(found->state[i] != SVX_STATE_FREE || truth < 0.1 || found->distance[i] > 0);
         air += truth > 0;
-        known += truth > 0 && found->state[i] == SVX_FREE;
+        known += truth > 0 && found->state[i] == SVX_STATE_FREE;
     }
     return known / air;
 }
@@ -193,17 +195,18 @@ TEST(erasing_and_decay_forget_air)
     submit(map, frame_of(wall));
     assert_ok(edit_api->prune(map, 1, NULL, &last_error));
     assert_int_equal(erase_block(map, (coord){0, 0, 4}), 0);
-    assert_int_equal(state_at(map, mid_air), SVX_UNKNOWN);
-    assert_int_equal(state_at(map, (vec3){-0.04, 0, 1.5}), SVX_FREE);
+    assert_int_equal(state_at(map, mid_air), SVX_STATE_UNKNOWN);
+    assert_int_equal(state_at(map, (vec3){-0.04, 0, 1.5}), SVX_STATE_FREE);
     const svx_box near = {{-9, -9, -9}, {9, 9, 1.9}};
-    assert_ok(edit_api->erase_box(map, &near, SVX_INSIDE, NULL, &last_error));
-    assert_int_equal(state_at(map, (vec3){0, 0, 1.88}), SVX_UNKNOWN);
+    assert_ok(edit_api->erase_box(map, &near, SVX_SIDE_INSIDE, NULL, &last_error));
+    assert_int_equal(state_at(map, (vec3){0, 0, 1.88}), SVX_STATE_UNKNOWN);
     for (int halvings = 0; halvings < 3; halvings++) {
-        assert_int_equal(state_at(map, (vec3){0, 0, 1.92}), halvings < 2 ? SVX_FREE : SVX_UNKNOWN);
+        assert_int_equal(state_at(map, (vec3){0, 0, 1.92}),
+                         halvings < 2 ? SVX_STATE_FREE : SVX_STATE_UNKNOWN);
         assert_ok(edit_api->decay(map, 0.5, &last_error));
     }
     submit(map, frame_of(wall));
-    assert_int_equal(state_at(map, mid_air), SVX_FREE);
+    assert_int_equal(state_at(map, mid_air), SVX_STATE_FREE);
     assert_ok(edit_api->clear(map, &last_error));
     assert_int_equal(digest_of(map), 0);
 }
@@ -254,18 +257,18 @@ TEST(in_a_map_that_carves_a_newcomer_hides_the_air_behind_it)
         submit(map, frame_of(empty));
         submit(map, frame_of(empty));
         if (plainest) { /* reading must make no difference */
-            assert_int_equal(state_at(map, within), SVX_FREE);
+            assert_int_equal(state_at(map, within), SVX_STATE_FREE);
             assert_true(info_of(map).geometry_exact);
         }
         submit(map, frame_of(parked));
-        assert_int_equal(state_at(map, within), SVX_UNKNOWN);
+        assert_int_equal(state_at(map, within), SVX_STATE_UNKNOWN);
         assert_true(distance_at(map, NULL, within) < 0);
-        assert_int_equal(state_at(map, (vec3){0, 0, 1}), SVX_FREE);
-        assert_int_equal(state_at(map, (vec3){0.9, 0, 2}), SVX_FREE);
-        assert_int_equal(state_at(map, next_room), SVX_FREE);
+        assert_int_equal(state_at(map, (vec3){0, 0, 1}), SVX_STATE_FREE);
+        assert_int_equal(state_at(map, (vec3){0.9, 0, 2}), SVX_STATE_FREE);
+        assert_int_equal(state_at(map, next_room), SVX_STATE_FREE);
         digests[plainest] = digest_of(map);
         submit(map, frame_of(empty));
-        assert_int_equal(state_at(map, within), SVX_FREE);
+        assert_int_equal(state_at(map, within), SVX_STATE_FREE);
     }
     assert_int_equal(digests[0], digests[1]);
 }
@@ -308,7 +311,7 @@ TEST(a_file_keeps_air)
         assert_ok(store_api->load(path, round % 2 ? NULL : &desc, &loaded, &last_error));
         assert_int_equal(info_of(loaded).flags, SVX_MAP_FREE_SPACE);
         assert_int_equal(digest_of(loaded), digest_of(map));
-        assert_int_equal(state_at(loaded, mid_air), round ? SVX_FREE : SVX_UNKNOWN);
+        assert_int_equal(state_at(loaded, mid_air), round ? SVX_STATE_FREE : SVX_STATE_UNKNOWN);
         svx_frame frame = frame_of(round ? wall : open_air);
         frame.fx = frame.fy *= round ? 8 : 1;
         submit(map, frame);

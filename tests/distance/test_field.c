@@ -29,8 +29,8 @@ TEST(each_voxel_is_half_a_voxel_further_than_the_nearest_crossing)
         for (size_t i = 0; i < found->count; i += found->count / SAMPLES | 1) {
             const double nearest = distance_to_nearest(crossings, voxel_in_box(box, i));
             assert_near(fabs(found->distance[i] / COARSE), MIN(nearest + 0.5, range), 1e-3);
-            assert_true(found->state[i] != SVX_OCCUPIED || found->distance[i] < 0);
-            assert_true(found->state[i] != SVX_FREE || found->distance[i] > 0);
+            assert_true(found->state[i] != SVX_STATE_OCCUPIED || found->distance[i] < 0);
+            assert_true(found->state[i] != SVX_STATE_FREE || found->distance[i] > 0);
             within_range += nearest + 0.5 < range;
         }
         assert_in_range(within_range, SAMPLES / 20, SAMPLES - SAMPLES / 20);
@@ -81,9 +81,9 @@ TEST(a_sphere_is_negative_throughout_and_its_gradient_points_out)
             assert_between(vec3_dot(gradient_of(found, i), vec3_unit(points[i])), 0.85, 1.001);
         }
     }
-    assert_int_equal(found->state[0], SVX_UNKNOWN);
-    assert_int_equal(state_at(map, (vec3){0.23, 0, 0}), SVX_OCCUPIED);
-    assert_int_equal(state_at(map, (vec3){0.27, 0, 0}), SVX_FREE);
+    assert_int_equal(found->state[0], SVX_STATE_UNKNOWN);
+    assert_int_equal(state_at(map, (vec3){0.23, 0, 0}), SVX_STATE_OCCUPIED);
+    assert_int_equal(state_at(map, (vec3){0.27, 0, 0}), SVX_STATE_FREE);
 }
 
 /* 0.955 m puts the surface between two blocks, and between two tiles. */
@@ -117,7 +117,7 @@ TEST(beyond_the_range_it_is_the_range_and_nowhere_it_is_not_a_number)
         for (size_t i = 0; i < found->count; i++) {
             assert_true(i < 2 ? found->distance[i] == 0.5F : isnan(found->distance[i]));
             assert_true(vec3_length(gradient_of(found, i)) == 0);
-            assert_int_equal(found->state[i], SVX_UNKNOWN);
+            assert_int_equal(found->state[i], SVX_STATE_UNKNOWN);
         }
         submit_wall(map, tiny_camera(), WALL_DEPTH);
     }

@@ -52,7 +52,7 @@ static void assert_matches_brute_force(svx_map *map, svx_slice slice, double tol
         const vec3 cell = voxel_in_box((svx_voxel_box){.size = {slice.width, slice.height, 1}}, i);
         assert_near(fabs(found->distance[i] / ROOM_VOXEL),
                     MIN(distance_to_nearest(dropped, cell) + 0.5, range), tolerance);
-        assert_int_equal(found->distance[i] < 0, found->state[i] == SVX_OCCUPIED);
+        assert_int_equal(found->distance[i] < 0, found->state[i] == SVX_STATE_OCCUPIED);
     }
 }
 
@@ -76,16 +76,17 @@ TEST(the_floor_does_not_count_but_furniture_does)
     const size_t beside_table = cell_at(0.52, 0.04);
     assert_near(low->distance[beside_table], 0.52 - 0.246, 1.5 * ROOM_VOXEL);
     assert_near(gradient_of(low, beside_table).x, 1, 0.02);
-    assert_int_equal(low->state[beside_table], SVX_FREE);
-    assert_int_equal(low->state[cell_at(-0.2, 0.2)], SVX_OCCUPIED);
-    assert_int_equal(low->state[cell_at(-1.96, 0)], SVX_OCCUPIED);
-    assert_int_equal(low->state[cell_at(-2.4, 0)], SVX_UNKNOWN);
+    assert_int_equal(low->state[beside_table], SVX_STATE_FREE);
+    assert_int_equal(low->state[cell_at(-0.2, 0.2)], SVX_STATE_OCCUPIED);
+    assert_int_equal(low->state[cell_at(-1.96, 0)], SVX_STATE_OCCUPIED);
+    assert_int_equal(low->state[cell_at(-2.4, 0)], SVX_STATE_UNKNOWN);
 
     g_autoptr(clearances) high = in_slice(map, NULL, room_plan(0.6, 0.68));
-    assert_int_equal(high->state[cell_at(-0.2, 0.2)], SVX_FREE);
+    assert_int_equal(high->state[cell_at(-0.2, 0.2)], SVX_STATE_FREE);
     assert_near(high->distance[beside_table], 0.04 + 0.774, ROOM_VOXEL); /* the sofa's arm */
     g_autoptr(clearances) tall = in_slice(map, NULL, room_plan(0.6, 3));
-    assert_int_equal(tall->state[cell_at(-0.2, 0.2)], SVX_UNKNOWN); /* no camera looks up there */
+    assert_int_equal(tall->state[cell_at(-0.2, 0.2)],
+                     SVX_STATE_UNKNOWN); /* no camera looks up there */
 }
 
 TEST(a_long_plan_has_no_seams_and_every_device_agrees)
@@ -113,7 +114,7 @@ TEST(a_plan_of_nothing_is_unknown)
         g_autoptr(clearances) found = in_slice(map, FIELD(.range = 1), slice);
         for (size_t i = 0; i < found->count; i++) {
             assert_near(found->distance[i], 1, 1e-6);
-            assert_int_equal(found->state[i], SVX_UNKNOWN);
+            assert_int_equal(found->state[i], SVX_STATE_UNKNOWN);
         }
         submit_wall(map, tiny_camera(), WALL_DEPTH);
         slice.pose[3] = -1e308;

@@ -161,7 +161,7 @@ TEST(memory_goes_to_what_is_read_and_comes_back)
     assert_ok(api->flush(map, &last_error));
     const uint64_t without = bytes_held(map);
     const uint64_t megabyte = 1 << 20;
-    assert_int_equal(state_at(map, (vec3){0, 0, 1.02}), SVX_OCCUPIED);
+    assert_int_equal(state_at(map, (vec3){0, 0, 1.02}), SVX_STATE_OCCUPIED);
     assert_near(distance_at(map, NULL, (vec3){0, 0, 0.7}), WALL_DEPTH - 0.7, 0.01);
     const uint64_t for_a_point = bytes_held(map);
     update(map, NULL, NULL);

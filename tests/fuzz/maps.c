@@ -41,7 +41,7 @@ static void check_mesh(svx_map *map)
     const svx_mesh *mesh = NULL;
     svx_map_info info = {.struct_size = sizeof info};
     g_assert_true(core()->get_info(map, &info, NULL) == SVX_OK);
-    const svx_mesh_desc desc = {sizeof desc, .channels = (1U << info.channels) - 1};
+    const svx_mesh_desc desc = {sizeof desc, .channel_mask = (1U << info.channel_count) - 1};
     g_assert_true(meshes->extract(map, &desc, &mesh, NULL) == SVX_OK);
     const float *positions = mesh->positions.data;
     const float *normals = mesh->normals.data;
@@ -52,7 +52,7 @@ static void check_mesh(svx_map *map)
     for (size_t i = 0; i < 3 * mesh->triangles.count; i++) {
         g_assert_true(corners[i] < mesh->positions.count);
     }
-    meshes->release(mesh);
+    core()->release(mesh);
 }
 
 bool parse_map(const char *path)

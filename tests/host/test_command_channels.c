@@ -36,11 +36,13 @@ static const char *save_wall(const char *path, const svx_channel *channels, uint
                              .cy = 3.5,
                              .pose = {[0] = 1, [5] = 1, [10] = 1, [11] = 4, [15] = 1},
                              .channels = images};
-    const svx_map_desc desc = {sizeof desc, SVX_MAP_NO_COLOR, VOXEL, .device = SVX_DEVICE_CPU};
+    svx_map_desc desc = {sizeof desc, SVX_MAP_NO_COLOR, VOXEL, .channel_count = count,
+                         .device = SVX_DEVICE_CPU};
+    memcpy(desc.channels, channels, count * sizeof *channels);
     svx_plugin plugin;
     svx_map *map = NULL;
     assert_int_equal(svx_load(suite_plugin_path(), &plugin, NULL), SVX_OK);
-    assert_int_equal(plugin.channel->create_map(&desc, channels, count, &map, NULL), SVX_OK);
+    assert_int_equal(plugin.api->create_map(&desc, &map, NULL), SVX_OK);
     assert_int_equal(plugin.api->integrate(map, &frame, NULL, NULL), SVX_OK);
     assert_int_equal(plugin.store->save(map, path, NULL), SVX_OK);
     plugin.api->destroy_map(map);

@@ -44,9 +44,9 @@ static int state_at(const plan *self, vec3 point)
     const int most = MAX(rgb[0], MAX(rgb[1], rgb[2]));
     const int least = MIN(rgb[0], MIN(rgb[1], rgb[2]));
     if (most == 0) {
-        return SVX_OCCUPIED;
+        return SVX_STATE_OCCUPIED;
     }
-    return most - least > 45 ? SVX_FREE : SVX_UNKNOWN;
+    return most - least > 45 ? SVX_STATE_FREE : SVX_STATE_UNKNOWN;
 }
 
 /* Places in the room, whose y is up. */
@@ -76,10 +76,10 @@ static void assert_shows_room(const plan *shown, pose_change *change)
     assert_between(vec3_dot(vec3_cross(triple_of(where, "down"), triple_of(where, "right")), up),
                    0.9999, 1.0001);
     assert_near(vec3_dot(vec3_sub(triple_of(where, "top_left"), zero), up), 0, 0.03);
-    assert_int_equal(state_at(shown, moved(on_table, change)), SVX_OCCUPIED);
-    assert_int_equal(state_at(shown, moved(on_big_ball, change)), SVX_OCCUPIED);
-    assert_int_equal(state_at(shown, moved(in_the_open, change)), SVX_FREE);
-    assert_int_equal(state_at(shown, moved(behind_wall, change)), SVX_UNKNOWN);
+    assert_int_equal(state_at(shown, moved(on_table, change)), SVX_STATE_OCCUPIED);
+    assert_int_equal(state_at(shown, moved(on_big_ball, change)), SVX_STATE_OCCUPIED);
+    assert_int_equal(state_at(shown, moved(in_the_open, change)), SVX_STATE_FREE);
+    assert_int_equal(state_at(shown, moved(behind_wall, change)), SVX_STATE_UNKNOWN);
     assert_true(color_at(shown, moved(near_table, change))[2] + 40 <
                 color_at(shown, moved(in_the_open, change))[2]);
 }
@@ -101,8 +101,8 @@ static void the_room_is_drawn_where_it_lies(void **state)
     g_auto(plan) high = draw(
         "export", path,
         WORDS(map, "--slice", path, "--slice-band=0.55:0.8", "--slice-range=2", "--slice-up=+Y"));
-    assert_int_not_equal(state_at(&high, on_table), SVX_OCCUPIED);
-    assert_int_equal(state_at(&high, on_big_ball), SVX_OCCUPIED);
+    assert_int_not_equal(state_at(&high, on_table), SVX_STATE_OCCUPIED);
+    assert_int_equal(state_at(&high, on_big_ball), SVX_STATE_OCCUPIED);
     assert_near(number_of(high.slice, "range"), 2, 0);
 
     g_auto(plan) sideways = draw("export", path, WORDS(map, "--slice", path, "--slice-up=-2,0,0"));
@@ -136,8 +136,8 @@ static void without_free_space_open_air_is_unknown(void **state)
     const char *path = path_in(*state, "plan.png");
     g_auto(plan) shown =
         draw("fuse", path, WORDS(suite_data_path("room"), ROOM_OPTIONS, "--slice", path));
-    assert_int_equal(state_at(&shown, on_table), SVX_OCCUPIED);
-    assert_int_equal(state_at(&shown, in_the_open), SVX_UNKNOWN);
+    assert_int_equal(state_at(&shown, on_table), SVX_STATE_OCCUPIED);
+    assert_int_equal(state_at(&shown, in_the_open), SVX_STATE_UNKNOWN);
     assert_memory_not_equal(color_at(&shown, in_the_open), color_at(&shown, near_table), 3);
 }
 

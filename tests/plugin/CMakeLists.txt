@@ -2,7 +2,7 @@
 
 add_library(slabvox_test_rig STATIC rig.c buffers.c views.c voxels.c meshes.c casts.c
             samples.c replica.c outputs.c subjects.c refusals.c hashes.c hash_calls.c hash_keys.c
-            hash_model.c lenses.c sweeps.c edits.c layout_1_0.c)
+            hash_model.c lenses.c sweeps.c edits.c)
 target_link_libraries(slabvox_test_rig PUBLIC slabvox_api slabvox_scene slabvox_test_support)
 
 # The example, as the strictest hosts would compile it.

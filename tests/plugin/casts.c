@@ -44,7 +44,7 @@ hits cast_with(svx_map *map, const ray *rays, size_t count, ray_options options)
                             .origins = vectors_new(place.input, origins, count, place.gaps),
                             .directions =
                                 vectors_new(place.input, directions, count, 2 * place.gaps),
-                            .max_distance = options.max_distance};
+                            .max_range = options.max_range};
     hits found = hits_new(count, place);
     found.min_weight = options.min_weight;
     assert_ok(view_api->cast_rays(map, &given, &found, &last_error));

@@ -19,7 +19,7 @@ typedef struct ray {
 } ray;
 
 typedef struct ray_options {
-    double max_distance; /* metres */
+    double max_range; /* metres */
     uint32_t min_weight;
     placement place;
 } ray_options;

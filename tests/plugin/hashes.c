@@ -38,5 +38,5 @@ void destroy_hash_at(svx_hash **hash)
 
 void release_u32_list_at(const svx_u32_list **list)
 {
-    hash_api->release_list(*list);
+    api->release(*list);
 }

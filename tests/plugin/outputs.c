@@ -51,11 +51,11 @@ static outputs outputs_of(followed_map *followed, uint32_t number)
 
 static void outputs_clear(outputs *all)
 {
-    changes_api->release(all->changes);
-    mesh_api->release_pieces(all->pieces);
+    api->release(all->changes);
+    api->release(all->pieces);
     g_ptr_array_unref(all->parts);
-    mesh_api->release(all->points);
-    api->release_blocks(all->in_view);
+    api->release(all->points);
+    api->release(all->in_view);
     hits_clear(&all->image);
     hits_clear(&all->picked);
     samples_clear(&all->taken);

@@ -8,8 +8,8 @@ enum { PIECE_ARRAYS = 6 };
 
 static svx_array *array_number(svx_pieces *pieces, int number)
 {
-    svx_array *arrays[PIECE_ARRAYS] = {&pieces->vanished, &pieces->pieces, &pieces->positions,
-                                       &pieces->normals,  &pieces->colors, &pieces->triangles};
+    svx_array *arrays[PIECE_ARRAYS] = {&pieces->removed, &pieces->pieces, &pieces->positions,
+                                       &pieces->normals, &pieces->colors, &pieces->triangles};
     return arrays[number];
 }
 
@@ -33,7 +33,7 @@ static void free_host_copy(void *copy)
 
 coord id_of(const svx_pieces *pieces, size_t index)
 {
-    const int32_t *id = ((const svx_piece *)pieces->pieces.data)[index].id;
+    const int32_t *id = ((const svx_piece *)pieces->pieces.data)[index].key;
     return (coord){id[0], id[1], id[2]};
 }
 
@@ -142,8 +142,8 @@ static void apply_from_host(replica *self, const svx_pieces *pieces)
     if (pieces->reset) {
         g_tree_remove_all(self->pieces);
     }
-    const coord *vanished = pieces->vanished.data;
-    for (size_t i = 0; i < pieces->vanished.count; i++) {
+    const coord *vanished = pieces->removed.data;
+    for (size_t i = 0; i < pieces->removed.count; i++) {
         assert_true(i == 0 || compare_keys(&vanished[i - 1], &vanished[i]) < 0);
         g_tree_remove(self->pieces, &vanished[i]);
     }
@@ -153,9 +153,9 @@ static void apply_from_host(replica *self, const svx_pieces *pieces)
                           .triangles = pieces->triangles};
     const svx_piece *list = pieces->pieces.data;
     for (size_t i = 0; i < pieces->pieces.count; i++) {
-        assert_true(i == 0 || compare_keys(list[i - 1].id, list[i].id) < 0);
+        assert_true(i == 0 || compare_keys(list[i - 1].key, list[i].key) < 0);
         assert_true(list[i].triangle_count > 0);
-        g_tree_insert(self->pieces, g_memdup2(list[i].id, sizeof(coord)),
+        g_tree_insert(self->pieces, g_memdup2(list[i].key, sizeof(coord)),
                       triangles_of(&all, list[i]));
     }
     assert_true(pieces->revision >= self->revision);
@@ -187,6 +187,7 @@ GPtrArray *parts_new(void)
 int32_t keep_part(void *parts, const svx_pieces *part, double progress G_GNUC_UNUSED)
 {
     g_ptr_array_add(parts, host_copy_of(part));
+    api->release(part);
     return 0;
 }
 

@@ -13,7 +13,6 @@ const svx_store_api *store_api;
 const svx_hash_api *hash_api;
 const svx_tracker_api *tracker_api;
 const svx_distance_api *distance_api;
-const svx_channel_api *channel_api;
 svx_error last_error;
 
 static svx_plugin plugin;
@@ -33,7 +32,6 @@ int rig_load(void **state G_GNUC_UNUSED)
     hash_api = plugin.hash;
     tracker_api = plugin.tracker;
     distance_api = plugin.distance;
-    channel_api = plugin.channel;
     lasting_map = NEW_MAP(.threads = 1);
     return 0;
 }
@@ -235,27 +233,9 @@ void destroy_map_at(svx_map **map)
     api->destroy_map(*map);
 }
 
-void release_mesh_at(const svx_mesh **mesh)
+void release_at(const void *variable)
 {
-    mesh_api->release(*mesh);
-}
-
-void release_list_at(const svx_block_list **list)
-{
-    api->release_blocks(*list);
-}
-
-void release_changes_at(const svx_changes **changes)
-{
-    changes_api->release(*changes);
-}
-
-void release_pieces_at(const svx_pieces **pieces)
-{
-    mesh_api->release_pieces(*pieces);
-}
-
-void release_raw_at(const svx_raw_view **raw)
-{
-    field_api->release_raw(*raw);
+    const void *result = NULL;
+    memcpy((void *)&result, variable, sizeof result);
+    api->release(result);
 }

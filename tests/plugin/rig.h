@@ -20,7 +20,6 @@ extern const svx_store_api *store_api;
 extern const svx_hash_api *hash_api;
 extern const svx_tracker_api *tracker_api;
 extern const svx_distance_api *distance_api;
-extern const svx_channel_api *channel_api;
 extern svx_error last_error;
 
 /* Between these one map stays alive, so that a GPU is set up once a suite. */
@@ -85,16 +84,13 @@ uint64_t erase_keys(svx_map *map, svx_array keys); /* gives the number that were
 
 /* Types for variables that let go of what they hold at the end of their scope. */
 #define AUTO_MAP __attribute__((cleanup(destroy_map_at))) svx_map *
-#define AUTO_MESH __attribute__((cleanup(release_mesh_at))) const svx_mesh *
-#define AUTO_LIST __attribute__((cleanup(release_list_at))) const svx_block_list *
-#define AUTO_CHANGES __attribute__((cleanup(release_changes_at))) const svx_changes *
-#define AUTO_PIECES __attribute__((cleanup(release_pieces_at))) const svx_pieces *
-#define AUTO_RAW __attribute__((cleanup(release_raw_at))) const svx_raw_view *
+#define AUTO_MESH __attribute__((cleanup(release_at))) const svx_mesh *
+#define AUTO_LIST __attribute__((cleanup(release_at))) const svx_block_list *
+#define AUTO_CHANGES __attribute__((cleanup(release_at))) const svx_changes *
+#define AUTO_PIECES __attribute__((cleanup(release_at))) const svx_pieces *
+#define AUTO_BUFFER __attribute__((cleanup(release_at))) const svx_buffer *
+#define AUTO_RAW __attribute__((cleanup(release_at))) const svx_raw_view *
 void destroy_map_at(svx_map **map);
-void release_mesh_at(const svx_mesh **mesh);
-void release_list_at(const svx_block_list **list);
-void release_changes_at(const svx_changes **changes);
-void release_pieces_at(const svx_pieces **pieces);
-void release_raw_at(const svx_raw_view **raw);
+void release_at(const void *variable);
 
 #endif

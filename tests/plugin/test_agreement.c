@@ -205,7 +205,7 @@ TEST(comparing_is_a_read)
     const svx_raw_view *raw = raw_view_of(map);
     compare_view(map, seen, false, 0);
     compare_view(map, seen, true, 0);
-    field_api->release_raw(raw);
+    api->release(raw);
     assert_int_equal(revision_of(map), revision);
     assert_int_equal(digest_of(map), digest_of(untouched));
     assert_int_equal(submit(map, frame_of(seen)), submit(untouched, frame_of(seen)));

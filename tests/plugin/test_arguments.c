@@ -40,7 +40,7 @@ TEST(longer_structs_pass_unless_they_ask_for_something_unknown)
     assert_refused(mesh_api->extract(map, &desc.known, &mesh, &last_error), "struct_size");
     desc.added = 0;
     assert_ok(mesh_api->extract(map, &desc.known, &mesh, &last_error));
-    mesh_api->release(mesh);
+    api->release(mesh);
 }
 
 TEST(the_ends_of_each_range_are_allowed)
@@ -72,12 +72,11 @@ TEST(frames)
 {
     svx_frame frame = frame_of(wall);
     assert_bad_frame(struct_size = sizeof frame - 8, "struct_size");
-    assert_bad_frame(reserved = 1, "reserved");
     assert_bad_frame(depth.data = NULL, "depth");
     assert_bad_frame(depth.data = (const char *)wall->depth + 2, "depth.*(align|multiple)");
     assert_bad_frame(depth.format = 0, "depth.*format");
     assert_bad_frame(depth.format = SVX_FORMAT_RGBA8, "depth.*format");
-    assert_bad_frame(depth.memory = 2, "depth.*memory");
+    assert_bad_frame(depth.memory = 3, "depth.*memory");
     assert_bad_frame(depth.memory = SVX_MEMORY_DEVICE, "depth.*(memory|device|GPU)");
     assert_bad_frame(depth.width = 0, "depth");
     assert_bad_frame(depth.height = SVX_MAX_IMAGE_SIDE + 1, "depth");
@@ -126,7 +125,8 @@ TEST(boxes_and_lists)
                          "box");
     assert_refused_after(box, max[2] = NAN, api->list_blocks(map, &changed, 0, &list, &last_error),
                          "box");
-    assert_refused(api->list_blocks(map, NULL, last_memory() + 1, &list, &last_error), "memory");
+    assert_refused(api->list_blocks(map, NULL, SVX_MEMORY_PINNED + 1, &list, &last_error),
+                   "memory");
     assert_null(list);
 }
 
@@ -174,8 +174,8 @@ TEST(mesh_descriptions)
     const svx_mesh *mesh = NULL;
     assert_bad_mesh_desc(struct_size = 4, "struct_size");
     assert_bad_mesh_desc(min_weight = 65536, "min_weight");
-    assert_bad_mesh_desc(memory = last_memory() + 1, "memory");
-    assert_bad_mesh_desc(channels = 1, "channels");
+    assert_bad_mesh_desc(memory = SVX_MEMORY_PINNED + 1, "memory");
+    assert_bad_mesh_desc(channel_mask = 1, "channel_mask");
     assert_null(mesh);
 }
 
@@ -199,8 +199,8 @@ TEST(a_null_map)
     assert_refused(mesh_api->extract(NULL, NULL, &mesh, &last_error), "map");
     assert_int_equal(api->flush(NULL, NULL), SVX_ERROR_ARGUMENT);
     api->destroy_map(NULL);
-    api->release_blocks(NULL);
-    mesh_api->release(NULL);
+    api->release(NULL);
+    api->release(NULL);
 }
 
 TEST(other_null_pointers)

@@ -154,7 +154,7 @@ TEST(calls_that_observe_and_erase_nothing_change_nothing)
 {
     AUTO_MAP map = new_map_after_steps(5);
     svx_revision since = revision_of(map);
-    mesh_api->release(mesh_of(map));
+    api->release(mesh_of(map));
     assert_int_equal(revision_of(map), since);
     submit_wall(map, tiny_camera(), 0);
     erase_block(map, (coord){100, 100, 100});

@@ -150,7 +150,7 @@ TEST(a_raw_view_holds_clouds_off)
     }
     g_usleep(20000); /* a chance to go wrong; a right plugin passes after any time */
     const uint64_t fused_meanwhile = info_of(map).frames_fused;
-    field_api->release_raw(raw);
+    api->release(raw);
     g_thread_join(thread);
     assert_int_equal(fused_meanwhile, 1);
     assert_int_equal(other.status, SVX_OK);

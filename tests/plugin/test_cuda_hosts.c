@@ -220,9 +220,9 @@ static void check_context_is_kept(CUcontext context)
     assert_keeps(context, mesh = mesh_with(map, 1, SVX_MEMORY_DEVICE));
     assert_keeps(context, list = blocks_of(map, NULL, SVX_MEMORY_DEVICE));
     assert_keeps(context, api->destroy_map(map));
-    assert_keeps(context, mesh_api->release(mesh));
-    assert_keeps(context, api->release_blocks(list));
-    assert_keeps(context, field_api->release_raw(raw));
+    assert_keeps(context, api->release(mesh));
+    assert_keeps(context, api->release(list));
+    assert_keeps(context, api->release(raw));
 
     model *self = NULL;
     assert_keeps(context, self = NEW_MODEL(scattered_key, .value_bytes = {4}, .capacity = 1));

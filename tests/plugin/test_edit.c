@@ -15,7 +15,7 @@ static svx_map *new_room(void)
 TEST(a_box_erases_the_blocks_that_meet_it_or_all_others)
 {
     const svx_box box = {{-1, -INFINITY, 0}, {0.7, 0.4, INFINITY}};
-    for (svx_side side = SVX_INSIDE; side <= SVX_OUTSIDE; side++) {
+    for (svx_side side = SVX_SIDE_INSIDE; side <= SVX_SIDE_OUTSIDE; side++) {
         AUTO_MAP map = new_room();
         AUTO_LIST all = blocks_of(map, NULL, SVX_MEMORY_HOST);
         AUTO_LIST inside = blocks_of(map, &box, SVX_MEMORY_HOST);
@@ -36,7 +36,7 @@ TEST(a_ball_erases_the_blocks_within_its_radius_or_all_others)
 {
     const svx_ball ball = {{0.3, 0.2, -0.4}, 0.9};
     const double block = 8 * ROOM_VOXEL;
-    for (svx_side side = SVX_INSIDE; side <= SVX_OUTSIDE; side++) {
+    for (svx_side side = SVX_SIDE_INSIDE; side <= SVX_SIDE_OUTSIDE; side++) {
         AUTO_MAP map = new_room();
         const svx_map_info info = info_of(map);
         AUTO_LIST all = blocks_of(map, NULL, SVX_MEMORY_HOST);
@@ -50,7 +50,7 @@ TEST(a_ball_erases_the_blocks_within_its_radius_or_all_others)
             for (int axis = 0; axis < 3; axis++) {
                 const double low = info.origin[axis] + key[axis] * block;
                 distance =
-                    hypot(distance, CLAMP(ball.centre[axis], low, low + block) - ball.centre[axis]);
+                    hypot(distance, CLAMP(ball.center[axis], low, low + block) - ball.center[axis]);
             }
             assert_int_equal(has_key(left->keys, (coord){key[0], key[1], key[2]}),
                              (distance <= ball.radius) == side);
@@ -62,10 +62,10 @@ TEST(erasing_nothing_keeps_a_map_exact)
 {
     AUTO_MAP map = new_room();
     uint64_t erased = 1;
+    assert_ok(edit_api->erase_ball(map, &(svx_ball){{90, 0, 0}, 1}, SVX_SIDE_INSIDE, &erased,
+                                   &last_error));
     assert_ok(
-        edit_api->erase_ball(map, &(svx_ball){{90, 0, 0}, 1}, SVX_INSIDE, &erased, &last_error));
-    assert_ok(
-        edit_api->erase_ball(map, &(svx_ball){{0}, INFINITY}, SVX_OUTSIDE, NULL, &last_error));
+        edit_api->erase_ball(map, &(svx_ball){{0}, INFINITY}, SVX_SIDE_OUTSIDE, NULL, &last_error));
     assert_int_equal(erased, 0);
     assert_exactness(map, true, true);
 }
@@ -199,15 +199,17 @@ TEST(bad_edits_are_refused_and_change_nothing)
     assert_refused(edit_api->write_blocks(map, &keys, NULL, &last_error), "voxels is NULL");
 
     svx_ball ball = {{0}, 9};
-    assert_refused(edit_api->erase_box(map, NULL, SVX_INSIDE, NULL, &last_error), "box is NULL");
-    assert_refused(edit_api->erase_ball(map, NULL, SVX_INSIDE, NULL, &last_error), "ball is NULL");
+    assert_refused(edit_api->erase_box(map, NULL, SVX_SIDE_INSIDE, NULL, &last_error),
+                   "box is NULL");
+    assert_refused(edit_api->erase_ball(map, NULL, SVX_SIDE_INSIDE, NULL, &last_error),
+                   "ball is NULL");
     assert_refused(edit_api->erase_ball(map, &ball, 2, NULL, &last_error), "side");
     assert_refused_after(ball, radius = -1,
-                         edit_api->erase_ball(map, &changed, SVX_OUTSIDE, NULL, &last_error),
+                         edit_api->erase_ball(map, &changed, SVX_SIDE_OUTSIDE, NULL, &last_error),
                          "radius");
-    assert_refused_after(ball, centre[2] = NAN,
-                         edit_api->erase_ball(map, &changed, SVX_OUTSIDE, NULL, &last_error),
-                         "centre");
+    assert_refused_after(ball, center[2] = NAN,
+                         edit_api->erase_ball(map, &changed, SVX_SIDE_OUTSIDE, NULL, &last_error),
+                         "center");
     assert_refused(edit_api->prune(map, 65536, NULL, &last_error), "min_weight");
     assert_refused(edit_api->decay(map, 1.01, &last_error), "factor");
     assert_refused(edit_api->decay(map, NAN, &last_error), "factor");

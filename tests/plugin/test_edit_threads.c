@@ -32,7 +32,7 @@ static void *read_other_during_view(void *argument)
         uint64_t digest = 0;
         self->mistakes += field_api->acquire_raw(self->map, &raw, NULL) != SVX_OK;
         self->mistakes += api->get_digest(self->other, &digest, NULL) != SVX_OK;
-        field_api->release_raw(raw);
+        api->release(raw);
     }
     return NULL;
 }

@@ -98,7 +98,7 @@ TEST(reads_between_frames)
     for (uint32_t frame = 0; frame < FRAMES; frame++) {
         submit(map, frame_of(views->pdata[frame]));
         if (frame % 9 == 0) {
-            mesh_api->release(mesh_of(map));
+            api->release(mesh_of(map));
             snapshot_free(snapshot_of(map));
         }
     }

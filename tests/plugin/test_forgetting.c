@@ -79,7 +79,7 @@ TEST(a_consumer_that_missed_forgotten_removals_starts_afresh)
 
     /* From here on it is an ordinary consumer, and so is one that starts now. */
     AUTO_PIECES nothing = PIECES_OF(map, .since = viewer->revision);
-    assert_int_equal(nothing->reset + nothing->pieces.count + nothing->vanished.count, 0);
+    assert_int_equal(nothing->reset + nothing->pieces.count + nothing->removed.count, 0);
     g_autoptr(replica) newcomer = replica_new(1, SVX_MEMORY_HOST);
     replica_catch_up(newcomer, map);
     assert_replica_matches(newcomer, map);

@@ -76,7 +76,7 @@ TEST(defaults_and_empty_batches_are_allowed)
     const svx_hash_batch empty = {sizeof empty, .keys.format = SVX_FORMAT_I32X3};
     assert_ok(hash_api->insert(made, &empty, NULL, &last_error));
     assert_ok(hash_api->erase(made, &empty, &last_error));
-    assert_ok(hash_api->wait(made, &last_error));
+    assert_ok(hash_api->flush(made, &last_error));
     assert_int_equal(hash_info_of(made).size, 0);
     assert_int_equal(hash_info_of(made).device, suite_has_gpu() ? SVX_DEVICE_CUDA : SVX_DEVICE_CPU);
     assert_int_equal(subject->info.device, tested_device());
@@ -109,7 +109,7 @@ static void check_batches(batch_slot slot)
     assert_bad_batch(rows.data = (char *)batch.rows.data + 1, "rows.*(align|multiple)");
     assert_bad_batch(flags.format = SVX_FORMAT_U32, "flags.*format");
     assert_bad_batch(flags.count = KEYS - 1, "flags");
-    assert_bad_batch(flags.memory = 2, "flags.*memory");
+    assert_bad_batch(flags.memory = 3, "flags.*memory");
 }
 
 TEST(batches)
@@ -175,11 +175,11 @@ TEST(lists)
     const svx_u32_list *list = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(slots); i++) {
         assert_refused(slots[i](NULL, SVX_MEMORY_HOST, &list, &last_error), "hash");
-        assert_refused(slots[i](hash, last_memory() + 1, &list, &last_error), "memory");
+        assert_refused(slots[i](hash, SVX_MEMORY_PINNED + 1, &list, &last_error), "memory");
         assert_refused(slots[i](hash, SVX_MEMORY_HOST, NULL, &last_error), "NULL");
     }
     assert_null(list);
-    hash_api->release_list(NULL);
+    api->release(NULL);
 }
 
 TEST(the_other_slots)
@@ -188,7 +188,7 @@ TEST(the_other_slots)
     uint64_t view[128];
     assert_refused(hash_api->clear(NULL, &last_error), "hash");
     assert_refused(hash_api->reserve(NULL, 1, &last_error), "hash");
-    assert_refused(hash_api->wait(NULL, &last_error), "hash");
+    assert_refused(hash_api->flush(NULL, &last_error), "hash");
     assert_refused(hash_api->get_info(NULL, &info, &last_error), "hash");
     assert_refused(hash_api->get_info(hash, NULL, &last_error), "NULL");
     assert_refused(hash_api->get_info(hash, &(svx_hash_info){0}, &last_error), "struct_size");

@@ -74,7 +74,6 @@ TEST(only_known_versions_and_tables_are_handed_out)
     check_table(SVX_STORE_TABLE, store_api, sizeof *store_api);
     check_table(SVX_TRACKER_TABLE, tracker_api, sizeof *tracker_api);
     check_table(SVX_DISTANCE_TABLE, distance_api, sizeof *distance_api);
-    check_table(SVX_CHANNEL_TABLE, channel_api, sizeof *channel_api);
     check_table(SVX_HASH_TABLE, hash_api, sizeof *hash_api);
     assert_null(api->get_table("no such table", 1, 0));
     assert_null(api->get_table(NULL, 1, 0));
@@ -85,8 +84,8 @@ TEST(the_loader_names_the_file_and_the_cause)
 {
     svx_plugin plugin;
     assert_fails(svx_load(suite_build_path("lib/absent.so"), &plugin, &last_error),
-                 SVX_ERROR_NO_DEVICE, "absent.so.*No such file");
-    assert_fails(svx_load("libm.so.6", &plugin, &last_error), SVX_ERROR_NO_DEVICE,
+                 SVX_ERROR_NO_PLUGIN, "absent.so.*No such file");
+    assert_fails(svx_load("libm.so.6", &plugin, &last_error), SVX_ERROR_NO_PLUGIN,
                  "libm.so.6.*svx_get_api");
     assert_null(plugin.library);
     svx_unload(&plugin);
@@ -124,7 +123,7 @@ static void load_fuse_and_unload(int rounds)
         rig_load(NULL);
         svx_map *map = NEW_MAP(.threads = 3);
         submit(map, frame_of(seen));
-        mesh_api->release(mesh_of(map));
+        api->release(mesh_of(map));
         api->destroy_map(map);
         rig_unload(NULL);
         assert_false(is_loaded(suite_plugin_path()));

@@ -161,7 +161,7 @@ TEST(memory_use_counts_voxels_and_unreleased_results)
         uint64_t mesh_bytes = meshes[0]->positions.count * BYTES_A_VERTEX;
         assert_true(bytes_in(map, memory) >= before + HELD_MESHES / 2 * mesh_bytes);
         for (int i = 0; i < HELD_MESHES; i++) {
-            mesh_api->release(meshes[i]);
+            api->release(meshes[i]);
         }
     }
 }
@@ -182,8 +182,8 @@ static void check_memory_stays_flat(svx_map *map, round_fn run_round)
 static void fuse_and_mesh(svx_map *map, svx_memory memory)
 {
     submit_wall(map, scene_camera_of_size(80, 60), WALL_DEPTH);
-    mesh_api->release(mesh_with(map, 1, memory));
-    api->release_blocks(blocks_of(map, NULL, memory));
+    api->release(mesh_with(map, 1, memory));
+    api->release(blocks_of(map, NULL, memory));
 }
 
 TEST(memory_stays_flat_over_rounds_of_fusing_and_meshing)
@@ -198,7 +198,7 @@ static void fuse_view_and_erase(svx_map *map, svx_memory memory)
     followed_map twin = viewer;
     submit_wall(map, camera_at(tiny_camera(), (vec3){0, 0, -WALL_DEPTH}, (vec3){0}), 1);
     assert_outputs_equal(&viewer, &twin, 0);
-    field_api->release_raw(raw_view_of(map));
+    api->release(raw_view_of(map));
     assert_true(erase_within(map, NULL) > 0);
 }
 

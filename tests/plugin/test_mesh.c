@@ -20,7 +20,7 @@ static void check_rays_stop_in_time(svx_map *map)
             g_array_append_val(rays, aimed);
         }
     }
-    g_auto(hits) found = CAST(map, (const ray *)rays->data, rays->len, .max_distance = length);
+    g_auto(hits) found = CAST(map, (const ray *)rays->data, rays->len, .max_range = length);
     assert_int_equal(count_hits(&found), rays->len);
 }
 
@@ -146,7 +146,7 @@ TEST(a_mesh_describes_itself_and_outlives_its_map)
         AUTO_MESH mesh = mesh_with(map, 1, memory);
         g_autoptr(view) later = view_of_wall(vga_camera(), WALL_DEPTH);
         submit(map, frame_of(later));
-        mesh_api->release(mesh_with(map, 1, memory));
+        api->release(mesh_with(map, 1, memory));
         api->destroy_map(map);
 
         assert_meshes_equal(mesh, expected);

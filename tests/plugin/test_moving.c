@@ -53,7 +53,7 @@ TEST(a_box_that_has_gone_is_carved_away_only_on_request)
         replica_catch_up(viewer, map);
         assert_replica_matches(viewer, map);
 
-        assert_ok(edit_api->erase_box(keeping, &(svx_box){{-9, -9, -9}, {9, 9, 2}}, SVX_INSIDE,
+        assert_ok(edit_api->erase_box(keeping, &(svx_box){{-9, -9, -9}, {9, 9, 2}}, SVX_SIDE_INSIDE,
                                       NULL, &last_error));
         assert_maps_equal(map, keeping); /* the wall is untouched */
     }

@@ -78,8 +78,8 @@ TEST(cold_blocks_come_back_when_a_frame_needs_them_also_into_freed_rows)
     const svx_box start = {{-9, -9, -9}, {3, 9, 9}}; /* with all that is resident */
     for (int station = STATIONS - 1; station >= 0; station -= 5) {
         if (station == STATIONS - 1 || station == 9) {
-            assert_ok(edit_api->erase_box(map, &start, SVX_INSIDE, NULL, &last_error));
-            assert_ok(edit_api->erase_box(unlimited, &start, SVX_INSIDE, NULL, &last_error));
+            assert_ok(edit_api->erase_box(map, &start, SVX_SIDE_INSIDE, NULL, &last_error));
+            assert_ok(edit_api->erase_box(unlimited, &start, SVX_SIDE_INSIDE, NULL, &last_error));
         }
         const svx_revision before = revision_of(map);
         submit_station(map, station);

@@ -27,7 +27,7 @@ static void assert_lies_in_its_block(const svx_pieces *pieces, size_t index)
         vec3 position = vector_at(pieces->positions, piece.first_vertex + i);
         for (int axis = 0; axis < 3; axis++) {
             double blocks = vec3_at(position, axis) / (SVX_BLOCK_EDGE * HISTORY_VOXEL);
-            assert_between(blocks, piece.id[axis], piece.id[axis] + 1);
+            assert_between(blocks, piece.key[axis], piece.key[axis] + 1);
         }
     }
 }
@@ -71,8 +71,8 @@ TEST(pieces_lie_in_their_blocks_and_come_only_near_changes)
             assert_near_a_change(changes, id_of(pieces, i));
             assert_lies_in_its_block(pieces, i);
         }
-        for (size_t i = 0; i < pieces->vanished.count; i++) {
-            assert_near_a_change(changes, ((const coord *)pieces->vanished.data)[i]);
+        for (size_t i = 0; i < pieces->removed.count; i++) {
+            assert_near_a_change(changes, ((const coord *)pieces->removed.data)[i]);
         }
     }
     assert_true(count > 300);
@@ -136,7 +136,7 @@ static void assert_gives_nothing(svx_map *map, svx_revision since)
 {
     for (svx_memory memory = SVX_MEMORY_HOST; memory <= last_memory(); memory++) {
         AUTO_PIECES pieces = PIECES_OF(map, .memory = memory, .since = since);
-        assert_int_equal(pieces->reset + pieces->vanished.count + pieces->pieces.count, 0);
+        assert_int_equal(pieces->reset + pieces->removed.count + pieces->pieces.count, 0);
         assert_int_equal(pieces->positions.count + pieces->triangles.count, 0);
     }
 }

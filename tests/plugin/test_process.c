@@ -66,7 +66,7 @@ TEST(a_forked_child_does_not_wait_for_its_parents_raw_view)
     const svx_raw_view *held = NULL;
     assert_ok(field_api->acquire_raw(map, &held, &last_error));
     assert_true(holds_in_child(is_refused, map));
-    field_api->release_raw(held);
+    api->release(held);
 }
 
 static bool four_maps_fit_in_4_gb_more(svx_map *map, const view *seen)

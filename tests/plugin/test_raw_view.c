@@ -59,7 +59,7 @@ static void assert_decodes_to(const svx_raw_view *raw, const snapshot *copy)
             const size_t at = row * SVX_BLOCK_VOXELS + (size_t)i;
             voxel expected = snapshot_find(copy, voxel_in_block(key, i));
             assert_int_equal(weight[at], expected.weight);
-            assert_near(tsdf[at] * raw->metres_per_unit / MAX(weight[at], 1), expected.distance,
+            assert_near(tsdf[at] * raw->meters_per_unit / MAX(weight[at], 1), expected.distance,
                         1e-7);
             check_color(raw->color.count ? color[at] : 0, expected.rgb);
         }
@@ -133,12 +133,12 @@ TEST(the_holder_cannot_write_until_its_last_view_is_released)
     const svx_raw_view *first = raw_view_of(map);
     const svx_raw_view *second = raw_view_of(map);
     assert_writes_are_refused(map, frame_of(seen), list->keys);
-    field_api->release_raw(first);
+    api->release(first);
     assert_writes_are_refused(map, frame_of(seen), list->keys);
     submit(other, frame_of(seen));
     assert_maps_equal(map, other);
 
-    field_api->release_raw(second);
+    api->release(second);
     assert_int_equal(submit(map, frame_of(seen)), 2);
     assert_int_equal(erase_keys(map, list->keys), list->keys.count);
 }

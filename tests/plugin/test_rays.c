@@ -66,9 +66,9 @@ TEST(rays_find_the_triangles_of_the_mesh)
     }
 }
 
-static void check_ray(svx_map *map, ray cast, double max_distance, double depth)
+static void check_ray(svx_map *map, ray cast, double max_range, double depth)
 {
-    g_auto(hits) found = CAST(map, &cast, 1, .max_distance = max_distance);
+    g_auto(hits) found = CAST(map, &cast, 1, .max_range = max_range);
     assert_all_at_depth(&found, depth);
 }
 
@@ -157,7 +157,7 @@ TEST(a_ray_crosses_kilometres_of_nothing_between_two_walls)
     assert_false(hit_at(&found, 1).found);
 }
 
-TEST(max_distance_is_in_metres_along_the_ray)
+TEST(max_range_is_in_metres_along_the_ray)
 {
     const ray slanted = {{-0.75, 0, 0}, {30, 0, 40}};
     const double distance = WALL_DEPTH * 5 / 4;
@@ -261,7 +261,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_direction_may_have_any_length),
         cmocka_unit_test(bad_rays_hit_nothing_and_spoil_no_other),
         cmocka_unit_test(a_ray_crosses_kilometres_of_nothing_between_two_walls),
-        cmocka_unit_test(max_distance_is_in_metres_along_the_ray),
+        cmocka_unit_test(max_range_is_in_metres_along_the_ray),
         cmocka_unit_test(rays_in_any_memory_and_stride),
         cmocka_unit_test(an_empty_map_stops_no_ray),
         cmocka_unit_test(a_cell_in_eight_blocks_comes_and_goes_with_each_of_them),

@@ -61,7 +61,7 @@ TEST(color_cameras)
     assert_bad_depth(image.width = 8, #image);                                                     \
     assert_bad_depth(image.height = 17, #image);                                                   \
     assert_bad_depth(image.row_stride = 15, #image ".*stride");                                    \
-    assert_bad_depth(image.memory = 2, #image ".*memory");                                         \
+    assert_bad_depth(image.memory = 3, #image ".*memory");                                         \
     assert_bad_depth(image.memory = SVX_MEMORY_DEVICE, #image ".*(memory|device|GPU)")
 
 TEST(masks_and_weights)
@@ -71,7 +71,6 @@ TEST(masks_and_weights)
     assert_bad_bytes(mask);
     assert_bad_bytes(weight);
     assert_bad_frame(weighting = 3, "weighting");
-    assert_bad_frame(reserved_2 = 1, "reserved");
     frame.weighting = SVX_WEIGHTING_DISTANCE;
     assert_bad_frame(full_weight_depth = -1, "full_weight_depth");
     assert_bad_frame(full_weight_depth = NAN, "full_weight_depth");
@@ -98,7 +97,7 @@ TEST(cloud_arrays)
     assert_bad_points(points.data = (char *)swept->points + 2, "points.*(align|multiple)");
     assert_bad_points(points.format = SVX_FORMAT_F64X3, "points.*format");
     assert_bad_points(points.format = 0, "points.*format");
-    assert_bad_points(points.memory = 2, "points.*memory");
+    assert_bad_points(points.memory = 3, "points.*memory");
     assert_bad_points(points.memory = SVX_MEMORY_DEVICE, "points.*(memory|device|GPU)");
     assert_bad_points(points.stride = 8, "points.*stride");
     assert_bad_points(points.stride = 14, "points.*(stride|align|multiple)");

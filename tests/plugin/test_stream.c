@@ -35,12 +35,13 @@ static int32_t take_part(void *context, const svx_pieces *part, double progress)
     replica_apply(self->viewer, part);
     g_autofree svx_piece *pieces = array_read(part->pieces);
     for (size_t i = 0; i < part->pieces.count; i++, self->pieces++) {
-        assert_true(self->pieces == 0 || compare_keys(&self->last_id, pieces[i].id) < 0);
-        self->last_id = (coord){pieces[i].id[0], pieces[i].id[1], pieces[i].id[2]};
+        assert_true(self->pieces == 0 || compare_keys(&self->last_id, pieces[i].key) < 0);
+        self->last_id = (coord){pieces[i].key[0], pieces[i].key[1], pieces[i].key[2]};
     }
     self->progress = progress;
     self->largest_part = MAX(self->largest_part, bytes_of(part));
     self->parts++;
+    api->release(part);
     if (self->between) {
         self->between(self);
     }
@@ -117,7 +118,7 @@ TEST(a_stream_stops_when_it_is_asked_to)
     for (size_t i = 0; i < G_N_ELEMENTS(stops); i++) {
         g_autoptr(replica) viewer = replica_new(1, last_memory());
         listener heard = {map, viewer, .cancel_at = stops[i]};
-        assert_fails(stream_to(&heard, SVX_MIN_SCRATCH_BYTES), SVX_ERROR_CANCELLED, "cancel|stop");
+        assert_fails(stream_to(&heard, SVX_MIN_SCRATCH_BYTES), SVX_ERROR_CANCELED, "cancel|stop");
         assert_int_equal(heard.parts, stops[i]);
         assert_true(heard.progress > progress);
         progress = heard.progress;
@@ -141,7 +142,7 @@ TEST(a_nearly_full_map_streams_within_its_scratch)
 
     g_autoptr(replica) viewer = replica_new(1, last_memory());
     listener heard = {map, viewer, .between = note_memory};
-    api->release_blocks(blocks_of(map, NULL, last_memory())); /* gives a GPU's pool its reserve */
+    api->release(blocks_of(map, NULL, last_memory())); /* gives a GPU's pool its reserve */
     const uint64_t before = bytes_in(map, last_memory());
     assert_ok(stream_to(&heard, SCRATCH));
     assert_true(heard.parts > 3);

@@ -86,8 +86,8 @@ static void *read_like_a_viewer(void *argument)
         self->mistakes +=
             !list || list->keys.count < blocks_before || list->keys.count > info.blocks;
         blocks_before = info.blocks;
-        mesh_api->release(mesh);
-        api->release_blocks(list);
+        api->release(mesh);
+        api->release(list);
     }
     return NULL;
 }
@@ -156,8 +156,8 @@ TEST(results_are_released_while_their_map_is_destroyed_with_frames_queued)
         const svx_block_list *list = blocks_of(destroyer.map, NULL, SVX_MEMORY_HOST);
         submit_all(destroyer.map, views);
         pthread_t thread = start(&destroyer);
-        mesh_api->release(mesh);
-        api->release_blocks(list);
+        api->release(mesh);
+        api->release(list);
         finish(thread, &destroyer);
     }
 }
@@ -231,7 +231,7 @@ static void *follow_pieces(void *argument)
         desc.since = ((const svx_pieces *)parts->pdata[parts->len - 1])->revision;
         self->mistakes += mesh_api->extract_pieces(self->map, &desc, &pieces, NULL) != SVX_OK;
         if (pieces && pieces->revision != desc.since) {
-            keep_part(parts, pieces, 1);
+            keep_part(parts, g_steal_pointer(&pieces), 1);
         }
     }
     return NULL;
@@ -323,7 +323,7 @@ static void *write_once(void *argument)
 static void *release_view(void *argument)
 {
     const worker *self = argument;
-    field_api->release_raw(self->kept);
+    api->release(self->kept);
     return NULL;
 }
 
@@ -344,7 +344,7 @@ static void check_writer_waits(bool erases)
         assert_int_equal(digest_of(map), digest);
     }
     assert_false(atomic_load(&shared.done));
-    field_api->release_raw(raw_view_of(map)); /* a holder must not queue behind its own writer */
+    api->release(raw_view_of(map)); /* a holder must not queue behind its own writer */
 
     run_together(&releaser, 1);
     finish(thread, &writer);
@@ -445,7 +445,7 @@ static void *share_a_hash(void *argument)
         self->mistakes += !list || list->items.count % HASH_KEYS != 0; /* only whole batches */
         self->mistakes += count_flags(self, hash_api->erase, own_keys) != HASH_KEYS;
         self->mistakes += count_flags(self, hash_api->find, round * HASH_KEYS) != HASH_KEYS;
-        hash_api->release_list(list);
+        api->release(list);
     }
     return NULL;
 }

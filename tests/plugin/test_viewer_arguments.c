@@ -135,7 +135,7 @@ static void check_array(slot call, arguments *given, svx_array *array, role use,
         {true, {sound.data, 0, SVX_FORMAT_U32X3, sound.count, 0}, "format"},
         {true, {sound.data, 0, 99, sound.count, 0}, "format"},
         {true, {sound.data, SVX_MEMORY_DEVICE, sound.format, sound.count, 0}, "memory|device|GPU"},
-        {true, {sound.data, 2, sound.format, sound.count, 0}, "memory"},
+        {true, {sound.data, 3, sound.format, sound.count, 0}, "memory"},
         {true, {sound.data, 0, sound.format, sound.count, UINT64_MAX - 63}, "stride"},
         {size > 1, {sound.data, 0, sound.format, sound.count, size - 1}, "stride"},
         {has_alignment, {sound.data, 0, sound.format, sound.count, size + 1}, "align"},
@@ -187,9 +187,9 @@ TEST(other_null_pointers)
     assert_refused(field_api->read_box(map, &good.box, NULL, &last_error), "voxels.*NULL");
     assert_refused(field_api->acquire_raw(map, NULL, &last_error), "NULL");
     assert_refused(edit_api->erase_blocks(map, NULL, NULL, &last_error), "keys.*NULL");
-    changes_api->release(NULL);
-    mesh_api->release_pieces(NULL);
-    field_api->release_raw(NULL);
+    api->release(NULL);
+    api->release(NULL);
+    api->release(NULL);
 }
 
 TEST(revisions_from_the_future)
@@ -205,8 +205,8 @@ TEST(revisions_from_the_future)
 TEST(memory_spaces_of_lists)
 {
     g_auto(arguments) good = good_arguments();
-    assert_bad(list_changes, memory = last_memory() + 1, "memory");
-    assert_bad(list_in_view, memory = last_memory() + 1, "memory");
+    assert_bad(list_changes, memory = SVX_MEMORY_PINNED + 1, "memory");
+    assert_bad(list_in_view, memory = SVX_MEMORY_PINNED + 1, "memory");
 }
 
 TEST(descriptions_of_points_and_pieces)
@@ -214,14 +214,14 @@ TEST(descriptions_of_points_and_pieces)
     g_auto(arguments) good = good_arguments();
     assert_bad_size(extract_points, mesh);
     assert_bad(extract_points, mesh.min_weight = 65536, "min_weight");
-    assert_bad(extract_points, mesh.memory = last_memory() + 1, "memory");
-    assert_bad(extract_points, mesh.channels = 1, "channels");
+    assert_bad(extract_points, mesh.memory = SVX_MEMORY_PINNED + 1, "memory");
+    assert_bad(extract_points, mesh.channel_mask = 1, "channel_mask");
     const slot calls[] = {extract_pieces, stream};
     for (size_t i = 0; i < G_N_ELEMENTS(calls); i++) {
         assert_bad_size(calls[i], pieces);
         assert_bad(calls[i], pieces.min_weight = 65536, "min_weight");
-        assert_bad(calls[i], pieces.memory = last_memory() + 1, "memory");
-        assert_bad(calls[i], pieces.channels = 1, "channels");
+        assert_bad(calls[i], pieces.memory = SVX_MEMORY_PINNED + 1, "memory");
+        assert_bad(calls[i], pieces.channel_mask = 1, "channel_mask");
     }
     assert_bad(stream, pieces.scratch_bytes = SVX_MIN_SCRATCH_BYTES - 1, "scratch_bytes");
 }
@@ -256,8 +256,8 @@ TEST(rays)
     g_auto(arguments) good = good_arguments();
     assert_bad_size(cast_rays, rays);
     assert_bad(cast_rays, rays.reserved = 1, "reserved");
-    assert_bad(cast_rays, rays.max_distance = -1, "max_distance");
-    assert_bad(cast_rays, rays.max_distance = NAN, "max_distance");
+    assert_bad(cast_rays, rays.max_range = -1, "max_range");
+    assert_bad(cast_rays, rays.max_range = NAN, "max_range");
     assert_bad(cast_rays, rays.origins.count = UINT64_C(1) << 62, "origins");
     assert_bad_array(cast_rays, rays.origins, SETS_COUNT, "origins");
     assert_bad_array(cast_rays, rays.directions, INPUT, "directions");

@@ -61,8 +61,12 @@ bool try_creating(const svx_map_desc *desc, svx_map **map)
 {
     static const svx_channel channels[] = {{"label", .kind = SVX_CHANNEL_LABEL},
                                            {"pair", .size = 2, .max = 9}};
-    return with_channels ? TRY(channel->create_map, desc, channels, 2, map)
-                         : TRY(api->create_map, desc, map);
+    svx_map_desc wanted = *desc;
+    if (with_channels) {
+        wanted.channel_count = G_N_ELEMENTS(channels);
+        memcpy(wanted.channels, channels, sizeof channels);
+    }
+    return TRY(api->create_map, &wanted, map);
 }
 
 /* ---- Steps that change a map ---- */
@@ -185,7 +189,7 @@ static unsigned erase_by_key(trial *on)
 
 static unsigned erase_a_ball(trial *on)
 {
-    return TRY(edit->erase_ball, on->map, &((svx_ball){{0, 0, 1}, 0.1}), SVX_OUTSIDE, NULL);
+    return TRY(edit->erase_ball, on->map, &((svx_ball){{0, 0, 1}, 0.1}), SVX_SIDE_OUTSIDE, NULL);
 }
 
 static unsigned prune(trial *on)
@@ -208,17 +212,18 @@ static unsigned clear(trial *on)
 unsigned extract_mesh(trial *on)
 {
     const svx_mesh *mesh = NULL;
-    const svx_mesh_desc desc = {sizeof desc, .channels = with_channels ? 3 : 0};
+    const svx_mesh_desc desc = {sizeof desc, .channel_mask = with_channels ? 3 : 0};
     const bool done = TRY(mesh->extract, on->map, &desc, &mesh);
     on->output = done ? hash_array(mesh->positions) + hash_array(mesh->triangles) : 0;
     on->output += done && with_channels ? hash_array(mesh->channels[0]) : 0;
-    plugin.mesh->release(mesh);
+    plugin.api->release(mesh);
     return done;
 }
 
 static int32_t hash_pieces(void *context, const svx_pieces *part, double progress G_GNUC_UNUSED)
 {
     *(guint *)context += hash_array(part->positions) + hash_array(part->triangles);
+    plugin.api->release(part);
     return 0;
 }
 
@@ -229,7 +234,6 @@ static unsigned extract_pieces(trial *on)
         return false;
     }
     hash_pieces(&on->output, pieces, 1);
-    plugin.mesh->release_pieces(pieces);
     return true;
 }
 
@@ -247,7 +251,7 @@ static unsigned list_changes(trial *on)
     const svx_changes *changes = NULL;
     const bool done = TRY(changes->list, on->map, 0, SVX_MEMORY_HOST, &changes);
     on->output = done ? hash_array(changes->added) : 0;
-    plugin.changes->release(changes);
+    plugin.api->release(changes);
     return done;
 }
 
@@ -256,7 +260,7 @@ static unsigned view_raw(trial *on)
     const svx_raw_view *raw = NULL;
     const bool done = TRY(field->acquire_raw, on->map, &raw);
     on->output = done ? (guint)raw->revision : 0;
-    plugin.field->release_raw(raw);
+    plugin.api->release(raw);
     return done;
 }
 

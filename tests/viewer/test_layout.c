@@ -86,7 +86,7 @@ typedef struct model_piece {
 
 typedef struct piece_batch {
     svx_pieces whole;
-    int32_t vanished[IDS][3];
+    int32_t removed[IDS][3];
     svx_piece pieces[IDS];
     float positions[IDS * MAX_VERTICES][3], normals[IDS * MAX_VERTICES][3];
     uint8_t colors[IDS * MAX_VERTICES][3];
@@ -119,7 +119,7 @@ static void add_piece(piece_batch *batch, int number, const model_piece *piece)
                          .vertex_count = piece->vertex_count,
                          .first_triangle = (uint32_t)whole->triangles.count,
                          .triangle_count = piece->triangle_count};
-    write_id(number, added->id);
+    write_id(number, added->key);
     for (uint32_t i = 0; i < piece->vertex_count; i++) {
         mesh_vertex vertex = vertex_of(piece, i);
         for (int axis = 0; axis < 3; axis++) {
@@ -138,7 +138,7 @@ static void add_piece(piece_batch *batch, int number, const model_piece *piece)
 static void change_at_random(GRand *random, model_piece model[IDS], piece_batch *batch)
 {
     batch->whole = (svx_pieces){.reset = below(random, 20) == 0,
-                                .vanished.data = batch->vanished,
+                                .removed.data = batch->removed,
                                 .pieces.data = batch->pieces,
                                 .positions.data = batch->positions,
                                 .normals.data = batch->normals,
@@ -150,7 +150,7 @@ static void change_at_random(GRand *random, model_piece model[IDS], piece_batch 
             model[number].stamp = 0;
         }
         if (fate == 0) { /* whether or not it was there */
-            write_id(number, batch->vanished[batch->whole.vanished.count++]);
+            write_id(number, batch->removed[batch->whole.removed.count++]);
         } else if (fate < 4) {
             model[number] =
                 (model_piece){1 + below(random, 100000), 3 + below(random, MAX_VERTICES - 2),

@@ -55,7 +55,7 @@ static bool reach(hc_device *device, hc_stand_ins *stand_ins, hc_rows rows[VG_MA
 {
     size_t bytes = 0;
     for (int i = 0; i < VG_MAX_CHANNELS; i++) {
-        bytes += rows[i].space == HC_HOST ? rows[i].count * rows[i].bytes : 0;
+        bytes += rows[i].space != HC_DEVICE ? rows[i].count * rows[i].bytes : 0;
     }
     return bytes <= MOST_STAGED_BYTES
                ? hc_stage(device, rows, VG_MAX_CHANNELS)
