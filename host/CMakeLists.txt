@@ -13,6 +13,11 @@ add_library(slabvox_output STATIC
 target_link_libraries(slabvox_output PUBLIC slabvox_scan
                       PRIVATE PkgConfig::SLABVOX_JSON_GLIB PkgConfig::SLABVOX_PNG)
 
+# Both of those for other hosts, behind api/slabvox_files.h.
+add_library(slabvox_files SHARED files/meshes.c files/scans.c)
+target_link_libraries(slabvox_files PUBLIC slabvox_api PRIVATE slabvox_output)
+slabvox_export_only(slabvox_files files/exports.map)
+
 if(NOT SLABVOX_PROGRAMS)
   return()
 endif()

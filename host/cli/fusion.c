@@ -18,7 +18,7 @@ static void complete_map_desc(fusion *job)
     if (!source->has_color) {
         job->map_desc.flags |= SVX_MAP_NO_COLOR;
     }
-    origin_choose(source, &job->map_desc);
+    scan_choose_origin(source, job->map_desc.voxel_size, job->map_desc.origin);
 }
 
 static void complete_range(fusion *job)

@@ -2,25 +2,7 @@
 
 #include <math.h>
 
-/* Within both of these of zero, a float is off by at most 0.03 mm and 1/500 of a voxel. */
-#define NEAR_METRES 1000.0
-#define NEAR_VOXELS 65536.0
-
 #define MAX_ORIGIN 1e9 /* metres: beyond any place on Earth, and where doubles resolve 0.1 um */
-
-#define STEP_BLOCKS 125.0 /* 1,000 voxels, which makes the origin a round number */
-
-void origin_choose(const scan *source, svx_map_desc *map)
-{
-    const double *first = source->first_position;
-    double farthest = fmax(fabs(first[0]), fmax(fabs(first[1]), fabs(first[2])));
-    if (isfinite(farthest) && farthest > fmin(NEAR_METRES, NEAR_VOXELS * map->voxel_size)) {
-        double step = STEP_BLOCKS * SVX_BLOCK_EDGE * map->voxel_size;
-        for (int axis = 0; axis < 3; axis++) {
-            map->origin[axis] = round(first[axis] / step) * step + 0.0; /* never minus zero */
-        }
-    }
-}
 
 int64_t origin_key(const svx_map_desc *map, int axis)
 {

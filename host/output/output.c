@@ -184,8 +184,12 @@ static bool add_file(destination *files, size_t *count, destination place, GErro
     return true;
 }
 
-static bool process(const output *outputs, size_t count, bool check_only, GError **error)
+typedef enum purpose { CHECK, WRITE, WRITE_IN_LIBRARY } purpose;
+
+static bool process(const output *outputs, size_t count, purpose aim, GError **error)
 {
+    const bool check_only = aim == CHECK;
+    const bool defers_signals = aim != WRITE_IN_LIBRARY;
     destination *files = g_new0(destination, count);
     size_t file_count = 0;
     bool ok = true;
@@ -204,7 +208,9 @@ static bool process(const output *outputs, size_t count, bool check_only, GError
         }
     }
 
-    signals_defer();
+    if (defers_signals) {
+        signals_defer();
+    }
     ok = ok && (check_only ? probe_files : write_files)(files, file_count, error);
     for (size_t i = 0; i < file_count; i++) {
         if (files[i].temporary) {
@@ -214,17 +220,24 @@ static bool process(const output *outputs, size_t count, bool check_only, GError
         g_free(files[i].target);
     }
     g_free(files);
-    signals_resume();
+    if (defers_signals) {
+        signals_resume();
+    }
     return ok;
 }
 
 bool outputs_check(const output *outputs, size_t count, GError **error)
 {
-    return process(outputs, count, true, error);
+    return process(outputs, count, CHECK, error);
 }
 
 bool outputs_write(const output *outputs, size_t count, GError **error)
 {
     (void)signal(SIGXFSZ, SIG_IGN); /* a file size limit then fails the write like a full disk */
-    return process(outputs, count, false, error);
+    return process(outputs, count, WRITE, error);
+}
+
+bool output_write_in_library(const output *wanted, GError **error)
+{
+    return process(wanted, 1, WRITE_IN_LIBRARY, error);
 }

@@ -21,4 +21,7 @@ bool outputs_check(const output *outputs, size_t count, GError **error);
 /* A signal that ends the program meanwhile does so only after the temporary files are gone. */
 bool outputs_write(const output *outputs, size_t count, GError **error);
 
+/* The same from any thread, and without touching signals, which are the program's. */
+bool output_write_in_library(const output *wanted, GError **error);
+
 #endif

@@ -22,7 +22,7 @@ struct frame_stream {
     size_t slot_count;
     pthread_t threads[MAX_THREADS];
     size_t thread_count;
-    uint32_t last_width, last_height; /* of the frame handed over last, pixels */
+    image_size last_size; /* of the frame handed over last */
 
     pthread_mutex_t lock; /* guards what follows, and each slot's `ready` */
     pthread_cond_t slot_free, slot_ready;
@@ -90,24 +90,8 @@ frame_stream *frame_stream_start(const scan *source, unsigned threads, GError **
     return stream;
 }
 
-/* Intrinsics hold for one image size, so a resized frame would be fused in the wrong place. */
-static bool check_size(frame_stream *stream, size_t index, const image *depth, GError **error)
-{
-    if (index > 0 && (depth->width != stream->last_width || depth->height != stream->last_height)) {
-        const scan_frame *frame = scan_frame_at(stream->source, index);
-        const scan_frame *last = scan_frame_at(stream->source, index - 1);
-        if (intrinsics_equal(&frame->camera, &last->camera)) {
-            return HOST_FAIL(error, "%s: %ux%u pixels, but %s has %ux%u and the same intrinsics",
-                             frame->depth_path, depth->width, depth->height, last->depth_path,
-                             stream->last_width, stream->last_height);
-        }
-    }
-    stream->last_width = depth->width;
-    stream->last_height = depth->height;
-    return true;
-}
-
-bool frame_stream_next(frame_stream *stream, observation *seen, GError **error)
+/* NULL on failure. */
+static frame_images *await_next(frame_stream *stream, GError **error)
 {
     pthread_mutex_lock(&stream->lock);
     size_t index = stream->handed++;
@@ -122,10 +106,35 @@ bool frame_stream_next(frame_stream *stream, observation *seen, GError **error)
 
     if (next->error) {
         g_propagate_error(error, g_steal_pointer(&next->error));
-        return false;
+        return NULL;
     }
-    *seen = scan_describe_frame(stream->source, index, &next->images);
-    return check_size(stream, index, &next->images.depth, error);
+    const image_size size = image_size_of(&next->images.depth);
+    if (index > 0 &&
+        !scan_check_size(scan_frame_at(stream->source, index), size,
+                         scan_frame_at(stream->source, index - 1), stream->last_size, error)) {
+        return NULL;
+    }
+    stream->last_size = size;
+    return &next->images;
+}
+
+bool frame_stream_next(frame_stream *stream, observation *seen, GError **error)
+{
+    const frame_images *images = await_next(stream, error);
+    if (images) {
+        *seen = scan_describe_frame(stream->source, stream->released, images);
+    }
+    return images != NULL;
+}
+
+bool frame_stream_take(frame_stream *stream, frame_images *taken, GError **error)
+{
+    frame_images *images = await_next(stream, error);
+    if (images) {
+        *taken = *images;
+        *images = (frame_images){0};
+    }
+    return images != NULL;
 }
 
 void frame_stream_stop(frame_stream *stream)

@@ -14,6 +14,9 @@ frame_stream *frame_stream_start(const scan *source, unsigned threads, GError **
  * next call. */
 bool frame_stream_next(frame_stream *stream, observation *seen, GError **error);
 
+/* In place of frame_stream_next, for a reader that keeps the images and clears them itself. */
+bool frame_stream_take(frame_stream *stream, frame_images *taken, GError **error);
+
 /* May be called before the last frame. */
 void frame_stream_stop(frame_stream *stream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(frame_stream, frame_stream_stop)

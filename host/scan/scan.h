@@ -76,6 +76,9 @@ const scan_frame *scan_frame_at(const scan *source, size_t index);
 void scan_pose_under(const scan *source, const scan_frame *frame, pose_convention convention,
                      double pose[16]);
 
+/* Zero if the folder's first pose is near zero; else whole blocks from zero, near that pose. */
+void scan_choose_origin(const scan *source, double voxel_size, double origin[3]);
+
 /* Words that follow a number of frames, such as "listed but absent". */
 const char *skip_cause_text(skip_cause cause);
 
@@ -89,6 +92,10 @@ typedef struct frame_images {
 bool scan_read_images(const scan *source, size_t index, frame_images *images, GError **error);
 size_t frame_images_bytes(const frame_images *images);
 void frame_images_clear(frame_images *images);
+
+/* Intrinsics hold for one image size, so a resized frame would be fused in the wrong place. */
+bool scan_check_size(const scan_frame *frame, image_size size, const scan_frame *other,
+                     image_size other_size, GError **error);
 
 /* A frame as the plugin takes it. Ranges and weighting are left at the plugin's defaults. */
 typedef struct observation {

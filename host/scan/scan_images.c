@@ -29,6 +29,15 @@ void frame_images_clear(frame_images *images)
     cloud_clear(&images->cloud);
 }
 
+bool scan_check_size(const scan_frame *frame, image_size size, const scan_frame *other,
+                     image_size other_size, GError **error)
+{
+    return same_size(size, other_size) || !intrinsics_equal(&frame->camera, &other->camera) ||
+           HOST_FAIL(error, "%s: %ux%u pixels, but %s has %ux%u and the same intrinsics",
+                     frame->depth_path, size.width, size.height, other->depth_path,
+                     other_size.width, other_size.height);
+}
+
 /* Colour that is pixel for pixel with depth gets no camera, which is faster. */
 static svx_color_camera describe_color_camera(const scan *source, const scan_frame *frame,
                                               const intrinsics *of_depth, const image *color)
