@@ -7,6 +7,8 @@ project(slabvox VERSION 1.0.0 LANGUAGES C
 include(CMakeDependentOption)
 option(SLABVOX_CUDA "Build the CUDA back end if a toolkit is found" ON)
 option(SLABVOX_SCAN "Build the libraries that read scans and write results" ON)
+cmake_dependent_option(SLABVOX_PYTHON "Build the Python package's C module, as pip does" OFF
+                       SLABVOX_SCAN OFF)
 option(SLABVOX_INSTALL "Have cmake --install lay out Slabvox" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(SLABVOX_PROGRAMS "Build the command and the viewer" ${PROJECT_IS_TOP_LEVEL}
                        SLABVOX_SCAN OFF)
@@ -40,6 +42,9 @@ add_subdirectory(hashcore)
 add_subdirectory(plugin)
 if(SLABVOX_SCAN)
   add_subdirectory(host)
+endif()
+if(SLABVOX_PYTHON)
+  add_subdirectory(api/python)
 endif()
 if(SLABVOX_INSTALL)
   include(cmake/install.cmake)

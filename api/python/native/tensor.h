@@ -1,0 +1,39 @@
+/* An array of any library, in one form. */
+#ifndef API_PYTHON_NATIVE_TENSOR_H
+#define API_PYTHON_NATIVE_TENSOR_H
+
+#include "api/python/native/native.h"
+
+enum { MAX_AXES = 8, MAX_STREAMS = 16 };
+
+typedef struct tensor {
+    char *data;
+    char kind; /* NumPy's letter; '?' for what no call takes as it is */
+    int item_bytes;
+    int axes;
+    int64_t shape[MAX_AXES];
+    int64_t strides[MAX_AXES]; /* bytes */
+    int cuda_index;            /* -1 in host memory */
+    bool is_writable;
+} tensor;
+
+/* Keeps a tensor's memory where it is. Starts zeroed. */
+typedef struct tensor_hold {
+    PyObject *object;
+    Py_buffer buffer;
+} tensor_hold;
+
+/* The streams on which the libraries of some tensors are working. Starts zeroed. */
+typedef struct stream_set {
+    void *streams[MAX_STREAMS]; /* at most one for each tensor */
+    int count;
+    bool is_partial;     /* a library does not tell its stream */
+    PyObject *last_asked; /* the producer; only compared */
+} stream_set;
+
+/* What is not an array gets the kind '?'. */
+bool tensor_read(PyObject *object, tensor *array, tensor_hold *hold, stream_set *streams);
+
+void tensor_hold_clear(tensor_hold *hold);
+
+#endif

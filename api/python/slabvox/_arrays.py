@@ -1,0 +1,82 @@
+"""Arrays over memory of the plugin's, which they keep alive."""
+
+from typing import Any, Literal, NoReturn, TypeAlias
+
+import numpy as np
+
+from ._fields import Array, Choice
+from ._native import Result, View
+from ._plugin import CData, address_of, constants
+from ._producers import DEFAULT_STREAM, DL_CUDA
+
+Memory: TypeAlias = Literal["host", "pinned", "device"]
+
+
+class DeviceArray(View):
+    """An array in GPU memory. `torch.from_dlpack` and `cupy.from_dlpack` view it without a copy."""
+
+    __slots__ = ()
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return DL_CUDA, self._cuda_index
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        if copy or (dl_device is not None and tuple(dl_device) != self.__dlpack_device__()):
+            raise BufferError("a DeviceArray cannot copy itself; view it, and copy the view")
+        consumer = DEFAULT_STREAM if stream is None else None if stream == -1 else stream
+        return self._lend(consumer, max_version is not None and max_version[0] >= 1)
+
+    def __array__(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError(
+            'the array is in GPU memory; ask for memory="host", or view it with from_dlpack'
+        )
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("the array has no axes")
+        return self.shape[0]
+
+    def __repr__(self) -> str:
+        return f"DeviceArray(shape={self.shape}, dtype={self.dtype}, cuda:{self._cuda_index})"
+
+
+def view(
+    owner: Result,
+    address: int,
+    dtype: np.dtype[Any],
+    shape: tuple[int, ...],
+    *,
+    on_device: bool = False,
+    writable: bool = False,
+    stride: int = 0,
+) -> Array:
+    """`stride` is in bytes, of the first axis, where that is padded."""
+    kind = DeviceArray if on_device else View
+    made: Any = kind(
+        owner, address, dtype, dtype.kind, dtype.itemsize, shape, stride, on_device, writable
+    )
+    if on_device:
+        return made
+    strides = (stride, dtype.itemsize)[: len(shape)] if stride and shape[0] else None
+    return np.ndarray(shape, dtype, made, 0, strides)
+
+
+def view_of(owner: Result, array: CData, element: Choice, *, writable: bool = False) -> Array:
+    """Of an svx_array."""
+    padded = array.stride > element.components * element.item_bytes
+    return view(
+        owner,
+        address_of(array.data),
+        element.dtype,
+        (array.count, *element.shape),
+        on_device=array.memory == constants.MEMORY_DEVICE,
+        writable=writable,
+        stride=array.stride if padded else 0,
+    )

@@ -1,0 +1,177 @@
+"""The state of a map that its groups of methods share."""
+
+import gc
+import threading
+import time
+import weakref
+from collections.abc import Iterable
+from math import prod
+from typing import Any, TypeVar
+
+from ._arrays import Memory
+from ._channels import ChannelNames, ChannelSet
+from ._errors import ArgumentError, Error, warn
+from ._fields import OUTPUT, Field
+from ._native import Call, Result
+from ._plugin import CData, address_of, constants, core, layout
+from ._resource import Resource
+from ._results import FrameReport, Triple, read_report
+
+_Outputs = TypeVar("_Outputs", bound=tuple[Any, ...])
+
+REPORT = layout("svx_frame_report")
+
+# Frames are checked before the plugin forgets them, but long after they were fused, so that
+# checking never waits for the device.
+CHECK_AFTER = constants.TICKET_HISTORY * 3 // 4
+CHECK_BEHIND = constants.MAX_BATCH_FRAMES * 2
+
+_POLL_SECONDS = 0.001
+
+
+class MapBase(Resource):
+    _table = core
+    _voxel: float
+    _origin: Triple
+    _is_offset: bool
+    _has_color: bool
+    _channels: ChannelSet
+
+    def __init__(self) -> None:
+        self._latest = 0  # ticket
+        self._checked = 0  # the user has been told of all trouble up to this ticket
+        self._told: set[int] = set()  # and of that of these later ones
+        self._has_refused = False  # since the plugin's last flush
+        self._lent: dict[int, object] = {}  # arrays, by ticket
+        self._raw_views: dict[weakref.ref[Result], int | None] = {}  # the thread in its block
+        self._waiting_changes = 0
+        self._wait_address = address_of(core.wait)
+
+    # ---- Queued frames ----
+
+    def _report(self, ticket: int) -> FrameReport:
+        call = self._handle.call()
+        report = call.struct(REPORT)
+        call.run(core.wait, ticket, report)
+        return read_report(report)
+
+    def _troubles(self, last: int) -> dict[int, Error | str]:
+        found: dict[int, Error | str] = {}
+        ticket = self._checked
+        while (ticket := self._handle.first_troubled(self._wait_address, ticket + 1, last)) <= last:
+            try:
+                found[ticket] = self._report(ticket).warning
+            except Error as error:
+                found[ticket] = error.with_traceback(None)
+        return found
+
+    def _check(self, last: int) -> None:
+        """Tells of the refusals and warnings of the frames up to a ticket, each once.
+
+        Threads may overlap here without a lock: the first to finish does the telling.
+        """
+        troubles = self._troubles(last)
+        earlier = self._checked
+        if earlier < last:
+            self._checked = last
+        if self._lent:
+            self._return_lent(last)
+        if troubles:
+            news = {t: it for t, it in troubles.items() if t > earlier and t not in self._told}
+            self._told -= troubles.keys()
+            self._tell(news)
+
+    def _return_lent(self, last: int) -> None:
+        for ticket in list(self._lent):
+            if 0 < ticket <= last:
+                self._lent.pop(ticket, None)
+
+    def _tell(self, troubles: dict[int, Error | str]) -> None:
+        def summary(tickets: list[int]) -> str:
+            more = f" and {len(tickets) - 1} more" if len(tickets) > 1 else ""
+            return f"frame {tickets[0]}{more}: {troubles[tickets[0]]}"
+
+        warned = [ticket for ticket, it in troubles.items() if it and isinstance(it, str)]
+        refused = [ticket for ticket, it in troubles.items() if isinstance(it, Error)]
+        try:
+            if warned:
+                warn(summary(warned))
+        finally:
+            if refused and isinstance(first := troubles[refused[0]], Error):
+                self._has_refused = True
+                raise type(first)(summary(refused))
+
+    def _reading(self) -> Call:
+        """Begins a call whose outcome depends on the queued frames."""
+        if self._checked < self._latest:
+            self._check(self._latest)
+        return self._handle.call()
+
+    def _changing(self) -> Call:
+        if self._raw_views:
+            self._await_raw_views()
+        return self._reading()
+
+    # ---- Raw views ----
+
+    def _await_raw_views(self) -> None:
+        """The plugin would wait too, but deaf to Ctrl-C, and even for arrays that nobody drops."""
+        self._waiting_changes += 1
+        try:
+            while threads := list(self._raw_views.values()):
+                if threading.get_ident() in threads:
+                    return  # for the plugin to refuse
+                if None in threads:
+                    gc.collect()
+                    if None in list(self._raw_views.values()):
+                        raise ArgumentError(
+                            "an array of a raw view is still referenced; delete it before changing "
+                            "the map"
+                        )
+                time.sleep(_POLL_SECONDS)
+        finally:
+            self._waiting_changes -= 1
+
+    def _let_changes_go_first(self) -> None:
+        while self._waiting_changes and threading.get_ident() not in list(self._raw_views.values()):
+            time.sleep(_POLL_SECONDS)
+
+    # ---- Outputs ----
+
+    def _new_outputs(
+        self,
+        kind: type[_Outputs],
+        members: tuple[Field, ...],
+        shape: tuple[int, ...],
+        fields: str | Iterable[str] | None,
+        channels: ChannelNames,
+        memory: Memory,
+    ) -> _Outputs:
+        known = {member.name: member.choices[0] for member in members}
+        if fields is None:
+            names = [name for name in known if name != "color" or self._has_color]
+        else:
+            names = [fields] if isinstance(fields, str) else list(fields)
+            if unknown := [name for name in names if name not in known]:
+                raise ArgumentError(f"fields has {unknown[0]!r}, but takes {', '.join(known)}")
+        chosen = self._channels.select(channels)
+        elements = [known[name] for name in names]
+        elements += map(self._channels.output_element, chosen)
+        arrays = iter(self._allocate(shape, elements, memory))
+        made: dict[str, Any] = {name: next(arrays) for name in names}
+        if hasattr(kind, "channels"):
+            made["channels"] = {self._channels.channels[i].name: next(arrays) for i in chosen}
+        return kind(**made)
+
+    def _fill_outputs(
+        self,
+        call: Call,
+        struct: CData,
+        members: tuple[Field, ...],
+        out: tuple[Any, ...],
+        shape: tuple[int, ...],
+    ) -> None:
+        count = prod(shape)
+        call.fill_each(struct, members, out, count)
+        if len(out) > len(members) and out[-1]:
+            struct.channels = self._channels.fill(call, out[-1], OUTPUT, count)

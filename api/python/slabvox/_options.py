@@ -1,0 +1,52 @@
+"""From Python's options to the ABI's fields, in which zero selects the default."""
+
+import operator
+from collections.abc import Mapping
+from typing import Any
+
+from ._errors import ArgumentError
+from ._plugin import constants
+
+
+class Names(dict[str, int]):
+    """The values of an enum, by the names that an option takes."""
+
+    def __init__(self, option: str, prefix: str) -> None:
+        super().__init__(
+            (name.removeprefix(prefix).lower(), value)
+            for name, value in sorted(vars(constants).items(), key=operator.itemgetter(1))
+            if name.startswith(prefix)
+        )
+        self.option = option
+        self.by_value: Mapping[int, Any] = {value: name for name, value in self.items()}
+
+    def __missing__(self, name: str) -> int:
+        raise ArgumentError(f"{self.option} must be one of {', '.join(self)}, not {name!r}")
+
+
+DEVICES = Names("device", "DEVICE_")
+MEMORIES = Names("memory", "MEMORY_")
+SIMDS = Names("max_simd", "SIMD_")
+WEIGHTINGS = Names("weighting", "WEIGHTING_")
+
+
+def positive(name: str, value: float | None) -> float:
+    """A zero must not pass, or it would silently become the default."""
+    if value is None:
+        return 0
+    if not value > 0:
+        raise ArgumentError(f"{name} is {value}, but must be positive")
+    return value
+
+
+def whole_number(name: str, value: int | None, bits: int = 32) -> int:
+    if value is None:
+        return 0
+    if not 0 < value < 1 << bits or value != int(value):
+        raise ArgumentError(f"{name} is {value}, but must be a whole number from 1 to 2^{bits} - 1")
+    return int(value)
+
+
+def least_range(value: float | None) -> float:
+    """Zero means no limit here, for which the ABI has only a tiny one."""
+    return 0 if value is None else value or 1e-9
