@@ -18,6 +18,9 @@ Array: TypeAlias = Any
 
 INPUT, OUTPUT, IMAGE, POSE = range(4)  # as the C module numbers them
 
+# By NumPy's letters: what each kind of number may become.
+_CONVERSIONS = {"i": "iuf", "u": "iuf", "f": "f", "b": "b"}
+
 
 class Choice(NamedTuple):
     """One type of element. The C module reads the first four."""
@@ -102,7 +105,6 @@ def _has_shape(shape: tuple[int, ...], item: Choice, form: int) -> bool:
 
 
 def _choose(wanted: Field, array: Any) -> np.dtype[Any]:
-    """Integers become integers where there is a choice, since their unit may differ."""
     fitting = [item for item in wanted.choices if _has_shape(array.shape, item, wanted.form)]
     if not fitting:
         raise ValueError(_refusal(wanted, array))
@@ -111,10 +113,9 @@ def _choose(wanted: Field, array: Any) -> np.dtype[Any]:
         return np.dtype(name)
     kind = "f" if "float" in name else "i" if "int" in name else "b" if name == "bool" else ""
     kind = array.dtype.kind if isinstance(array, np.ndarray) else kind
-    for kinds in {"i": ("iu", "f"), "u": ("iu", "f"), "f": ("f",), "b": ("b",)}.get(kind, ()):
-        for item in fitting:
-            if item.dtype.kind in kinds:
-                return item.dtype
+    for item in fitting:
+        if item.dtype.kind in _CONVERSIONS.get(kind, ""):
+            return item.dtype
     raise TypeError(_refusal(wanted, array))
 
 

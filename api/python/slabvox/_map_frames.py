@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
@@ -127,11 +128,26 @@ class MapFrames(MapBase):
         """As `integrate`, with the arguments of a Cloud."""
         return self.integrate(Cloud(points, pose, color, **options), lend=lend)
 
-    def fuse(self, frames: Iterable[Frame | Cloud]) -> None:
-        """Integrates all frames, such as those of a Scan, and flushes."""
+    def fuse(self, frames: Iterable[Frame | Cloud], *, track: bool | None = None) -> list[Tracking]:
+        """Integrates all frames, such as those of a Scan, and flushes.
+
+        With `track`, which a Scan made with it implies, each frame is first tracked from the pose
+        found last. What was found is returned, and lost frames are left out with a warning.
+        """
+        course: list[Tracking] = []
+        pose = None
+        is_tracked = getattr(frames, "track", False) if track is None else track
         for frame in frames:
-            self.integrate(frame)
+            if not is_tracked:
+                self.integrate(frame)
+                continue
+            guess: Any = frame if pose is None else dataclasses.replace(frame, pose=pose)
+            course.append(self.track(guess, integrate=True))
+            pose = pose if course[-1].state == "lost" else course[-1].pose
         self.flush()
+        if lost := [index for index, found in enumerate(course) if found.state == "lost"]:
+            warn(f"tracking lost {len(lost)} of {len(course)} frames, the first at index {lost[0]}")
+        return course
 
     def wait(self, ticket: int) -> FrameReport:
         """Waits for one of the latest 1,024 frames, and raises if it was refused."""

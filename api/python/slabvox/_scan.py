@@ -1,7 +1,7 @@
 """Folders of depth images or point clouds, through the readers of the slabvox command."""
 
+import contextlib
 import copy
-import dataclasses
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ._abi import ffi
 from ._arrays import view, view_of
-from ._errors import ArgumentError, FileError, ScanError, warn
+from ._errors import ArgumentError, FileError, ScanError
 from ._fields import F32X3, RGB, U8, U16, Array, Choice
 from ._files import files
 from ._inputs import Cloud, ColorCamera, Frame, Intrinsics, Lens, Weighting, pinhole
@@ -45,6 +45,8 @@ _SWITCH = re.compile(r"(?<![^ (])--(invert-poses|opengl-axes|track)\b(?![-/.]\w)
 
 
 def _in_python(message: str) -> str:
+    message = message.replace("--intrinsics fx,fy,cx,cy", "intrinsics=(fx, fy, cx, cy)")
+    message = message.replace("--intrinsics FILE", "intrinsics=FILE")
     message = _VALUE_OPTION.sub(lambda found: found[1].replace("-", "_") + "=", message)
     return _SWITCH.sub(lambda found: found[1].replace("-", "_") + "=True", message)
 
@@ -311,31 +313,21 @@ class Scan(Sequence[Frame | Cloud]):
         settings = self.map_settings(voxel) | options
         if self.has_clouds and settings.get("carve"):
             raise ArgumentError(f"carve needs depth images, but {self.folder} holds point clouds")
-        made = Map(**settings)
-        try:
-            self._fuse_into(made, settings["color"])
-        except BaseException:
-            made.close()
-            raise
-        return made
+        entry = None
 
-    def _fuse_into(self, target: Map, with_color: bool) -> None:
-        pose, lost = None, []
-        for entry, frame in zip(self._entries(), self, strict=True):
-            if not with_color:
-                frame.color = None
+        def frames() -> Iterator[Frame | Cloud]:
+            nonlocal entry
+            for entry, frame in zip(self._entries(), self, strict=True):  # noqa: B007
+                if not settings["color"]:
+                    frame.color = None
+                yield frame
+
+        with contextlib.ExitStack() as on_failure:
+            made = on_failure.enter_context(Map(**settings))
             try:
-                if not self.track:
-                    target.integrate(frame)
-                    continue
-                guess = frame if pose is None else dataclasses.replace(frame, pose=pose)
-                found = target.track(guess, integrate=True)  # type: ignore[arg-type]
+                made.fuse(frames(), track=self.track)
             except ArgumentError as error:
-                raise ArgumentError(f"{text_of(entry.path)}: {error}") from None
-            if found.state == "lost":
-                lost.append(text_of(entry.path))
-            else:
-                pose = found.pose
-        target.flush()
-        if lost:
-            warn(f"tracking lost {len(lost)} of {len(self)} frames, first {lost[0]}")
+                name = self.folder if entry is None else text_of(entry.path)
+                raise ArgumentError(f"{name}: {error}") from None
+            on_failure.pop_all()
+        return made
