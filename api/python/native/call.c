@@ -103,6 +103,9 @@ static svx_memory memory_of(const call *self, const tensor *array)
 /* 1 if the object is now in the field, 0 if it does not fit as it is, and -1 on an exception. */
 static int try_fill(call *self, char *base, PyObject *field, PyObject *object, fitting *fit)
 {
+    if (item_as_long(field, FIELD_FORM) == FORM_PINHOLE) {
+        return field_fill_pinhole(field, object, base);
+    }
     if (!has_room(self->array_count, MAX_ARRAYS) || !has_room(self->streams.count, MAX_STREAMS)) {
         return -1;
     }
@@ -183,14 +186,7 @@ static PyObject *call_fill_each(call *self, PyObject *const *args, Py_ssize_t co
 
 static PyObject *call_shape(call *self, void *Py_UNUSED(closure))
 {
-    PyObject *shape = PyTuple_New(self->latest.axes);
-    for (int axis = 0; shape && axis < self->latest.axes; axis++) {
-        PyObject *length = PyLong_FromLongLong(self->latest.shape[axis]);
-        if (!length || PyTuple_SetItem(shape, axis, length) < 0) {
-            Py_CLEAR(shape);
-        }
-    }
-    return shape;
+    return tuple_of(self->latest.shape, self->latest.axes);
 }
 
 static PyObject *call_on_device(call *self, void *Py_UNUSED(closure))

@@ -1,8 +1,5 @@
 #include "api/python/native/field.h"
 
-/* The items of a Choice. */
-enum { CHOICE_KIND, CHOICE_ITEM_BYTES, CHOICE_COMPONENTS, CHOICE_FORMAT };
-
 /* A tensor as elements of one format. */
 typedef struct elements {
     char *data;
@@ -148,4 +145,17 @@ bool field_fill(PyObject *field, const tensor *array, char *base, fitting *fit)
         }
     }
     return false;
+}
+
+bool field_fill_pinhole(PyObject *field, PyObject *object, char *base)
+{
+    enum { NUMBERS = 4 };
+    double *to = (void *)(base + item_as_long(field, FIELD_OFFSET));
+    bool fits = PyTuple_Check(object) && PyTuple_Size(object) == NUMBERS;
+    for (int i = 0; fits && i < NUMBERS; i++) {
+        PyObject *number = PyTuple_GetItem(object, i);
+        fits = PyFloat_Check(number);
+        to[i] = fits ? PyFloat_AsDouble(number) : 0;
+    }
+    return fits;
 }

@@ -6,7 +6,17 @@
 
 /* The first items of a Field, and the values of its form. */
 enum { FIELD_NAME, FIELD_OFFSET, FIELD_FORM, FIELD_CHOICES };
-typedef enum field_form { FORM_INPUT, FORM_OUTPUT, FORM_IMAGE, FORM_POSE } field_form;
+typedef enum field_form { FORM_INPUT, FORM_OUTPUT, FORM_IMAGE, FORM_POSE, FORM_PINHOLE } field_form;
+
+/* The items of a Choice. */
+enum {
+    CHOICE_KIND,
+    CHOICE_ITEM_BYTES,
+    CHOICE_COMPONENTS,
+    CHOICE_FORMAT,
+    CHOICE_DTYPE,
+    CHOICE_SHAPE
+};
 
 typedef struct fitting {
     svx_memory memory; /* given */
@@ -15,13 +25,11 @@ typedef struct fitting {
     int64_t count;
 } fitting;
 
-static inline long item_as_long(PyObject *tuple, Py_ssize_t index)
-{
-    return PyLong_AsLong(PyTuple_GetItem(tuple, index));
-}
-
 /* Writes the svx_array, svx_image or pose into the struct at `base`. False, with no exception, if
  * the field cannot express the tensor. */
 bool field_fill(PyObject *field, const tensor *array, char *base, fitting *fit);
+
+/* The same for fx, fy, cx and cy, from a tuple of four floats. */
+bool field_fill_pinhole(PyObject *field, PyObject *object, char *base);
 
 #endif

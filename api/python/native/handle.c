@@ -99,27 +99,38 @@ static PyObject *handle_pin(handle *self, PyObject *Py_UNUSED(none))
     return pin;
 }
 
-/* Here, since it is asked of every frame. */
-static PyObject *handle_first_troubled(handle *self, PyObject *const *args, Py_ssize_t count)
+static PyObject *show_report(svx_ticket ticket, const svx_error *error,
+                             const svx_frame_report *report)
+{
+    const svx_pixel_counts *pixels = &report->pixels;
+    const char *text = error->status == SVX_OK ? report->warning : error->message;
+    return Py_BuildValue("KiN(KKKKK)KK", ticket, error->status, PyUnicode_DecodeFSDefault(text),
+                         pixels->used, pixels->invalid, pixels->too_near, pixels->too_far,
+                         pixels->flying, report->blocks_touched, report->blocks_new);
+}
+
+/* Here, since every frame is looked at. */
+static PyObject *handle_wait(handle *self, PyObject *const *args, Py_ssize_t count)
 {
     svx_status (*wait)(svx_map *, svx_ticket, svx_frame_report *, svx_error *);
     if (!has_arguments(count, 3, 3) || !parse_address(args[0], (void *)&wait)) {
         return NULL;
     }
     svx_ticket ticket = PyLong_AsUnsignedLongLong(args[1]);
-    const svx_ticket last = PyLong_AsUnsignedLongLong(args[2]);
+    const svx_ticket last = PyErr_Occurred() ? 0 : PyLong_AsUnsignedLongLong(args[2]);
     if (PyErr_Occurred() || !life_enter(self->life)) {
         return NULL;
     }
     svx_map *map = self->life->pointer;
     svx_frame_report report = {.struct_size = sizeof report};
+    svx_error error;
     PyThreadState *thread = PyEval_SaveThread();
-    while (ticket <= last && wait(map, ticket, &report, NULL) == SVX_OK && !report.warning[0]) {
+    while (wait(map, ticket, &report, &error) == SVX_OK && !report.warning[0] && ticket < last) {
         ticket++;
     }
     PyEval_RestoreThread(thread);
     life_leave(self->life);
-    return PyLong_FromUnsignedLongLong(ticket);
+    return show_report(ticket, &error, &report);
 }
 
 static PyObject *handle_closed(handle *self, void *Py_UNUSED(closure))
@@ -133,7 +144,7 @@ static PyMethodDef methods[] = {
     {"close", METHOD(handle_close), METH_NOARGS, NULL},
     {"place_on_gpu", METHOD(handle_place_on_gpu), METH_VARARGS, NULL},
     {"pin", METHOD(handle_pin), METH_NOARGS, NULL},
-    {"first_troubled", METHOD(handle_first_troubled), METH_FASTCALL, NULL},
+    {"wait", METHOD(handle_wait), METH_FASTCALL, NULL},
     {0},
 };
 

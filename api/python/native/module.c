@@ -7,8 +7,9 @@ PyTypeObject *handle_type, *result_type, *view_type, *call_type;
 
 static PyObject *set_hooks(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    if (!PyArg_ParseTuple(args, "O!OOOO", &PyTuple_Type, &hooks.error_layout, &hooks.fail,
-                          &hooks.convert, &hooks.producer_of, &hooks.closed_error)) {
+    if (!PyArg_ParseTuple(args, "O!OOOOOO", &PyTuple_Type, &hooks.error_layout, &hooks.fail,
+                          &hooks.convert, &hooks.producer_of, &hooks.closed_error,
+                          &hooks.host_array, &hooks.device_array)) {
         return NULL;
     }
     Py_INCREF(args); /* which keeps them all for good */
@@ -29,6 +30,8 @@ static PyObject *begin_exit(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(non
 static PyMethodDef functions[] = {
     {"set_hooks", set_hooks, METH_VARARGS, NULL},
     {"call_without_handle", call_without_handle, METH_NOARGS, NULL},
+    {"view", METHOD(view_at_address), METH_FASTCALL, NULL},
+    {"view_of", METHOD(view_of_member), METH_FASTCALL, NULL},
     {"begin_exit", begin_exit, METH_NOARGS, NULL},
     {0},
 };

@@ -15,6 +15,7 @@
 /* Set once by the package; _native.pyi describes them. */
 typedef struct python_hooks {
     PyObject *error_layout, *fail, *convert, *producer_of, *closed_error;
+    PyObject *host_array, *device_array;
 } python_hooks;
 
 extern python_hooks hooks;
@@ -28,6 +29,11 @@ static inline bool has_arguments(Py_ssize_t given, Py_ssize_t least, Py_ssize_t 
         PyErr_SetString(PyExc_TypeError, "wrong number of arguments");
     }
     return given >= least && given <= most;
+}
+
+static inline long item_as_long(PyObject *tuple, Py_ssize_t index)
+{
+    return PyLong_AsLong(PyTuple_GetItem(tuple, index));
 }
 
 /* The last step of a tp_dealloc. */

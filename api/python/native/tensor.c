@@ -123,17 +123,40 @@ static bool ask_for_stream(PyObject *producer, int cuda_index, stream_set *strea
     return true;
 }
 
-/* The capsule is held but not consumed, so its own destructor ends the loan. */
-static bool read_exported(PyObject *object, PyObject *producer, tensor *array, tensor_hold *hold,
-                          stream_set *streams)
+bool tensor_add_axes(tensor *array, PyObject *lengths)
 {
-    PyObject *export = PyTuple_GetItem(producer, PRODUCER_EXPORT);
-    PyObject *capsule = PyObject_CallFunctionObjArgs(export, object, NULL);
-    if (!capsule) {
+    const Py_ssize_t count = PyTuple_Size(lengths);
+    if (array->axes + count > MAX_AXES) {
+        PyErr_Format(PyExc_ValueError, "an array can have at most %d axes", MAX_AXES);
         return false;
     }
-    Py_DECREF(hold->object);
-    hold->object = capsule;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        array->shape[array->axes++] = PyLong_AsLongLong(PyTuple_GetItem(lengths, i));
+    }
+    return !PyErr_Occurred();
+}
+
+static bool read_attributes(PyObject *given, tensor *array)
+{
+    enum { ADDRESS, CUDA_INDEX, KIND, ITEM_BYTES, SHAPE, STRIDES };
+    array->axes = 0;
+    if (!parse_address(PyTuple_GetItem(given, ADDRESS), (void *)&array->data) ||
+        !tensor_add_axes(array, PyTuple_GetItem(given, SHAPE))) {
+        return false;
+    }
+    for (int axis = 0; axis < array->axes; axis++) {
+        array->strides[axis] = item_as_long(PyTuple_GetItem(given, STRIDES), axis);
+    }
+    array->cuda_index = (int)item_as_long(given, CUDA_INDEX);
+    array->kind = (char)PyUnicode_ReadChar(PyTuple_GetItem(given, KIND), 0);
+    array->item_bytes = (int)item_as_long(given, ITEM_BYTES);
+    array->is_writable = true;
+    return !PyErr_Occurred();
+}
+
+/* The capsule is held but not consumed, so its own destructor ends the loan. */
+static bool read_capsule(PyObject *capsule, PyObject *producer, tensor *array)
+{
     const dl_tensor *given;
     if (PyCapsule_IsValid(capsule, DL_VERSIONED_CAPSULE)) {
         const dl_versioned *managed = PyCapsule_GetPointer(capsule, DL_VERSIONED_CAPSULE);
@@ -148,7 +171,27 @@ static bool read_exported(PyObject *object, PyObject *producer, tensor *array, t
         /* This form cannot say. The libraries that tell their stream have no read-only arrays. */
         array->is_writable = PyTuple_GetItem(producer, PRODUCER_STREAM) != Py_None;
     }
-    return given && read_dl_tensor(given, array) &&
+    return given && read_dl_tensor(given, array);
+}
+
+static bool read_exported(PyObject *object, PyObject *producer, tensor *array, tensor_hold *hold,
+                          stream_set *streams)
+{
+    PyObject *export = PyTuple_GetItem(producer, PRODUCER_EXPORT);
+    PyObject *exported = PyObject_CallFunctionObjArgs(export, object, NULL);
+    if (!exported) {
+        return false;
+    }
+    bool is_read;
+    if (PyTuple_Check(exported)) {
+        is_read = read_attributes(exported, array);
+        Py_DECREF(exported);
+    } else {
+        Py_DECREF(hold->object);
+        hold->object = exported;
+        is_read = read_capsule(exported, producer, array);
+    }
+    return is_read &&
            (array->cuda_index < 0 || ask_for_stream(producer, array->cuda_index, streams));
 }
 
@@ -213,4 +256,16 @@ void tensor_hold_clear(tensor_hold *hold)
         PyBuffer_Release(&hold->buffer);
     }
     Py_CLEAR(hold->object);
+}
+
+PyObject *tuple_of(const int64_t *numbers, int count)
+{
+    PyObject *tuple = PyTuple_New(count);
+    for (int i = 0; tuple && i < count; i++) {
+        PyObject *number = PyLong_FromLongLong(numbers[i]);
+        if (!number || PyTuple_SetItem(tuple, i, number) < 0) {
+            Py_CLEAR(tuple);
+        }
+    }
+    return tuple;
 }

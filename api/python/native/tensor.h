@@ -27,7 +27,7 @@ typedef struct tensor_hold {
 typedef struct stream_set {
     void *streams[MAX_STREAMS]; /* at most one for each tensor */
     int count;
-    bool is_partial;     /* a library does not tell its stream */
+    bool is_partial;      /* a library does not tell its stream */
     PyObject *last_asked; /* the producer; only compared */
 } stream_set;
 
@@ -35,5 +35,10 @@ typedef struct stream_set {
 bool tensor_read(PyObject *object, tensor *array, tensor_hold *hold, stream_set *streams);
 
 void tensor_hold_clear(tensor_hold *hold);
+
+/* Appends the lengths in a tuple to its shape. */
+bool tensor_add_axes(tensor *array, PyObject *lengths);
+
+PyObject *tuple_of(const int64_t *numbers, int count);
 
 #endif

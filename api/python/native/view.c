@@ -1,6 +1,7 @@
 #include "api/python/native/view.h"
 
 #include "api/python/native/dlpack.h"
+#include "api/python/native/field.h"
 #include "api/python/native/handle.h"
 
 #include <structmember.h>
@@ -14,49 +15,86 @@ typedef struct loan {
     int64_t shape[MAX_AXES], strides[MAX_AXES];
 } loan;
 
-/* Rows are packed, and so is the first axis unless `stride` is given. */
-static bool lay_out(tensor *array, PyObject *shape, int64_t stride)
+/* Adds the element's axes to those that count elements. All are packed, but for the first if it has
+ * a stride. Returns whether that is padded, or -1. */
+static int lay_out(tensor *array, PyObject *element, int64_t stride)
 {
-    if (PyTuple_Size(shape) > MAX_AXES) {
-        PyErr_Format(PyExc_ValueError, "an array can have at most %d axes", MAX_AXES);
-        return false;
+    array->kind = (char)item_as_long(element, CHOICE_KIND);
+    array->item_bytes = (int)item_as_long(element, CHOICE_ITEM_BYTES);
+    if (!tensor_add_axes(array, PyTuple_GetItem(element, CHOICE_SHAPE))) {
+        return -1;
     }
-    array->axes = (int)PyTuple_Size(shape);
     int64_t packed = array->item_bytes;
     for (int axis = array->axes; axis-- > 0; packed *= array->shape[axis]) {
-        array->shape[axis] = PyLong_AsLongLong(PyTuple_GetItem(shape, axis));
-        array->strides[axis] = axis == 0 && stride ? stride : packed;
+        array->strides[axis] = packed;
     }
-    return !PyErr_Occurred();
+    const bool is_padded = array->axes > 0 && array->shape[0] > 0 && stride > array->strides[0];
+    array->strides[0] = is_padded ? stride : array->strides[0];
+    return is_padded;
 }
 
-static PyObject *view_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords))
+static PyObject *as_host_array(view *self, bool is_padded)
 {
-    result *owner;
-    tensor array = {0};
-    PyObject *dtype;
-    PyObject *shape;
-    long long stride;
-    int kind;
-    int on_device;
-    int is_writable;
-    if (!PyArg_ParseTuple(args, "O!O&OCiO!Lpp", result_type, &owner, parse_address, &array.data,
-                          &dtype, &kind, &array.item_bytes, &PyTuple_Type, &shape, &stride,
-                          &on_device, &is_writable) ||
-        !lay_out(&array, shape, stride)) {
+    if (!is_padded) {
+        return PyObject_CallFunctionObjArgs(hooks.host_array, self->shape, self->dtype, self, NULL);
+    }
+    return PyObject_CallFunction(hooks.host_array, "OOOiN", self->shape, self->dtype, self, 0,
+                                 tuple_of(self->array.strides, self->array.axes));
+}
+
+/* `array` has its data, its counting axes and is_writable. */
+static PyObject *make_array(PyObject *owner, tensor *array, PyObject *element, int64_t stride,
+                            bool on_device)
+{
+    const int is_padded = lay_out(array, element, stride);
+    PyObject *shape = is_padded < 0 ? NULL : tuple_of(array->shape, array->axes);
+    PyTypeObject *type = on_device ? (PyTypeObject *)hooks.device_array : view_type;
+    view *self = shape ? (view *)PyType_GenericAlloc(type, 0) : NULL;
+    if (!self) {
+        Py_XDECREF(shape);
         return NULL;
     }
-    array.kind = (char)kind;
-    array.cuda_index = on_device ? owner->source->cuda_index : -1;
-    array.is_writable = is_writable;
-    view *self = (view *)PyType_GenericAlloc(type, 0);
-    if (self) {
-        self->owner = (result *)Py_NewRef((PyObject *)owner);
-        self->dtype = Py_NewRef(dtype);
-        self->shape = Py_NewRef(shape);
-        self->array = array;
+    self->owner = (result *)Py_NewRef(owner);
+    self->dtype = Py_NewRef(PyTuple_GetItem(element, CHOICE_DTYPE));
+    self->shape = shape;
+    self->array = *array;
+    self->array.cuda_index = on_device ? self->owner->source->cuda_index : -1;
+    if (on_device) {
+        return (PyObject *)self;
     }
-    return (PyObject *)self;
+    PyObject *wrapped = as_host_array(self, is_padded);
+    Py_DECREF(self);
+    return wrapped;
+}
+
+PyObject *view_at_address(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count)
+{
+    enum { OWNER, ADDRESS, ELEMENT, SHAPE, ON_DEVICE, WRITABLE, STRIDE };
+    tensor array = {0};
+    if (!has_arguments(count, STRIDE, STRIDE + 1) ||
+        !parse_address(args[ADDRESS], (void *)&array.data) ||
+        !tensor_add_axes(&array, args[SHAPE])) {
+        return NULL;
+    }
+    array.is_writable = args[WRITABLE] == Py_True;
+    const int64_t stride = count > STRIDE ? PyLong_AsLongLong(args[STRIDE]) : 0;
+    return make_array(args[OWNER], &array, args[ELEMENT], stride, args[ON_DEVICE] == Py_True);
+}
+
+PyObject *view_of_member(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count)
+{
+    enum { OWNER, OFFSET, ELEMENT, WRITABLE };
+    if (!has_arguments(count, WRITABLE, WRITABLE + 1)) {
+        return NULL;
+    }
+    const char *base = ((result *)args[OWNER])->pointer;
+    const svx_array *given = (const void *)(base + PyLong_AsLong(args[OFFSET]));
+    tensor array = {.data = given->data,
+                    .axes = 1,
+                    .shape = {(int64_t)given->count},
+                    .is_writable = count > WRITABLE && args[WRITABLE] == Py_True};
+    return make_array(args[OWNER], &array, args[ELEMENT], (int64_t)given->stride,
+                      given->memory == SVX_MEMORY_DEVICE);
 }
 
 static void view_dealloc(view *self)
@@ -177,9 +215,13 @@ static PyMemberDef members[] = {
 };
 
 static PyType_Slot slots[] = {
-    {Py_tp_new, view_new},    {Py_tp_dealloc, view_dealloc},      {Py_tp_methods, methods},
-    {Py_tp_members, members}, {Py_bf_getbuffer, view_get_buffer}, {0},
+    {Py_tp_dealloc, view_dealloc},
+    {Py_tp_methods, methods},
+    {Py_tp_members, members},
+    {Py_bf_getbuffer, view_get_buffer},
+    {0},
 };
 
-PyType_Spec view_spec = {"slabvox._native.View", sizeof(view), 0,
-                         Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
+PyType_Spec view_spec = {
+    "slabvox._native.View", sizeof(view), 0,
+    Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};

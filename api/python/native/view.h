@@ -14,4 +14,8 @@ typedef struct view {
 
 extern PyType_Spec view_spec;
 
+/* The module's view and view_of, which give a NumPy array or a DeviceArray. */
+PyObject *view_at_address(PyObject *module, PyObject *const *args, Py_ssize_t count);
+PyObject *view_of_member(PyObject *module, PyObject *const *args, Py_ssize_t count);
+
 #endif

@@ -7,6 +7,8 @@ with scan.fuse(voxel=0.01) as m:
 
 import atexit
 
+import numpy as np
+
 from . import _errors, _fields, _native, _plugin, _producers
 from ._abi import VERSION as _VERSION
 from ._arrays import DeviceArray
@@ -104,7 +106,17 @@ __all__ = [
     "Voxels",
 ]
 
+for _name in __all__:  # so that tracebacks show their public names
+    if hasattr(_errors, _name):
+        getattr(_errors, _name).__module__ = __name__
+
 _native.set_hooks(
-    _plugin.layout("svx_error"), _errors.fail, _fields.convert, _producers.producer_of, ClosedError
+    _plugin.layout("svx_error"),
+    _errors.fail,
+    _fields.convert,
+    _producers.producer_of,
+    ClosedError,
+    np.ndarray,
+    DeviceArray,
 )
 atexit.register(_native.begin_exit)

@@ -1,12 +1,8 @@
-"""Arrays over memory of the plugin's, which they keep alive."""
+"""Arrays in GPU memory of the plugin's, which they keep alive."""
 
 from typing import Any, Literal, NoReturn, TypeAlias
 
-import numpy as np
-
-from ._fields import Array, Choice
-from ._native import Result, View
-from ._plugin import CData, address_of, constants
+from ._native import View
 from ._producers import DEFAULT_STREAM, DL_CUDA
 
 Memory: TypeAlias = Literal["host", "pinned", "device"]
@@ -45,38 +41,3 @@ class DeviceArray(View):
 
     def __repr__(self) -> str:
         return f"DeviceArray(shape={self.shape}, dtype={self.dtype}, cuda:{self._cuda_index})"
-
-
-def view(
-    owner: Result,
-    address: int,
-    dtype: np.dtype[Any],
-    shape: tuple[int, ...],
-    *,
-    on_device: bool = False,
-    writable: bool = False,
-    stride: int = 0,
-) -> Array:
-    """`stride` is in bytes, of the first axis, where that is padded."""
-    kind = DeviceArray if on_device else View
-    made: Any = kind(
-        owner, address, dtype, dtype.kind, dtype.itemsize, shape, stride, on_device, writable
-    )
-    if on_device:
-        return made
-    strides = (stride, dtype.itemsize)[: len(shape)] if stride and shape[0] else None
-    return np.ndarray(shape, dtype, made, 0, strides)
-
-
-def view_of(owner: Result, array: CData, element: Choice, *, writable: bool = False) -> Array:
-    """Of an svx_array."""
-    padded = array.stride > element.components * element.item_bytes
-    return view(
-        owner,
-        address_of(array.data),
-        element.dtype,
-        (array.count, *element.shape),
-        on_device=array.memory == constants.MEMORY_DEVICE,
-        writable=writable,
-        stride=array.stride if padded else 0,
-    )

@@ -68,7 +68,7 @@ _BY_STATUS: dict[int, type[Error]] = {
 }
 
 
-def fail(status: int, message: bytes) -> NoReturn:
+def fail(status: int, message: str | bytes) -> NoReturn:
     raise _BY_STATUS.get(status, Error)(os.fsdecode(message))
 
 

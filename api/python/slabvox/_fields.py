@@ -8,22 +8,22 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._abi import ffi
+from ._errors import ArgumentError
 from ._native import View
-from ._plugin import Layout, constants
+from ._plugin import Layout, constants, offset_of
 from ._producers import is_on_gpu
 
 # A NumPy array, a DeviceArray, or any other with DLPack or the buffer protocol.
 Array: TypeAlias = Any
 
-INPUT, OUTPUT, IMAGE, POSE = range(4)  # as the C module numbers them
+INPUT, OUTPUT, IMAGE, POSE, PINHOLE = range(5)  # as the C module numbers them
 
 # By NumPy's letters: what each kind of number may become.
 _CONVERSIONS = {"i": "iuf", "u": "iuf", "f": "f", "b": "b"}
 
 
 class Choice(NamedTuple):
-    """One type of element. The C module reads the first four."""
+    """One type of element. The C module reads it by position, as it does a Field."""
 
     kind: int
     item_bytes: int
@@ -53,8 +53,6 @@ U32 = choice("U32", np.uint32)
 
 
 class Field(NamedTuple):
-    """The C module reads the first four."""
-
     name: str
     offset: int
     form: int
@@ -62,7 +60,7 @@ class Field(NamedTuple):
 
 
 def field(struct: Layout, member: str, form: int, *choices: Choice, name: str = "") -> Field:
-    return Field(name or member, ffi.offsetof(struct.name, member), form, choices)
+    return Field(name or member, offset_of(struct.name, member), form, choices)
 
 
 def whole(name: str, form: int, *choices: Choice) -> Field:
@@ -151,6 +149,22 @@ def numbers(given: Any, name: str) -> np.ndarray[Any, np.dtype[np.float64]]:
         raise TypeError(f"{name} must be an array of numbers, not {given!r:.80}") from None
 
 
+def pinhole(given: Any) -> tuple[float, ...]:
+    """Intrinsics as fx, fy, cx, cy."""
+    match given.tolist() if hasattr(given, "tolist") else given:
+        case ((fx, 0, cx), (0, fy, cy), (0, 0, 1)) | (float(fx) | int(fx), fy, cx, cy):
+            return float(fx), float(fy), float(cx), float(cy)
+    matrix = numbers(given, "intrinsics")
+    if matrix.shape == (4,):
+        return tuple(matrix.tolist())
+    if matrix.shape in ((3, 4), (4, 4)) and not matrix[:3, 3].any():
+        return pinhole(matrix[:3, :3])
+    raise ArgumentError(
+        "intrinsics must be (fx, fy, cx, cy) or [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], "
+        f"not {matrix.tolist()!s:.200}"
+    )
+
+
 def _convert_pose(given: Any, name: str) -> Any:
     pose = numbers(given, name)
     if pose.shape == (3, 4):
@@ -162,6 +176,8 @@ def _convert_pose(given: Any, name: str) -> Any:
 
 def convert(given: Any, wanted: Field) -> Any:
     """A copy that the field takes. An array on a GPU is copied there, by its own library."""
+    if wanted.form == PINHOLE:
+        return pinhole(given)
     if wanted.form == POSE:
         return _convert_pose(given, wanted.name)
     if wanted.form == OUTPUT:

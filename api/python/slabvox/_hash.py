@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ._abi import ffi
-from ._arrays import Memory, view, view_of
+from ._arrays import Memory
 from ._errors import ArgumentError
 from ._fields import (
     BOOL,
@@ -24,9 +24,9 @@ from ._fields import (
     outputs,
     whole,
 )
-from ._native import Call, call_without_handle
+from ._native import Call, call_without_handle, view, view_of
 from ._options import MEMORIES, SIMDS, whole_number
-from ._plugin import ARRAY, CData, address_of, constants, layout, tables, text_of
+from ._plugin import ARRAY, CData, address_of, constants, layout, offset_of, tables, text_of
 from ._resource import Resource, Simd, choose_device, device_of, memory_like
 
 _table = tables.hash
@@ -35,6 +35,7 @@ _DESC = layout("svx_hash_desc")
 _INFO = layout("svx_hash_info")
 _HASH = layout("svx_hash *")
 _LIST = layout("const svx_u32_list *")
+_ITEMS = offset_of("svx_u32_list", "items")
 _VALUES = layout("svx_array", constants.MAX_VALUE_BUFFERS)
 _BATCH = layout("svx_hash_batch")
 _LOOKUP = outputs(_BATCH, rows=[ROW_NUMBER, U32], flags=[BOOL, U8])
@@ -220,9 +221,7 @@ class HashMap(Resource):
 
     def _list(self, slot: CData, memory: Memory) -> Array:
         call = self._handle.call()
-        given = call.struct(_LIST)
-        owner = call.take(slot, MEMORIES[memory], given)
-        return view_of(owner, given[0].items, ROW_NUMBER)
+        return view_of(call.take(slot, MEMORIES[memory], call.struct(_LIST)), _ITEMS, ROW_NUMBER)
 
     def rows(self, *, memory: Memory = "host") -> Array:
         """The rows in use, ascending."""
@@ -236,14 +235,9 @@ class HashMap(Resource):
         owner, call = self._handle.pin(), self._handle.call()
         info = call.struct(_INFO)
         call.run(_table.get_info, info)
-        return view(
-            owner,
-            address_of(info.keys if buffer is None else info.values[buffer]),
-            element.dtype,
-            (info.capacity, *element.shape),
-            on_device=info.device == constants.DEVICE_CUDA,
-            writable=buffer is not None,
-        )
+        address = address_of(info.keys if buffer is None else info.values[buffer])
+        on_device = info.device == constants.DEVICE_CUDA
+        return view(owner, address, element, (info.capacity,), on_device, buffer is not None)
 
     def value_buffer(self, buffer: int = 0) -> Array:
         """A buffer itself, writable, in the device's memory, up to the present capacity.

@@ -13,6 +13,7 @@ from ._fields import (
     F32X3,
     IMAGE,
     INPUT,
+    PINHOLE,
     POSE,
     RGB,
     RGBA,
@@ -25,7 +26,7 @@ from ._fields import (
 )
 from ._native import Call
 from ._options import WEIGHTINGS, least_range, positive
-from ._plugin import CData, constants, layout
+from ._plugin import CData, constants, layout, offset_of
 
 Weighting: TypeAlias = Literal["uniform", "distance", "angle"]
 Intrinsics: TypeAlias = Any  # (fx, fy, cx, cy) in pixels, or the 3x3 camera matrix
@@ -127,10 +128,10 @@ _DEPTH = field(_FRAME, "depth", IMAGE, U16, F32)
 _COLOR = field(_FRAME, "color", IMAGE, RGB, RGBA, U8)
 _MASK = field(_FRAME, "mask", IMAGE, U8, BOOL)
 _WEIGHT = field(_FRAME, "weight", IMAGE, U8)
+_FRAME_PINHOLE = field(_FRAME, "fx", PINHOLE)
 _FRAME_POSE = field(_FRAME, "pose", POSE)
-_COLOR_POSE = Field(
-    "color_camera.pose", ffi.offsetof("svx_frame", "color_camera", "pose"), POSE, ()
-)
+_COLOR_PINHOLE = Field("fx", offset_of("svx_frame", "color_camera", "fx"), PINHOLE, ())
+_COLOR_POSE = Field("color_camera.pose", offset_of("svx_frame", "color_camera", "pose"), POSE, ())
 
 _CLOUD = layout("svx_cloud")
 _POINTS = field(_CLOUD, "points", INPUT, F32X3)
@@ -138,28 +139,11 @@ _POINT_COLORS = field(_CLOUD, "color", INPUT, RGB, RGBA, U8)
 _CLOUD_POSE = field(_CLOUD, "pose", POSE)
 
 _CAMERA = layout("svx_camera")
+_CAMERA_PINHOLE = field(_CAMERA, "fx", PINHOLE)
 _CAMERA_POSE = field(_CAMERA, "pose", POSE)
 
 _BOX = layout("svx_box")
 _VOXEL_BOX = layout("svx_voxel_box")
-
-
-def pinhole(given: Intrinsics) -> Sequence[float]:
-    """As fx, fy, cx, cy."""
-    match given.tolist() if hasattr(given, "tolist") else given:
-        case (float() | int(), _, _, _) as plain:
-            return plain  # type: ignore[no-any-return]
-        case ((fx, 0, cx), (0, fy, cy), (0, 0, 1)):
-            return fx, fy, cx, cy
-    matrix = numbers(given, "intrinsics")
-    if matrix.shape == (4,):
-        return tuple(matrix.tolist())
-    if matrix.shape in ((3, 4), (4, 4)) and not matrix[:3, 3].any():
-        return pinhole(matrix[:3, :3])
-    raise ArgumentError(
-        "intrinsics must be (fx, fy, cx, cy) or [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], "
-        f"not {matrix.tolist()!s:.200}"
-    )
 
 
 def _describe_lens(lens: Lens, to: CData) -> None:
@@ -173,12 +157,11 @@ def _describe_lens(lens: Lens, to: CData) -> None:
 
 
 def _describe_color_camera(call: Call, camera: ColorCamera, frame: CData) -> None:
-    to = frame.color_camera
-    to.fx, to.fy, to.cx, to.cy = pinhole(camera.intrinsics)
+    call.fill(frame, _COLOR_PINHOLE, camera.intrinsics)
     if camera.pose is not None:
         call.fill(frame, _COLOR_POSE, camera.pose)
     if camera.lens is not None:
-        _describe_lens(camera.lens, to.lens)
+        _describe_lens(camera.lens, frame.color_camera.lens)
 
 
 def describe_images(
@@ -186,7 +169,7 @@ def describe_images(
 ) -> CData:
     to = call.struct(_FRAME)
     call.fill(to, _DEPTH, depth)
-    to.fx, to.fy, to.cx, to.cy = pinhole(intrinsics)
+    call.fill(to, _FRAME_PINHOLE, intrinsics)
     call.fill(to, _FRAME_POSE, pose)
     if color is not None:
         call.fill(to, _COLOR, color, -1, bgr)
@@ -243,7 +226,7 @@ def describe_input(call: Call, given: Frame | Cloud, channels: ChannelSet) -> CD
 def describe_camera(call: Call, camera: Camera) -> CData:
     to = call.struct(_CAMERA)
     to.width, to.height = camera.width, camera.height
-    to.fx, to.fy, to.cx, to.cy = pinhole(camera.intrinsics)
+    call.fill(to, _CAMERA_PINHOLE, camera.intrinsics)
     call.fill(to, _CAMERA_POSE, camera.pose)
     if camera.min_depth:
         to.min_depth = camera.min_depth

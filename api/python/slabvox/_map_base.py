@@ -10,16 +10,14 @@ from typing import Any, TypeVar
 
 from ._arrays import Memory
 from ._channels import ChannelNames, ChannelSet
-from ._errors import ArgumentError, Error, warn
+from ._errors import ArgumentError, fail, warn
 from ._fields import OUTPUT, Field
 from ._native import Call, Result
-from ._plugin import CData, address_of, constants, core, layout
+from ._plugin import CData, address_of, constants, core
 from ._resource import Resource
-from ._results import FrameReport, Triple, read_report
+from ._results import Triple
 
 _Outputs = TypeVar("_Outputs", bound=tuple[Any, ...])
-
-REPORT = layout("svx_frame_report")
 
 # Frames are checked before the plugin forgets them, but long after they were fused, so that
 # checking never waits for the device.
@@ -49,20 +47,14 @@ class MapBase(Resource):
 
     # ---- Queued frames ----
 
-    def _report(self, ticket: int) -> FrameReport:
-        call = self._handle.call()
-        report = call.struct(REPORT)
-        call.run(core.wait, ticket, report)
-        return read_report(report)
-
-    def _troubles(self, last: int) -> dict[int, Error | str]:
-        found: dict[int, Error | str] = {}
+    def _troubles(self, last: int) -> dict[int, tuple[int, str]]:
+        """The status and the message of each frame that has one."""
+        found = {}
         ticket = self._checked
-        while (ticket := self._handle.first_troubled(self._wait_address, ticket + 1, last)) <= last:
-            try:
-                found[ticket] = self._report(ticket).warning
-            except Error as error:
-                found[ticket] = error.with_traceback(None)
+        while ticket < last:
+            ticket, status, text, _, _, _ = self._handle.wait(self._wait_address, ticket + 1, last)
+            if text:
+                found[ticket] = status, text
         return found
 
     def _check(self, last: int) -> None:
@@ -86,20 +78,20 @@ class MapBase(Resource):
             if 0 < ticket <= last:
                 self._lent.pop(ticket, None)
 
-    def _tell(self, troubles: dict[int, Error | str]) -> None:
+    def _tell(self, troubles: dict[int, tuple[int, str]]) -> None:
         def summary(tickets: list[int]) -> str:
             more = f" and {len(tickets) - 1} more" if len(tickets) > 1 else ""
-            return f"frame {tickets[0]}{more}: {troubles[tickets[0]]}"
+            return f"frame {tickets[0]}{more}: {troubles[tickets[0]][1]}"
 
-        warned = [ticket for ticket, it in troubles.items() if it and isinstance(it, str)]
-        refused = [ticket for ticket, it in troubles.items() if isinstance(it, Error)]
+        warned = [ticket for ticket, (status, _) in troubles.items() if not status]
+        refused = [ticket for ticket, (status, _) in troubles.items() if status]
         try:
             if warned:
                 warn(summary(warned))
         finally:
-            if refused and isinstance(first := troubles[refused[0]], Error):
+            if refused:
                 self._has_refused = True
-                raise type(first)(summary(refused))
+                fail(troubles[refused[0]][0], summary(refused))
 
     def _reading(self) -> Call:
         """Begins a call whose outcome depends on the queued frames."""

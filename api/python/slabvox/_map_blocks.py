@@ -7,15 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
-from ._arrays import Memory, view, view_of
+from ._arrays import Memory
 from ._channels import ChannelNames
 from ._errors import ClosedError
-from ._fields import BOOL, F32, INPUT, KEY, OUTPUT, RGB, U8, U16, U32, Array, outputs, whole
+from ._fields import BOOL, F32, INPUT, KEY, OUTPUT, RGB, U8, U16, U32, Array, choice, outputs, whole
 from ._inputs import Box, Camera, describe_box, describe_camera, describe_voxel_box
 from ._map_base import MapBase
-from ._native import Result
+from ._native import Result, view, view_of
 from ._options import MEMORIES
-from ._plugin import ARRAY, U64, CData, address_of, constants, core, layout, tables
+from ._plugin import ARRAY, U64, CData, address_of, constants, core, layout, offset_of, tables
 from ._resource import memory_like
 from ._results import Triple, Voxels
 
@@ -23,6 +23,7 @@ KEYS = whole("keys", INPUT, KEY)
 
 _BLOCK_SHAPE = (constants.BLOCK_EDGE,) * 3
 _BLOCK_LIST = layout("const svx_block_list *")
+_LISTED_KEYS = offset_of("svx_block_list", "keys")
 _CHANGES = layout("const svx_changes *")
 _RAW_VIEW = layout("const svx_raw_view *")
 _FOUND = whole("found", OUTPUT, BOOL, U8)
@@ -35,21 +36,21 @@ class Changes:
     """The keys of the blocks that came, went or changed. Apply `removed` first."""
 
     def __init__(self, owner: Result, changes: CData) -> None:
-        self._owner, self._changes = owner, changes
+        self._owner = owner
         self.revision: int = changes.revision  # `since` for the next call
         self.reset: bool = changes.reset != 0  # drop all that you hold; every block is in `added`
 
     @cached_property
     def removed(self) -> Array:
-        return view_of(self._owner, self._changes.removed, KEY)
+        return view_of(self._owner, offset_of("svx_changes", "removed"), KEY)
 
     @cached_property
     def added(self) -> Array:
-        return view_of(self._owner, self._changes.added, KEY)
+        return view_of(self._owner, offset_of("svx_changes", "added"), KEY)
 
     @cached_property
     def changed(self) -> Array:
-        return view_of(self._owner, self._changes.changed, KEY)
+        return view_of(self._owner, offset_of("svx_changes", "changed"), KEY)
 
 
 class RawView:
@@ -91,7 +92,7 @@ class RawView:
         array = getattr(raw, name)
         shape = (raw.keys.count, *_BLOCK_SHAPE)
         on_device = array.memory == constants.MEMORY_DEVICE
-        return view(owner, address_of(array.data), np.dtype(dtype), shape, on_device=on_device)
+        return view(owner, address_of(array.data), choice("ROW", dtype), shape, on_device, False)
 
     @property
     def revision(self) -> int:
@@ -110,13 +111,11 @@ class RawView:
     @property
     def active(self) -> Array:
         """uint32: 1, or 0 for a row that means nothing."""
-        owner, raw = self._held()
-        return view_of(owner, raw.active, U32)
+        return view_of(self._held()[0], offset_of("svx_raw_view", "active"), U32)
 
     @property
     def keys(self) -> Array:
-        owner, raw = self._held()
-        return view_of(owner, raw.keys, KEY)
+        return view_of(self._held()[0], offset_of("svx_raw_view", "keys"), KEY)
 
     @property
     def tsdf(self) -> Array:
@@ -141,9 +140,8 @@ class MapBlocks(MapBase):
             slot, shape = tables.view.list_blocks, describe_camera(call, within)
         else:
             slot, shape = core.list_blocks, describe_box(call, within)
-        given = call.struct(_BLOCK_LIST)
-        owner = call.take(slot, shape, MEMORIES[memory], given)
-        return view_of(owner, given[0].keys, KEY)
+        owner = call.take(slot, shape, MEMORIES[memory], call.struct(_BLOCK_LIST))
+        return view_of(owner, _LISTED_KEYS, KEY)
 
     def count_blocks(self, within: Box = None) -> int:
         call = self._reading()

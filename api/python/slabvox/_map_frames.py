@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from ._abi import ffi
-from ._errors import ArgumentError, InexactError, OutOfMemoryError, warn
+from ._errors import ArgumentError, InexactError, OutOfMemoryError, fail, warn
 from ._fields import POSE, Array, whole
 from ._inputs import (
     Cloud,
@@ -17,15 +17,16 @@ from ._inputs import (
     Frame,
     FrameOptions,
     Intrinsics,
+    describe_cloud,
     describe_frame,
     describe_images,
     describe_input,
 )
-from ._map_base import CHECK_AFTER, CHECK_BEHIND, REPORT, MapBase
+from ._map_base import CHECK_AFTER, CHECK_BEHIND, MapBase
 from ._native import Call
 from ._options import Names, positive
-from ._plugin import PIN_ALL, PIN_NONE, U64, CData, core, layout, tables
-from ._results import Agreement, FrameReport, Tracking, read_report
+from ._plugin import PIN_ALL, PIN_NONE, U64, CData, constants, core, layout, tables
+from ._results import Agreement, FrameReport, PixelCounts, Tracking, read_report
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 MATRIX = layout("double", 16)
 POSE_ARGUMENT = whole("pose", POSE)
 
+_REPORT = layout("svx_frame_report")
 _AGREEMENT = layout("svx_agreement")
 _TRACK_DESC = layout("svx_track_desc")
 _TRACKING = layout("svx_tracking")
@@ -62,7 +64,7 @@ class MapFrames(MapBase):
                     self._lent[ticket] = self._lent[-id(call)]
                 del self._lent[-id(call)]
         if call.must_wait:
-            self._handle.first_troubled(self._wait_address, ticket, ticket)
+            self._handle.wait(self._wait_address, ticket, ticket)
         return ticket
 
     @overload
@@ -110,10 +112,11 @@ class MapFrames(MapBase):
             raise TypeError(
                 "a Frame or a Cloud takes no further arguments; use dataclasses.replace"
             )
+        elif isinstance(depth, Frame):
+            described = describe_frame(call, depth, self._channels)
         else:
-            described = describe_input(call, depth, self._channels)
-            if isinstance(depth, Cloud):
-                slot = tables.sensor.integrate_cloud
+            described = describe_cloud(call, depth, self._channels)
+            slot = tables.sensor.integrate_cloud
         return self._queue(call, lend, slot, described)
 
     def integrate_cloud(
@@ -151,20 +154,23 @@ class MapFrames(MapBase):
 
     def wait(self, ticket: int) -> FrameReport:
         """Waits for one of the latest 1,024 frames, and raises if it was refused."""
-        try:
-            report = self._report(ticket)
-        except (OutOfMemoryError, InexactError):
-            self._has_refused = True
-            self._note_told(ticket)
-            raise
+        _, status, text, pixels, touched, new = self._handle.wait(
+            self._wait_address, ticket, ticket
+        )
+        if status:
+            if status in (constants.ERROR_MEMORY, constants.ERROR_INEXACT):
+                self._has_refused = True
+                self._note_told(ticket)
+            fail(status, text)
         if self._lent:
             self._return_lent(ticket)
-        if report.warning:
+        if text:
             if self._note_told(ticket):
-                warn(f"frame {ticket}: {report.warning}")
+                warn(f"frame {ticket}: {text}")
         elif ticket == self._checked + 1:
             self._checked = ticket
-        return report
+        # Twice as fast as their own constructors.
+        return tuple.__new__(FrameReport, (tuple.__new__(PixelCounts, pixels), touched, new, text))
 
     def _note_told(self, ticket: int) -> bool:
         """Whether it is news."""
@@ -199,7 +205,7 @@ class MapFrames(MapBase):
     def repose(self, frame: Frame | Cloud, pose: Array) -> FrameReport:
         """Removes a frame and fuses it at another pose, or does neither."""
         call = self._changing()
-        matrix, report = call.struct(MATRIX), call.struct(REPORT)
+        matrix, report = call.struct(MATRIX), call.struct(_REPORT)
         call.fill(matrix, POSE_ARGUMENT, pose)
         slot = tables.edit.repose_cloud if isinstance(frame, Cloud) else tables.edit.repose_frame
         call.read(slot, describe_input(call, frame, self._channels), matrix, report)

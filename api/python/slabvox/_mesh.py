@@ -8,15 +8,25 @@ from typing import NamedTuple
 import numpy as np
 
 from ._abi import ffi
-from ._arrays import Memory, view, view_of
+from ._arrays import Memory
 from ._channels import ChannelNames, ChannelSet, describe_channel
 from ._errors import ArgumentError, Error
-from ._fields import F32X3, KEY, RGB, Array, choice
+from ._fields import F32X3, KEY, RGB, Array, Choice, choice
 from ._files import files
 from ._map_base import MapBase
-from ._native import Call, Result, call_without_handle
+from ._native import Call, Result, call_without_handle, view, view_of
 from ._options import MEMORIES, whole_number
-from ._plugin import CData, Layout, PathLike, address_of, constants, layout, path_bytes, tables
+from ._plugin import (
+    CData,
+    Layout,
+    PathLike,
+    address_of,
+    constants,
+    layout,
+    offset_of,
+    path_bytes,
+    tables,
+)
 from ._results import Triple
 
 _TRIANGLE = choice("U32X3", np.uint32, 3)
@@ -38,8 +48,13 @@ class _Content(NamedTuple):
 class Surface:
     """Read-only arrays, made on first use, that stay valid after the map has changed or closed."""
 
+    _struct = "svx_mesh"
+
     def __init__(self, owner: Result, given: CData, content: _Content) -> None:
         self._owner, self._given, self._content = owner, given, content
+
+    def _array(self, element: Choice, *member: str | int) -> Array:
+        return view_of(self._owner, offset_of(self._struct, *member), element)
 
     def _require_host(self, message: str) -> None:
         if self._given.positions.memory == constants.MEMORY_DEVICE:
@@ -53,7 +68,7 @@ class Surface:
     @cached_property
     def offsets(self) -> Array:
         """float32 (n, 3): the vertices in metres from `origin`. Never a copy."""
-        return view_of(self._owner, self._given.positions, F32X3)
+        return self._array(F32X3, "positions")
 
     @cached_property
     def positions(self) -> Array:
@@ -68,25 +83,23 @@ class Surface:
     @cached_property
     def normals(self) -> Array:
         """float32 (n, 3), towards free space."""
-        return view_of(self._owner, self._given.normals, F32X3)
+        return self._array(F32X3, "normals")
 
     @cached_property
     def colors(self) -> Array:
         """uint8 (n, 3); None in a map without colour."""
-        return view_of(self._owner, self._given.colors, RGB) if self._content.has_color else None
+        return self._array(RGB, "colors") if self._content.has_color else None
 
     @cached_property
     def triangles(self) -> Array:
         """uint32 (m, 3), counter-clockwise seen from free space."""
-        return view_of(self._owner, self._given.triangles, _TRIANGLE)
+        return self._array(_TRIANGLE, "triangles")
 
     @cached_property
     def channels(self) -> dict[str, Array]:
         _, known, chosen = self._content
         return {
-            known.channels[i].name: view_of(
-                self._owner, self._given.channels[i], known.output_element(i)
-            )
+            known.channels[i].name: self._array(known.output_element(i), "channels", i)
             for i in chosen
         }
 
@@ -131,6 +144,8 @@ class Piece(NamedTuple):
 class Pieces(Surface):
     """The surface of some blocks. Iterating gives each Piece; the arrays hold them all."""
 
+    _struct = "svx_pieces"
+
     @property
     def revision(self) -> int:
         """`since` for the next call."""
@@ -144,18 +159,14 @@ class Pieces(Surface):
     @cached_property
     def removed(self) -> Array:
         """The keys of the pieces to drop first."""
-        return view_of(self._owner, self._given.removed, KEY)
+        return self._array(KEY, "removed")
 
     def _column(self, first_member: str, dtype: type, length: int) -> Array:
         pieces = self._given.pieces
-        return view(
-            self._owner,
-            address_of(pieces.data) + ffi.offsetof("svx_piece", first_member),
-            np.dtype(dtype),
-            (pieces.count, length),
-            on_device=pieces.memory == constants.MEMORY_DEVICE,
-            stride=ffi.sizeof("svx_piece"),
-        )
+        first = address_of(pieces.data) + offset_of("svx_piece", first_member)
+        element, on_device = choice("ROW", dtype, length), pieces.memory == constants.MEMORY_DEVICE
+        stride = ffi.sizeof("svx_piece")
+        return view(self._owner, first, element, (pieces.count,), on_device, False, stride)
 
     @cached_property
     def keys(self) -> Array:

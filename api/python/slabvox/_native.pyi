@@ -1,15 +1,13 @@
 """The C module in api/python/native."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, final
+from typing import Any, final
 
 import numpy as np
 
-from ._fields import Field
+from ._fields import Array, Choice, Field
 from ._plugin import CData, Layout
 from ._producers import Producer
-
-_View = TypeVar("_View", bound=View)
 
 def set_hooks(
     error: Layout,
@@ -17,10 +15,26 @@ def set_hooks(
     convert: Callable[[Any, Field], Any],
     producer_of: Callable[[type], Producer | None],
     closed_error: type[Exception],
+    host_array: type,
+    device_array: type[View],
     /,
 ) -> None: ...
 def call_without_handle() -> Call: ...
 def begin_exit() -> None: ...
+def view(
+    owner: Result,
+    address: int,
+    element: Choice,
+    shape: tuple[int, ...],
+    on_device: bool,
+    writable: bool,
+    stride: int = ...,
+    /,
+) -> Array:
+    """An array that keeps its owner alive. `stride` is in bytes, of a padded first axis."""
+
+def view_of(owner: Result, offset: int, element: Choice, writable: bool = ..., /) -> Array:
+    """The same for the svx_array at an offset in the owner's struct."""
 
 @final
 class Handle:
@@ -47,8 +61,13 @@ class Handle:
     def adopt(self, result: int, /) -> Result: ...
     def pin(self) -> Result:
         """Puts off destroying it while the result lives."""
-    def first_troubled(self, wait: int, first: int, last: int, /) -> int:
-        """The first of these tickets with an error or a warning, or else last + 1."""
+    def wait(
+        self, slot: int, first: int, last: int, /
+    ) -> tuple[int, int, str, tuple[int, ...], int, int]:
+        """Waits for frames in turn, up to one with an error or a warning, or else the last.
+
+        Gives its ticket, status, message or warning, pixel counts, and blocks touched and new.
+        """
 
 @final
 class Result:
@@ -86,19 +105,6 @@ class Call:
         """As read, for a slot whose last argument gets a result."""
 
 class View:
-    def __new__(
-        cls: type[_View],
-        owner: Result,
-        address: int,
-        dtype: np.dtype[Any],
-        kind: str,
-        item_bytes: int,
-        shape: tuple[int, ...],
-        stride: int,
-        on_device: bool,
-        writable: bool,
-        /,
-    ) -> _View: ...
     @property
     def dtype(self) -> np.dtype[Any]: ...
     @property

@@ -27,6 +27,10 @@ def address_of(pointer: CData) -> int:
     return int(ffi.cast(_ADDRESS, pointer))
 
 
+def offset_of(struct: str, *member: str | int) -> int:
+    return int(ffi.offsetof(struct, *member))
+
+
 def text_of(characters: CData) -> str:
     return os.fsdecode(ffi.string(characters))
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from operator import methodcaller
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +15,14 @@ DEFAULT_STREAM = 1  # in DLPack's numbering
 
 class Producer(NamedTuple):
     exchange: object  # DLPack's table of C functions, which is used in place of the next two
-    export: Callable[[Any], object]  # a capsule
+    export: Callable[[Any], object]  # a capsule, or a tuple like the one below
     current_stream: Callable[[int], int] | None  # of a GPU; None if the library does not tell
+
+
+# Several times faster than CuPy's __dlpack__, which asks the driver about every pointer.
+_CUPY_ATTRIBUTES = attrgetter(
+    "data.ptr", "data.device_id", "dtype.kind", "itemsize", "shape", "strides"
+)
 
 
 def _export_to_default_stream(array: Any) -> object:
@@ -46,8 +52,7 @@ def producer_of(kind: type) -> Producer | None:
         )
     if (cupy := sys.modules.get("cupy")) and issubclass(kind, cupy.ndarray):
         current = cupy.cuda.get_current_stream
-        export = methodcaller("__dlpack__", stream=-1)
-        return Producer(exchange, export, lambda index: current(index).ptr)
+        return Producer(exchange, _CUPY_ATTRIBUTES, lambda index: current(index).ptr)
     return Producer(exchange, _export_to_default_stream, None)
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ._abi import ffi
-from ._arrays import Memory, view
+from ._arrays import Memory
 from ._errors import ArgumentError
-from ._fields import Array, Choice
-from ._native import Call, Handle
+from ._fields import Array, Choice, choice
+from ._native import Call, Handle, view
 from ._options import DEVICES, MEMORIES, SIMDS, whole_number
 from ._plugin import FORK_IF_IDLE, CData, address_of, constants, core, layout
 from ._producers import DEFAULT_STREAM, stream_address
@@ -112,7 +112,7 @@ class Resource:
         item = np.dtype(dtype)
         if min(lengths, default=0) < 0 or item.kind not in "biuf" or not item.isnative:
             raise ArgumentError(f"there is no array of numbers with shape {lengths} and {item}")
-        return self._allocate(lengths, [Choice(0, item.itemsize, 1, 0, item, ())], memory)[0]
+        return self._allocate(lengths, [choice("ROW", item)], memory)[0]
 
     def _allocate(
         self, shape: tuple[int, ...], elements: Sequence[Choice], memory: Memory
@@ -132,13 +132,6 @@ class Resource:
             owner.note_pinned()
         start, on_device = address_of(buffer[0].data), memory == "device"
         return [
-            view(
-                owner,
-                start + at,
-                item.dtype,
-                shape + item.shape,
-                on_device=on_device,
-                writable=True,
-            )
+            view(owner, start + at, item, shape, on_device, True)
             for at, item in zip(offsets, elements, strict=False)
         ]

@@ -12,13 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._abi import ffi
-from ._arrays import view, view_of
 from ._errors import ArgumentError, FileError, ScanError
-from ._fields import F32X3, RGB, U8, U16, Array, Choice
+from ._fields import F32X3, RGB, U8, U16, Array, Choice, pinhole
 from ._files import files
-from ._inputs import Cloud, ColorCamera, Frame, Intrinsics, Lens, Weighting, pinhole
+from ._inputs import Cloud, ColorCamera, Frame, Intrinsics, Lens, Weighting
 from ._map import Map
-from ._native import Call, Result, call_without_handle
+from ._native import Call, Result, call_without_handle, view, view_of
 from ._options import WEIGHTINGS, positive, whole_number
 from ._plugin import (
     FORK_ALWAYS,
@@ -28,6 +27,7 @@ from ._plugin import (
     address_of,
     constants,
     layout,
+    offset_of,
     path_bytes,
     text_of,
 )
@@ -62,8 +62,7 @@ def _matrix(pose: CData) -> NDArray[np.float64]:
 def _image(owner: Result, image: CData, element: Choice) -> Array:
     if image.data == ffi.NULL:
         return None
-    shape = (image.height, image.width, *element.shape)
-    return view(owner, address_of(image.data), element.dtype, shape, writable=True)
+    return view(owner, address_of(image.data), element, (image.height, image.width), False, True)
 
 
 def _lens(lens: CData) -> Lens | None:
@@ -160,7 +159,7 @@ class Scan(Sequence[Frame | Cloud]):
         if isinstance(intrinsics, str | bytes | os.PathLike):
             intrinsics = str(_absolute(intrinsics))
         elif intrinsics is not None:
-            intrinsics = ",".join(repr(float(number)) for number in pinhole(intrinsics))
+            intrinsics = ",".join(repr(number) for number in pinhole(intrinsics))
         parts = () if frames is None else (frames.start, frames.stop, frames.step)
         self._source = _Folder(
             self.folder,
@@ -245,9 +244,11 @@ class Scan(Sequence[Frame | Cloud]):
         if self.has_clouds:
             has_color = cloud.color.data != ffi.NULL
             return Cloud(
-                view_of(owner, cloud.points, F32X3, writable=True),
+                view_of(owner, offset_of("svx_scan_frame", "cloud", "points"), F32X3, True),
                 _matrix(cloud.pose),
-                view_of(owner, cloud.color, RGB, writable=True) if has_color else None,
+                view_of(owner, offset_of("svx_scan_frame", "cloud", "color"), RGB, True)
+                if has_color
+                else None,
                 min_range=self._min_depth,
                 max_range=self._max_depth or cloud.max_range,
                 weighting=self._weighting,
