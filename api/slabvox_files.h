@@ -63,20 +63,20 @@ typedef struct svx_scan_frame {
 } svx_scan_frame;
 
 /* Reads cameras and poses, and decodes no image. */
-svx_status svx_scan_open(const char *folder, const svx_scan_desc *desc, svx_scan **scan,
+svx_status svx_scan_open(const char *folder, const svx_scan_desc *desc, svx_scan **opened,
                          svx_error *error);
 
 /* Takes NULL. Its frames and readers stay valid. */
-void svx_scan_close(svx_scan *scan);
+void svx_scan_close(svx_scan *self);
 
 /* Valid until the scan is closed. */
-const svx_scan_info *svx_scan_get_info(const svx_scan *scan);
+const svx_scan_info *svx_scan_get_info(const svx_scan *self);
 
 /* For svx_map_desc: zero, unless the scan lies too far from there for floats. */
-void svx_scan_get_origin(const svx_scan *scan, double voxel_size, double origin[3]);
+void svx_scan_get_origin(const svx_scan *self, double voxel_size, double origin[3]);
 
 /* Decodes one frame on the calling thread. */
-svx_status svx_scan_read(svx_scan *scan, uint64_t index, const svx_scan_frame **frame,
+svx_status svx_scan_read(svx_scan *self, uint64_t index, const svx_scan_frame **frame,
                          svx_error *error);
 
 /* Takes NULL. */
@@ -86,7 +86,7 @@ void svx_scan_release(const svx_scan_frame *frame);
 typedef struct svx_scan_reader svx_scan_reader;
 
 /* For `count` frames, from `first` in steps of `step`. `threads` of 0 means one a core. */
-svx_status svx_scan_start(svx_scan *scan, uint64_t first, int64_t step, uint64_t count,
+svx_status svx_scan_start(svx_scan *self, uint64_t first, int64_t step, uint64_t count,
                           uint32_t threads, svx_scan_reader **reader, svx_error *error);
 
 /* After the last frame or a failure, the status is SVX_ERROR_ARGUMENT. */

@@ -89,7 +89,7 @@ EXPORTED svx_status svx_scan_open(const char *folder, const svx_scan_desc *desc,
     desc = desc ? desc : &defaults;
     if (!folder || !opened || desc->struct_size != sizeof *desc) {
         return set_status(error, SVX_ERROR_ARGUMENT,
-                          "folder or scan is NULL, or desc.struct_size is not the struct's size");
+                          "folder or opened is NULL, or desc.struct_size is not the struct's size");
     }
     *opened = NULL;
     if (!(desc->depth_scale >= 0 && desc->depth_scale <= 1e9)) {
@@ -161,7 +161,7 @@ EXPORTED svx_status svx_scan_read(svx_scan *self, uint64_t index, const svx_scan
                                   svx_error *error)
 {
     if (!self || !frame || index >= self->info.frame_count) {
-        return set_status(error, SVX_ERROR_ARGUMENT, "scan or frame is NULL, or index is too high");
+        return set_status(error, SVX_ERROR_ARGUMENT, "a pointer is NULL, or index is too high");
     }
     g_autoptr(GError) cause = NULL;
     decoded *made = g_new0(decoded, 1);
@@ -200,7 +200,7 @@ EXPORTED svx_status svx_scan_start(svx_scan *self, uint64_t first, int64_t step,
         self && reader ? select_frames(self->source->frames, first, step, count) : NULL;
     if (!frames) {
         return set_status(error, SVX_ERROR_ARGUMENT,
-                          "scan or reader is NULL, or the scan does not have those frames");
+                          "a pointer is NULL, or the scan does not have those frames");
     }
     svx_scan_reader *made = g_new0(svx_scan_reader, 1);
     made->owner = g_atomic_rc_box_acquire(self);

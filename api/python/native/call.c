@@ -181,7 +181,7 @@ static PyObject *call_fill_each(call *self, PyObject *const *args, Py_ssize_t co
             return NULL;
         }
     }
-    Py_RETURN_NONE;
+    return new_none();
 }
 
 static PyObject *call_shape(call *self, void *Py_UNUSED(closure))
@@ -279,7 +279,7 @@ static PyObject *run_entered(call *self, PyObject *const *args, Py_ssize_t count
     if (succeeded && end == END_WITH_RESULT && self->target) {
         return result_new(self->target->life, *(const void *const *)(const void *)result_place);
     }
-    return succeeded ? Py_NewRef(Py_None) : NULL;
+    return succeeded ? new_none() : NULL;
 }
 
 /* From entering to leaving, no Python code runs but the slot's callback, so Ctrl-C cannot come

@@ -73,7 +73,7 @@ static PyObject *handle_adopt(handle *self, PyObject *address)
 static PyObject *handle_close(handle *self, PyObject *Py_UNUSED(none))
 {
     life_close(self->life);
-    Py_RETURN_NONE;
+    return new_none();
 }
 
 static PyObject *handle_place_on_gpu(handle *self, PyObject *args)
@@ -86,7 +86,7 @@ static PyObject *handle_place_on_gpu(handle *self, PyObject *args)
     }
     own->follows_default_stream = follows;
     own->forking = FORK_NEVER;
-    Py_RETURN_NONE;
+    return new_none();
 }
 
 static PyObject *handle_pin(handle *self, PyObject *Py_UNUSED(none))

@@ -13,7 +13,7 @@ static PyObject *set_hooks(PyObject *Py_UNUSED(module), PyObject *args)
         return NULL;
     }
     Py_INCREF(args); /* which keeps them all for good */
-    Py_RETURN_NONE;
+    return new_none();
 }
 
 static PyObject *call_without_handle(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none))
@@ -24,7 +24,7 @@ static PyObject *call_without_handle(PyObject *Py_UNUSED(module), PyObject *Py_U
 static PyObject *begin_exit(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none))
 {
     life_begin_exit();
-    Py_RETURN_NONE;
+    return new_none();
 }
 
 static PyMethodDef functions[] = {

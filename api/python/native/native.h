@@ -36,6 +36,12 @@ static inline long item_as_long(PyObject *tuple, Py_ssize_t index)
     return PyLong_AsLong(PyTuple_GetItem(tuple, index));
 }
 
+/* Python 3.12's Py_RETURN_NONE takes no reference, which would break the same binary on 3.11. */
+static inline PyObject *new_none(void)
+{
+    return Py_NewRef(Py_None);
+}
+
 /* The last step of a tp_dealloc. */
 static inline void object_free(void *object)
 {

@@ -64,7 +64,7 @@ static PyObject *result_note_pinned(result *self, PyObject *Py_UNUSED(none))
         self->pinned_link = &pinned_buffers;
         pinned_buffers = self;
     }
-    Py_RETURN_NONE;
+    return new_none();
 }
 
 bool address_is_pinned(const void *address)
