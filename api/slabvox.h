@@ -201,8 +201,7 @@ enum {
 typedef struct svx_map_desc {
     uint32_t struct_size;
 
-    /* The settings. They alone, less SVX_MAP_NO_PAGING, affect what the map holds, and are saved.
-     */
+    /* The settings. All but SVX_MAP_NO_PAGING decide what the map holds, and are saved. */
     uint32_t flags;      /* SVX_MAP_* */
     double voxel_size;   /* metres, 0.0001 to 100; default 0.01 */
     double truncation;   /* voxels, 1 to 32; default 4 */
@@ -407,8 +406,7 @@ typedef struct svx_api {
 
     /* Checks a frame and queues it; `ticket` may be NULL. The images may be reused on return: at
      * once in host memory, in the order of the map's stream in device memory. In pinned memory they
-     * are lent. A frame ends up wholly in the map or wholly out of it; wait and flush tell which.
-     */
+     * are lent. A frame ends up wholly in the map or out of it; wait and flush tell which. */
     svx_status (*integrate)(svx_map *map, const svx_frame *frame, svx_ticket *ticket,
                             svx_error *error);
 
@@ -461,8 +459,7 @@ typedef struct svx_cloud {
 } svx_cloud;
 
 /* A ray is cast at the map for each of up to 4,096 usable pixels or points, spread evenly. Two
- * ranges agree if they differ by no more than the truncation distance plus 2% of the measured one.
- */
+ * ranges agree if they differ by at most the truncation distance plus 2% of the measured one. */
 typedef struct svx_agreement {
     uint32_t struct_size;
     uint32_t samples; /* rays; those in none of the next three met no surface */

@@ -31,20 +31,17 @@ static uint32_t struct_size_of(const void *given)
     return size;
 }
 
-bool check_output_struct(hc_error *error, const void *given, size_t size, const char *name)
+bool check_output_size(hc_error *error, const void *given, size_t size, const char *name)
 {
-    if (!check_present(error, given, name)) {
-        return false;
-    }
     uint32_t claimed = struct_size_of(given);
     return (claimed >= size && claimed <= MAX_STRUCT_BYTES) ||
            hc_fail(error, HC_BAD_ARGUMENT, "%s.struct_size is %u; set it to the struct's size, %zu",
                    name, claimed, size);
 }
 
-bool check_input_struct(hc_error *error, const void *given, size_t size, const char *name)
+bool check_input_size(hc_error *error, const void *given, size_t size, const char *name)
 {
-    if (!check_output_struct(error, given, size, name)) {
+    if (!check_output_size(error, given, size, name)) {
         return false;
     }
     for (size_t i = size; i < struct_size_of(given); i++) {
@@ -143,6 +140,9 @@ static bool check_rows(hc_device *device, svx_memory memory, size_t alignment, c
                        "%s is misaligned: its address and stride must be multiples of %zu bytes",
                        name, alignment);
     }
+    if ((rows->count - 1) * rows->stride + rows->bytes > UINTPTR_MAX - (uintptr_t)rows->data) {
+        return hc_fail(error, HC_BAD_ARGUMENT, "%s runs past the end of memory", name);
+    }
     return hc_check_space(device, rows, name);
 }
 
@@ -191,7 +191,7 @@ svx_format position_format(const svx_array *array)
 bool check_whole_array(hc_device *device, const svx_array *array, svx_format format,
                        const char *name, hc_rows *rows)
 {
-    return check_present(&device->error, array, name) &&
+    return CHECK_POINTER(&device->error, array, name) &&
            (array->count <= INT32_MAX || hc_fail(&device->error, HC_BAD_ARGUMENT,
                                                  "%s.count is %" PRIu64 ", but can be at most %d",
                                                  name, array->count, INT32_MAX)) &&
@@ -212,7 +212,7 @@ bool check_outputs(hc_device *device, const output_array *outputs, uint64_t coun
 bool check_array_of(hc_device *device, const svx_array *array, element_type type, uint64_t count,
                     const char *name, hc_rows *rows)
 {
-    if (!check_present(&device->error, array, name) ||
+    if (!CHECK_POINTER(&device->error, array, name) ||
         !check_format(&device->error, array->format, type.formats, name)) {
         return false;
     }

@@ -9,21 +9,40 @@
 
 #define FORMAT_BIT(format) (1U << (format))
 
-/* So that a call that fails leaves no stale pointer in the host's variable. */
-#define CLEAR_OUTPUT(pointer) ((void)((pointer) && (*(pointer) = NULL)))
+static inline bool is_usable(const void *pointer, size_t alignment)
+{
+    return pointer && (uintptr_t)pointer % alignment == 0;
+}
 
-static inline bool check_present(hc_error *error, const void *pointer, const char *name)
+static inline bool check_aligned(hc_error *error, const void *pointer, size_t alignment,
+                                 const char *name)
 {
     if (!pointer) {
         hc_fail(error, HC_BAD_ARGUMENT, "%s is NULL", name);
+    } else if (!is_usable(pointer, alignment)) {
+        hc_fail(error, HC_BAD_ARGUMENT, "%s is misaligned: its address must be a multiple of %zu",
+                name, alignment);
     }
-    return pointer != NULL;
+    return is_usable(pointer, alignment);
 }
 
-/* A struct that begins with struct_size. A longer one than `size`, from a later header, will do as
- * output; as input, only if it asks for nothing new. */
-bool check_output_struct(hc_error *error, const void *given, size_t size, const char *name);
-bool check_input_struct(hc_error *error, const void *given, size_t size, const char *name);
+/* The macros go by the type that the pointer points to. An optional one may be NULL. */
+#define CHECK_POINTER(error, pointer, name)                                                        \
+    check_aligned(error, (const void *)(pointer), __alignof__(*(pointer)), name)
+#define CHECK_OPTIONAL(error, pointer, name) (!(pointer) || CHECK_POINTER(error, pointer, name))
+
+/* Whether or not the call has succeeded, so that it leaves nothing stale in the host's variable. */
+#define SET_OUTPUT(pointer, value)                                                                 \
+    ((void)(is_usable((const void *)(pointer), __alignof__(*(pointer))) && (*(pointer) = (value))))
+
+/* A struct that begins with struct_size. A longer one, from a later header, will do as output; as
+ * input, only if it asks for nothing new. */
+#define CHECK_OUTPUT_STRUCT(error, given, name)                                                    \
+    (CHECK_POINTER(error, given, name) && check_output_size(error, given, sizeof *(given), name))
+#define CHECK_INPUT_STRUCT(error, given, name)                                                     \
+    (CHECK_POINTER(error, given, name) && check_input_size(error, given, sizeof *(given), name))
+bool check_output_size(hc_error *error, const void *given, size_t size, const char *name);
+bool check_input_size(hc_error *error, const void *given, size_t size, const char *name);
 
 /* Fills in a checked output struct, keeping its struct_size. */
 void write_struct(void *given, const void *value, size_t size);

@@ -26,6 +26,9 @@ static int32_t key_at(const svx_map *map, int axis, double metres)
 bool map_check_box(svx_map *map, const svx_box *box, vg_filter *filter)
 {
     *filter = (vg_filter){0};
+    if (!CHECK_OPTIONAL(map_error(map), box, "box")) {
+        return false;
+    }
     for (int axis = 0; axis < 3; axis++) {
         const double min = box ? box->min[axis] : -INFINITY;
         const double max = box ? box->max[axis] : INFINITY;
@@ -62,7 +65,7 @@ static bool get_info(svx_map *map, svx_map_info *given)
 {
     svx_map_info info = {0};
     uint32_t inexact = 0;
-    if (!check_output_struct(map_error(map), given, sizeof *given, "info") ||
+    if (!CHECK_OUTPUT_STRUCT(map_error(map), given, "info") ||
         !survey(map, NULL, &info.blocks, &info.bounds) || !vg_read_inexact(&map->grid, &inexact)) {
         return false;
     }
@@ -101,7 +104,7 @@ svx_status slot_get_info(svx_map *map, svx_map_info *info, svx_error *error)
 
 svx_status slot_get_digest(svx_map *map, uint64_t *digest, svx_error *error)
 {
-    bool done = map_begin(map) && check_present(map_error(map), digest, "digest") &&
+    bool done = map_begin(map) && CHECK_POINTER(map_error(map), digest, "digest") &&
                 map_settle(map) && vg_digest(&map->grid, digest);
     return map_end(map, done, error);
 }
@@ -109,7 +112,7 @@ svx_status slot_get_digest(svx_map *map, uint64_t *digest, svx_error *error)
 svx_status slot_count_blocks(svx_map *map, const svx_box *box, uint64_t *count, svx_error *error)
 {
     svx_box bounds;
-    bool done = map_begin(map) && check_present(map_error(map), count, "count") &&
+    bool done = map_begin(map) && CHECK_POINTER(map_error(map), count, "count") &&
                 survey(map, box, count, &bounds);
     return map_end(map, done, error);
 }
@@ -118,7 +121,7 @@ bool map_list_blocks(svx_map *map, const vg_filter *filter, svx_memory memory,
                      const svx_block_list **list)
 {
     hc_buffer arrays[RESULT_ARRAYS] = {0};
-    bool filled = check_present(map_error(map), (const void *)list, "list") &&
+    bool filled = CHECK_POINTER(map_error(map), list, "list") &&
                   check_memory(map->base.device, memory, "the list") && map_settle(map) &&
                   vg_list(&map->grid, filter, &arrays[0]);
     result *made = result_make(&map->base, filled, arrays, memory);
@@ -134,7 +137,7 @@ bool map_list_blocks(svx_map *map, const vg_filter *filter, svx_memory memory,
 svx_status slot_list_blocks(svx_map *map, const svx_box *box, svx_memory memory,
                             const svx_block_list **list, svx_error *error)
 {
-    CLEAR_OUTPUT(list);
+    SET_OUTPUT(list, NULL);
     vg_filter filter;
     const bool done = map_begin(map) && map_check_box(map, box, &filter) &&
                       map_list_blocks(map, &filter, memory, list);
@@ -160,7 +163,7 @@ svx_status slot_find_blocks(svx_map *map, const svx_array *keys, const svx_array
 static bool check_voxel_arrays(svx_map *map, const svx_voxel_arrays *voxels, uint64_t count,
                                hc_rows arrays[VG_LOOKUP_ARRAYS])
 {
-    if (!check_input_struct(map_error(map), voxels, sizeof *voxels, "voxels")) {
+    if (!CHECK_INPUT_STRUCT(map_error(map), voxels, "voxels")) {
         return false;
     }
     const output_array outputs[] = {{&voxels->distance, SVX_FORMAT_F32, "distance"},
@@ -194,7 +197,7 @@ svx_status slot_read_blocks(svx_map *map, const svx_array *keys, const svx_voxel
 bool map_check_voxel_box(svx_map *map, const svx_voxel_box *given, vg_voxel_box *box,
                          uint64_t *count)
 {
-    if (!check_present(map_error(map), given, "box")) {
+    if (!CHECK_POINTER(map_error(map), given, "box")) {
         return false;
     }
     const uint32_t *size = given->size;

@@ -9,7 +9,7 @@
 static svx_status get_revision(svx_map *map, svx_revision *revision, svx_error *error)
 {
     const bool done =
-        map_begin(map) && check_present(map_error(map), revision, "revision") && map_settle(map);
+        map_begin(map) && CHECK_POINTER(map_error(map), revision, "revision") && map_settle(map);
     if (done) {
         *revision = map->grid.revision;
     }
@@ -21,7 +21,7 @@ static bool make_changes(svx_map *map, svx_revision since, svx_memory memory,
 {
     hc_buffer arrays[RESULT_ARRAYS] = {0};
     bool reset = false;
-    const bool filled = check_present(map_error(map), (const void *)changes, "changes") &&
+    const bool filled = CHECK_POINTER(map_error(map), changes, "changes") &&
                         check_memory(map->base.device, memory, "the list") &&
                         map_check_since(map, &since, &reset) &&
                         vg_list_changes(&map->grid, since, arrays);
@@ -42,7 +42,7 @@ static bool make_changes(svx_map *map, svx_revision since, svx_memory memory,
 static svx_status list(svx_map *map, svx_revision since, svx_memory memory,
                        const svx_changes **changes, svx_error *error)
 {
-    CLEAR_OUTPUT(changes);
+    SET_OUTPUT(changes, NULL);
     return map_end(map, map_begin(map) && make_changes(map, since, memory, changes), error);
 }
 

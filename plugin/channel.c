@@ -3,6 +3,7 @@
 #include "plugin/arguments.h"
 
 #include <inttypes.h>
+#include <stdalign.h>
 #include <stdio.h>
 
 static_assert(SVX_MAX_CHANNELS == VG_MAX_CHANNELS && SVX_MAX_CHANNEL_SIZE == VG_MAX_CHANNEL_SIZE &&
@@ -38,11 +39,14 @@ bool check_declared_channels(hc_error *error, const svx_map_desc *desc, vg_chann
     return true;
 }
 
-static bool check_has_channels(svx_map *map, const void *views)
+/* `views` is NULL, or points to arrays or images. */
+static bool check_views(svx_map *map, const void *views)
 {
-    return !views || map->grid.desc.channels.count > 0 ||
-           hc_fail(map_error(map), HC_BAD_ARGUMENT,
-                   "channels is set, but the map was made without any; see svx_map_desc");
+    return !views ||
+           (check_aligned(map_error(map), views, alignof(svx_array), "channels") &&
+            (map->grid.desc.channels.count > 0 ||
+             hc_fail(map_error(map), HC_BAD_ARGUMENT,
+                     "channels is set, but the map was made without any; see svx_map_desc")));
 }
 
 static uint32_t views_in(const svx_map *map, const void *views)
@@ -65,6 +69,9 @@ bool check_channel_images(svx_map *map, const svx_frame *frame, vg_given_channel
 {
     given->width = (int)frame->depth.width;
     given->height = (int)frame->depth.height;
+    if (!check_views(map, frame->channels)) {
+        return false;
+    }
     for (uint32_t i = 0; i < views_in(map, frame->channels); i++) {
         const vg_channel_desc *desc = &map->grid.desc.channels.items[i];
         const svx_image *image = &frame->channels[i];
@@ -80,7 +87,7 @@ bool check_channel_images(svx_map *map, const svx_frame *frame, vg_given_channel
         item->component_bytes = (int)format_bytes(image->format);
         given->present |= 1U << i;
     }
-    return check_has_channels(map, frame->channels);
+    return true;
 }
 
 static bool check_elements(svx_map *map, const vg_channel_desc *desc, const svx_array *array,
@@ -104,6 +111,9 @@ static bool check_elements(svx_map *map, const vg_channel_desc *desc, const svx_
 bool check_channel_inputs(svx_map *map, const svx_array *arrays, uint64_t count,
                           vg_given_channels *given)
 {
+    if (!check_views(map, arrays)) {
+        return false;
+    }
     for (uint32_t i = 0; i < views_in(map, arrays); i++) {
         const vg_channel_desc *desc = &map->grid.desc.channels.items[i];
         if (!arrays[i].data) {
@@ -116,12 +126,15 @@ bool check_channel_inputs(svx_map *map, const svx_array *arrays, uint64_t count,
         given->items[i].component_bytes = (int)format_bytes(arrays[i].format);
         given->present |= (uint32_t)(count > 0) << i;
     }
-    return check_has_channels(map, arrays);
+    return true;
 }
 
 bool check_channel_outputs(svx_map *map, const svx_array *arrays, uint64_t count,
                            vg_channel_outputs *outputs)
 {
+    if (!check_views(map, arrays)) {
+        return false;
+    }
     for (uint32_t i = 0; i < views_in(map, arrays); i++) {
         const vg_channel_desc *desc = &map->grid.desc.channels.items[i];
         if (arrays[i].data &&
@@ -131,7 +144,7 @@ bool check_channel_outputs(svx_map *map, const svx_array *arrays, uint64_t count
         }
         outputs->wanted |= (uint32_t)(outputs->items[i].count > 0) << i;
     }
-    return check_has_channels(map, arrays);
+    return true;
 }
 
 bool check_channel_bits(svx_map *map, uint32_t bits)

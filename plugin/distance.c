@@ -17,7 +17,7 @@ static_assert(SVX_MAX_DISTANCE_VOXELS == VG_MAX_RANGE && (int)SVX_STATE_FREE == 
 static bool check_desc(svx_map *map, const svx_distance_desc *given, vg_distance_desc *desc)
 {
     hc_error *error = map_error(map);
-    if (given && !check_input_struct(error, given, sizeof *given, "desc")) {
+    if (given && !CHECK_INPUT_STRUCT(error, given, "desc")) {
         return false;
     }
     const svx_distance_desc asked = given ? *given : (svx_distance_desc){0};
@@ -35,7 +35,7 @@ static bool check_desc(svx_map *map, const svx_distance_desc *given, vg_distance
 static bool check_arrays(svx_map *map, const svx_distance_arrays *given, uint64_t count,
                          hc_rows arrays[VG_READ_ARRAYS])
 {
-    if (!check_input_struct(map_error(map), given, sizeof *given, "arrays")) {
+    if (!CHECK_INPUT_STRUCT(map_error(map), given, "arrays")) {
         return false;
     }
     const output_array outputs[] = {{&given->distance, SVX_FORMAT_F32, "distance"},
@@ -64,7 +64,7 @@ static svx_status sample(svx_map *map, const svx_distance_desc *given, const svx
     vg_distance_desc desc;
     hc_rows arrays[VG_READ_ARRAYS] = {0};
     const bool done = map_begin(map) && check_desc(map, given, &desc) &&
-                      check_present(map_error(map), points, "points") &&
+                      CHECK_POINTER(map_error(map), points, "points") &&
                       check_whole_array(map->base.device, points, position_format(points), "points",
                                         &arrays[VG_READ_POINTS]) &&
                       check_arrays(map, outputs, points->count, arrays) && map_settle(map) &&
@@ -119,7 +119,7 @@ static bool check_band(svx_map *map, const svx_slice *given, vg_slice *slice)
 static bool check_slice(svx_map *map, const svx_slice *given, vg_slice *slice)
 {
     hc_error *error = map_error(map);
-    if (!check_input_struct(error, given, sizeof *given, "slice")) {
+    if (!CHECK_INPUT_STRUCT(error, given, "slice")) {
         return false;
     }
     *slice =

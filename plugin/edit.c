@@ -15,12 +15,15 @@ static bool make_ready(svx_map *map)
 
 /* ---- Erasing ---- */
 
+static bool begin_erasing(svx_map *map, const uint64_t *erased)
+{
+    return map_begin(map) && CHECK_OPTIONAL(map_error(map), erased, "erased");
+}
+
 static svx_status end_erasing(svx_map *map, bool done, const uint32_t *count, uint64_t *erased,
                               svx_error *error)
 {
-    if (erased) {
-        *erased = done ? *count : 0;
-    }
+    SET_OUTPUT(erased, done ? *count : 0);
     return map_end(map, done, error);
 }
 
@@ -29,7 +32,7 @@ static svx_status erase_blocks(svx_map *map, const svx_array *keys, uint64_t *er
 {
     hc_rows rows;
     uint32_t count = 0;
-    const bool done = map_begin(map) &&
+    const bool done = begin_erasing(map, erased) &&
                       check_whole_array(map->base.device, keys, SVX_FORMAT_I32X3, "keys", &rows) &&
                       make_ready(map) && vg_erase_keys(&map->grid, &rows, &count);
     return end_erasing(map, done, &count, erased, error);
@@ -47,7 +50,7 @@ static svx_status erase_box(svx_map *map, const svx_box *box, svx_side side, uin
 {
     vg_filter filter;
     uint32_t count = 0;
-    const bool done = map_begin(map) && check_present(map_error(map), box, "box") &&
+    const bool done = begin_erasing(map, erased) && CHECK_POINTER(map_error(map), box, "box") &&
                       map_check_box(map, box, &filter) && erase_side(map, &filter, side, &count);
     return end_erasing(map, done, &count, erased, error);
 }
@@ -55,7 +58,7 @@ static svx_status erase_box(svx_map *map, const svx_box *box, svx_side side, uin
 static bool check_ball(svx_map *map, const svx_ball *given, vg_filter *filter)
 {
     hc_error *error = map_error(map);
-    if (!check_present(error, given, "ball")) {
+    if (!CHECK_POINTER(error, given, "ball")) {
         return false;
     }
     const vg_grid_desc *grid = &map->grid.desc;
@@ -77,16 +80,17 @@ static svx_status erase_ball(svx_map *map, const svx_ball *ball, svx_side side, 
 {
     vg_filter filter;
     uint32_t count = 0;
-    const bool done =
-        map_begin(map) && check_ball(map, ball, &filter) && erase_side(map, &filter, side, &count);
+    const bool done = begin_erasing(map, erased) && check_ball(map, ball, &filter) &&
+                      erase_side(map, &filter, side, &count);
     return end_erasing(map, done, &count, erased, error);
 }
 
 static svx_status prune(svx_map *map, uint32_t min_weight, uint64_t *erased, svx_error *error)
 {
     uint32_t count = 0;
-    const bool done = map_begin(map) && map_check_weight(map, min_weight, &min_weight) &&
-                      make_ready(map) && vg_prune(&map->grid, min_weight, &count);
+    const bool done = begin_erasing(map, erased) &&
+                      map_check_weight(map, min_weight, &min_weight) && make_ready(map) &&
+                      vg_prune(&map->grid, min_weight, &count);
     return end_erasing(map, done, &count, erased, error);
 }
 
@@ -100,8 +104,8 @@ static svx_status clear(svx_map *map, svx_error *error)
 static bool check_written(svx_map *map, const svx_voxel_arrays *voxels, uint64_t count)
 {
     hc_error *error = map_error(map);
-    return count == 0 || (check_present(error, voxels->distance.data, "distance.data") &&
-                          check_present(error, voxels->weight.data, "weight.data") &&
+    return count == 0 || (CHECK_POINTER(error, voxels->distance.data, "distance.data") &&
+                          CHECK_POINTER(error, voxels->weight.data, "weight.data") &&
                           (!voxels->color.data || map->grid.desc.has_color ||
                            hc_fail(error, HC_BAD_ARGUMENT,
                                    "color is given, but the map was made with SVX_MAP_NO_COLOR")));
@@ -191,8 +195,8 @@ static bool merge_into(svx_map *map, svx_map *source, const double pose[16], boo
     if (source == map) {
         return hc_fail(error, HC_BAD_ARGUMENT, "a map cannot be merged into itself");
     }
-    if (!check_present(error, source, "source") || !vg_check_pose(pose, error) ||
-        !take_both_turns(map, source)) {
+    if (!CHECK_POINTER(error, source, "source") || !CHECK_POINTER(error, pose, "pose") ||
+        !vg_check_pose(pose, error) || !take_both_turns(map, source)) {
         return false;
     }
     const bool done = map_settle(map) && settle_source(source, error) &&
@@ -205,10 +209,9 @@ static svx_status merge(svx_map *map, svx_map *source, const double pose[16], ui
                         svx_error *error)
 {
     bool resamples = false;
-    const bool done = map_begin(map) && merge_into(map, source, pose, &resamples);
-    if (resampled) {
-        *resampled = done && resamples;
-    }
+    const bool done = map_begin(map) && CHECK_OPTIONAL(map_error(map), resampled, "resampled") &&
+                      merge_into(map, source, pose, &resamples);
+    SET_OUTPUT(resampled, done && resamples);
     return map_end(map, done, error);
 }
 

@@ -24,8 +24,7 @@ static svx_status sample(svx_map *map, const svx_sample_desc *desc, svx_error *e
     hc_rows arrays[VG_SAMPLE_ARRAYS] = {0};
     vg_channel_outputs channels = {0};
     uint32_t min_weight = 0;
-    const bool done = map_begin(map) &&
-                      check_input_struct(map_error(map), desc, sizeof *desc, "desc") &&
+    const bool done = map_begin(map) && CHECK_INPUT_STRUCT(map_error(map), desc, "desc") &&
                       map_check_weight(map, desc->min_weight, &min_weight) &&
                       check_samples(map->base.device, desc, arrays) &&
                       check_channel_outputs(map, desc->channels, desc->points.count, &channels) &&

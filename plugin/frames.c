@@ -14,11 +14,9 @@ enum { SUSPICIOUS_LOSS = 100 };
 static svx_status submit(svx_map *map, bool checked, const vg_input *input, vg_action action,
                          svx_ticket *ticket, svx_error *error)
 {
-    const bool queued =
-        checked && map_await_views(map) && vg_queue_submit(&map->queue, input, action);
-    if (ticket) {
-        *ticket = queued ? map->queue.submitted : 0;
-    }
+    const bool queued = checked && CHECK_OPTIONAL(map_error(map), ticket, "ticket") &&
+                        map_await_views(map) && vg_queue_submit(&map->queue, input, action);
+    SET_OUTPUT(ticket, queued ? map->queue.submitted : 0);
     return queued ? map_end(map, true, error) : end_without_ticket(map, input, false, error);
 }
 
@@ -132,7 +130,7 @@ static void write_report(const svx_map *map, const vg_outcome *outcome, uint32_t
 
 static bool check_report(svx_map *map, const svx_frame_report *report)
 {
-    return !report || check_output_struct(map_error(map), report, sizeof *report, "report");
+    return !report || CHECK_OUTPUT_STRUCT(map_error(map), report, "report");
 }
 
 static bool wait_for_frame(svx_map *map, svx_ticket ticket, svx_frame_report *report)
@@ -163,7 +161,7 @@ svx_status slot_flush(svx_map *map, svx_error *error)
 static bool repose(svx_map *map, const vg_input *before, const double new_pose[16],
                    svx_frame_report *report)
 {
-    if (!check_present(map_error(map), new_pose, "new_pose") || !check_report(map, report)) {
+    if (!CHECK_POINTER(map_error(map), new_pose, "new_pose") || !check_report(map, report)) {
         return false;
     }
     vg_input after = *before;

@@ -3,6 +3,8 @@
 #include "plugin/arguments.h"
 
 #include <glib.h>
+#include <stdalign.h>
+#include <string.h>
 
 svx_status report_status(const hc_error *cause, svx_error *error)
 {
@@ -17,16 +19,18 @@ svx_status report_status(const hc_error *cause, svx_error *error)
                                           [HC_BAD_FORMAT] = SVX_ERROR_FORMAT,
                                           [HC_INEXACT] = SVX_ERROR_INEXACT};
     svx_status status = cause ? statuses[cause->status] : SVX_OK;
-    if (error) {
-        error->status = status;
-        (void)g_strlcpy(error->message, cause ? cause->message : "", sizeof error->message);
+    if (error) { /* by bytes, since there is no way to refuse a misaligned one */
+        char *bytes = (char *)error;
+        memcpy(bytes, &status, sizeof status);
+        (void)g_strlcpy(bytes + offsetof(svx_error, message), cause ? cause->message : "",
+                        sizeof error->message);
     }
     return status;
 }
 
 bool handle_begin(handle *base)
 {
-    if (!base) {
+    if (!is_usable(base, alignof(handle))) {
         return false;
     }
     turns_take(&base->line);
@@ -35,8 +39,9 @@ bool handle_begin(handle *base)
 
 svx_status handle_end(handle *base, const char *name, bool succeeded, svx_error *error)
 {
-    hc_error missing;
-    if (!check_present(&missing, base, name)) {
+    if (!is_usable(base, alignof(handle))) {
+        hc_error missing = {0};
+        (void)CHECK_POINTER(&missing, base, name);
         return report_status(&missing, error);
     }
     svx_status status = report_status(succeeded ? NULL : &base->device->error, error);
@@ -71,7 +76,7 @@ void handle_end_and_disown(handle *base)
 
 void handle_destroy(handle *base)
 {
-    if (!base) {
+    if (!is_usable(base, alignof(handle))) {
         return;
     }
     (void)handle_begin(base);
@@ -109,6 +114,10 @@ static bool check_choice(hc_error *error, const device_choice *choice)
 {
     if (choice->device == SVX_DEVICE_CPU && choice->cuda_stream) {
         return hc_fail(error, HC_BAD_ARGUMENT, "cuda_stream is set, but the device is the CPU");
+    }
+    if (choice->cuda_stream == SVX_EVERY_STREAM) {
+        return hc_fail(error, HC_BAD_ARGUMENT,
+                       "cuda_stream is SVX_EVERY_STREAM, which only join_stream takes");
     }
     return check_at_most(error, choice->device, SVX_DEVICE_CUDA, "device") &&
            check_at_most(error, choice->threads, SVX_MAX_THREADS, "threads") &&

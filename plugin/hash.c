@@ -74,12 +74,11 @@ static svx_status create(const svx_hash_desc *desc, svx_hash **hash, svx_error *
     static const svx_hash_desc defaults = {.struct_size = sizeof defaults};
     hc_error cause = {0};
     hc_table_desc table;
-    if (!check_present(&cause, (const void *)hash, "hash")) {
+    if (!CHECK_POINTER(&cause, hash, "hash")) {
         return report_status(&cause, error);
     }
     desc = desc ? desc : &defaults;
-    const bool valid =
-        check_input_struct(&cause, desc, sizeof *desc, "desc") && check_desc(&cause, desc, &table);
+    const bool valid = CHECK_INPUT_STRUCT(&cause, desc, "desc") && check_desc(&cause, desc, &table);
     *hash = valid ? (svx_hash *)handle_open(&kind, DEVICE_CHOICE_OF(desc), &table, &cause) : NULL;
     return report_status(*hash ? NULL : &cause, error);
 }
@@ -92,7 +91,7 @@ static void destroy(svx_hash *hash)
 static svx_status allocate(svx_hash *hash, svx_memory memory, uint64_t bytes,
                            const svx_buffer **buffer, svx_error *error)
 {
-    CLEAR_OUTPUT(buffer);
+    SET_OUTPUT(buffer, NULL);
     return end(hash, begin(hash) && result_allocate(&hash->base, memory, bytes, buffer), error);
 }
 
@@ -141,7 +140,7 @@ static bool check_batch(svx_hash *hash, const svx_hash_batch *given, hc_batch *b
 {
     hc_device *device = hash->base.device;
     *batch = (hc_batch){0};
-    if (!check_input_struct(&device->error, given, sizeof *given, "batch")) {
+    if (!CHECK_INPUT_STRUCT(&device->error, given, "batch")) {
         return false;
     }
     const uint64_t count = given->keys.count;
@@ -160,7 +159,7 @@ static bool check_values(svx_hash *hash, const svx_array *values, hc_batch *batc
     for (int i = 0; valid && i < hash->table.view.value_count; i++) {
         char name[32];
         (void)g_snprintf(name, sizeof name, "values[%d]", i);
-        valid = check_present(error_of(hash), values, "values") &&
+        valid = CHECK_POINTER(error_of(hash), values, "values") &&
                 check_elements(hash, i, &values[i], batch->keys.count, name, &batch->values[i]);
     }
     return valid;
@@ -217,7 +216,7 @@ static bool transfer(svx_hash *hash, uint32_t buffer, const svx_array *rows,
     const int chosen = buffer == SVX_KEY_BUFFER ? HC_KEY_BUFFER : (int)buffer;
     hc_rows picks;
     hc_rows data;
-    return check_present(error, rows, "rows") &&
+    return CHECK_POINTER(error, rows, "rows") &&
            check_at_most(error, rows->count, SVX_MAX_HASH_ROWS, "rows.count") &&
            check_array(hash->base.device, rows, SVX_FORMAT_U32, rows->count, "rows", &picks) &&
            check_elements(hash, chosen, elements, rows->count, "elements", &data) &&
@@ -241,8 +240,8 @@ static svx_status write_rows(svx_hash *hash, uint32_t buffer, const svx_array *r
 static svx_status make_list(svx_hash *hash, svx_memory memory, const svx_u32_list **list,
                             bool (*fill)(hc_table *table, hc_buffer *items), svx_error *error)
 {
-    CLEAR_OUTPUT(list);
-    if (!begin(hash) || !check_present(error_of(hash), (const void *)list, "list")) {
+    SET_OUTPUT(list, NULL);
+    if (!begin(hash) || !CHECK_POINTER(error_of(hash), list, "list")) {
         return end(hash, false, error);
     }
     hc_buffer arrays[RESULT_ARRAYS] = {0};
@@ -272,8 +271,8 @@ static svx_status list_bucket_sizes(svx_hash *hash, svx_memory memory, const svx
 static bool describe(svx_hash *hash, svx_hash_info *given)
 {
     hc_table_census census;
-    if (!check_output_struct(error_of(hash), given, sizeof *given, "info") ||
-        !hc_table_finish(&hash->table) || !hc_table_take_census(&hash->table, &census)) {
+    if (!CHECK_OUTPUT_STRUCT(error_of(hash), given, "info") || !hc_table_finish(&hash->table) ||
+        !hc_table_take_census(&hash->table, &census)) {
         return false;
     }
     svx_hash_info info = {.size = census.size,
@@ -305,7 +304,7 @@ static bool expose(svx_hash *hash, uint32_t layout_version, void *view, uint64_t
                        "kernels with its hashcore/slab_hash.h",
                        HC_LAYOUT_VERSION, sizeof(hc_table_view));
     }
-    if (!check_present(error_of(hash), view, "view") || !hc_table_expose(&hash->table) ||
+    if (!CHECK_POINTER(error_of(hash), view, "view") || !hc_table_expose(&hash->table) ||
         !hc_finish(hash->base.device)) {
         return false;
     }

@@ -100,7 +100,7 @@ static bool check_color(svx_map *map, const svx_frame *frame, vg_input *input)
 bool check_frame(svx_map *map, const svx_frame *frame, vg_input *input)
 {
     hc_error *error = map_error(map);
-    if (!check_input_struct(error, frame, sizeof *frame, "frame")) {
+    if (!CHECK_INPUT_STRUCT(error, frame, "frame")) {
         return false;
     }
     const svx_image *depth = &frame->depth;
@@ -138,7 +138,7 @@ bool check_cloud(svx_map *map, const svx_cloud *cloud, vg_input *input)
 {
     hc_device *device = map->base.device;
     hc_error *error = &device->error;
-    if (!check_input_struct(error, cloud, sizeof *cloud, "cloud")) {
+    if (!CHECK_INPUT_STRUCT(error, cloud, "cloud")) {
         return false;
     }
     *input = (vg_input){.is_cloud = true,

@@ -67,7 +67,7 @@ uint32_t map_flags(const vg_grid_desc *desc)
 
 bool map_copy_desc(hc_error *error, const svx_map_desc *given, svx_map_desc *desc)
 {
-    if (given && !check_input_struct(error, given, sizeof *given, "desc")) {
+    if (given && !CHECK_INPUT_STRUCT(error, given, "desc")) {
         return false;
     }
     *desc = given ? *given : (svx_map_desc){0};
@@ -107,7 +107,7 @@ svx_status slot_create_map(const svx_map_desc *desc, svx_map **map, svx_error *e
 {
     hc_error cause = {0};
     svx_map_desc copy;
-    if (!check_present(&cause, (const void *)map, "map")) {
+    if (!CHECK_POINTER(&cause, map, "map")) {
         return report_status(&cause, error);
     }
     *map = map_copy_desc(&cause, desc, &copy) ? map_open(&cause, copy) : NULL;
@@ -122,7 +122,7 @@ void slot_destroy_map(svx_map *map)
 svx_status slot_allocate(svx_map *map, svx_memory memory, uint64_t bytes, const svx_buffer **buffer,
                          svx_error *error)
 {
-    CLEAR_OUTPUT(buffer);
+    SET_OUTPUT(buffer, NULL);
     return map_end(map, map_begin(map) && result_allocate(&map->base, memory, bytes, buffer),
                    error);
 }

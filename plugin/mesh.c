@@ -32,8 +32,8 @@ static bool make_mesh(svx_map *map, const svx_mesh_desc *given, vg_mesh_form for
                       const svx_mesh **mesh)
 {
     hc_error *error = map_error(map);
-    if (!check_present(error, (const void *)mesh, form == VG_AS_POINTS ? "points" : "mesh") ||
-        (given && !check_input_struct(error, given, sizeof *given, "desc"))) {
+    if (!CHECK_POINTER(error, mesh, form == VG_AS_POINTS ? "points" : "mesh") ||
+        (given && !CHECK_INPUT_STRUCT(error, given, "desc"))) {
         return false;
     }
     const svx_mesh_desc desc = given ? *given : (svx_mesh_desc){0};
@@ -61,14 +61,14 @@ static bool make_mesh(svx_map *map, const svx_mesh_desc *given, vg_mesh_form for
 static svx_status extract(svx_map *map, const svx_mesh_desc *desc, const svx_mesh **mesh,
                           svx_error *error)
 {
-    CLEAR_OUTPUT(mesh);
+    SET_OUTPUT(mesh, NULL);
     return map_end(map, map_begin(map) && make_mesh(map, desc, VG_AS_ONE_MESH, mesh), error);
 }
 
 static svx_status extract_points(svx_map *map, const svx_mesh_desc *desc, const svx_mesh **points,
                                  svx_error *error)
 {
-    CLEAR_OUTPUT(points);
+    SET_OUTPUT(points, NULL);
     return map_end(map, map_begin(map) && make_mesh(map, desc, VG_AS_POINTS, points), error);
 }
 
@@ -77,7 +77,7 @@ static svx_status extract_points(svx_map *map, const svx_mesh_desc *desc, const 
 static bool check_pieces_desc(svx_map *map, const svx_pieces_desc *given, svx_pieces_desc *desc)
 {
     hc_error *error = map_error(map);
-    if (given && !check_input_struct(error, given, sizeof *given, "desc")) {
+    if (given && !CHECK_INPUT_STRUCT(error, given, "desc")) {
         return false;
     }
     *desc = given ? *given : (svx_pieces_desc){0};
@@ -110,8 +110,8 @@ static bool remake_pieces(svx_map *map, const svx_pieces_desc *given, const svx_
 {
     svx_pieces_desc desc;
     bool reset = false;
-    if (!check_present(map_error(map), (const void *)pieces, "pieces") ||
-        !check_pieces_desc(map, given, &desc) || !map_check_since(map, &desc.since, &reset)) {
+    if (!CHECK_POINTER(map_error(map), pieces, "pieces") || !check_pieces_desc(map, given, &desc) ||
+        !map_check_since(map, &desc.since, &reset)) {
         return false;
     }
     const vg_mesh_request request = {VG_AS_PIECES, desc.min_weight, desc.since, desc.channel_mask};
@@ -128,7 +128,7 @@ static bool remake_pieces(svx_map *map, const svx_pieces_desc *given, const svx_
 static svx_status extract_pieces(svx_map *map, const svx_pieces_desc *desc,
                                  const svx_pieces **pieces, svx_error *error)
 {
-    CLEAR_OUTPUT(pieces);
+    SET_OUTPUT(pieces, NULL);
     return map_end(map, map_begin(map) && remake_pieces(map, desc, pieces), error);
 }
 

@@ -77,7 +77,7 @@ static void let_go(result *made)
 
 static bool acquire(svx_map *map, const svx_raw_view **shown)
 {
-    bool ready = check_present(map_error(map), (const void *)shown, "view");
+    bool ready = CHECK_POINTER(map_error(map), shown, "view");
     /* Writers go first, or view after view would starve them, unless they wait for this thread. */
     while (ready && map->views.waiting_writers > 0 && !caller_holds_view(map)) {
         ready = handle_await_news(&map->base);
@@ -102,6 +102,6 @@ static bool acquire(svx_map *map, const svx_raw_view **shown)
 
 svx_status slot_acquire_raw(svx_map *map, const svx_raw_view **view, svx_error *error)
 {
-    CLEAR_OUTPUT(view);
+    SET_OUTPUT(view, NULL);
     return map_end(map, map_begin(map) && acquire(map, view), error);
 }

@@ -6,6 +6,7 @@
 
 #include <glib.h>
 #include <inttypes.h>
+#include <stdalign.h>
 #include <string.h>
 
 #define UNCHECKED_BYTES ((uint64_t)16 << 20) /* asking the system takes longer than allocating */
@@ -109,7 +110,7 @@ bool result_allocate(handle *source, svx_memory memory, uint64_t bytes, const sv
     hc_device *device = source->device;
     const hc_space space = space_of(memory);
     hc_buffer taken;
-    if (!check_present(&device->error, (const void *)buffer, "buffer") ||
+    if (!CHECK_POINTER(&device->error, buffer, "buffer") ||
         !check_memory(device, memory, "the buffer") || !can_spare(device, space, bytes) ||
         !hc_allocate(device, &taken, space, bytes)) {
         return false;
@@ -130,7 +131,7 @@ bool result_allocate(handle *source, svx_memory memory, uint64_t bytes, const sv
 void result_release(const void *given)
 {
     result *made = (result *)given;
-    if (!made) {
+    if (!is_usable(given, alignof(result))) {
         return;
     }
     handle *source = made->source;

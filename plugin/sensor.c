@@ -7,7 +7,7 @@
 static bool compare(svx_map *map, const vg_input *input, uint32_t min_weight, svx_agreement *given)
 {
     vg_agreement found;
-    if (!check_output_struct(map_error(map), given, sizeof *given, "agreement") ||
+    if (!CHECK_OUTPUT_STRUCT(map_error(map), given, "agreement") ||
         !map_check_weight(map, min_weight, &min_weight) || !map_settle(map) ||
         !vg_compare(&map->outliner, input, min_weight, &found)) {
         return false;

@@ -9,7 +9,7 @@ static_assert(SVX_FILE_FORMAT == VG_FILE_FORMAT, "the header states the format")
 
 static bool check_path(hc_error *error, const char *path)
 {
-    return check_present(error, path, "path") &&
+    return CHECK_POINTER(error, path, "path") &&
            (path[0] || hc_fail(error, HC_BAD_ARGUMENT, "path is empty"));
 }
 
@@ -102,10 +102,10 @@ static svx_status fill(svx_map **map, vg_stored_grid *stored, svx_error *error)
 
 static svx_status load(const char *path, const svx_map_desc *given, svx_map **map, svx_error *error)
 {
-    CLEAR_OUTPUT(map);
+    SET_OUTPUT(map, NULL);
     hc_error cause = {0};
     svx_map_desc desc;
-    if (!check_present(&cause, (const void *)map, "map") || !check_path(&cause, path) ||
+    if (!CHECK_POINTER(&cause, map, "map") || !check_path(&cause, path) ||
         !map_copy_desc(&cause, given, &desc)) {
         return report_status(&cause, error);
     }

@@ -14,7 +14,7 @@ static_assert((int)SVX_TRACK_LOST == (int)VG_TRACK_LOST &&
 static bool check_desc(svx_map *map, const svx_track_desc *given, vg_track_desc *desc)
 {
     hc_error *error = map_error(map);
-    if (given && !check_input_struct(error, given, sizeof *given, "desc")) {
+    if (given && !CHECK_INPUT_STRUCT(error, given, "desc")) {
         return false;
     }
     *desc = given ? (vg_track_desc){given->min_weight, given->max_distance, given->min_inlier_share}
@@ -43,7 +43,7 @@ static bool follow(svx_map *map, const svx_frame *frame, const svx_track_desc *g
     vg_tracking found;
     /* Other calls may run while this one waits for views, and so that comes before tracking. */
     if (!check_frame(map, frame, input) || !check_desc(map, given, &desc) ||
-        !check_output_struct(map_error(map), tracking, sizeof *tracking, "tracking") ||
+        !CHECK_OUTPUT_STRUCT(map_error(map), tracking, "tracking") ||
         (ticket && !map_await_views(map)) || !map_settle(map) ||
         !vg_track(&map->outliner, input, &desc, &found)) {
         return false;
@@ -73,10 +73,9 @@ static svx_status track_and_integrate(svx_map *map, const svx_frame *frame,
 {
     vg_input input = {0};
     svx_ticket issued = 0;
-    const bool done = map_begin(map) && follow(map, frame, desc, tracking, &input, &issued);
-    if (ticket) {
-        *ticket = issued;
-    }
+    const bool done = map_begin(map) && CHECK_OPTIONAL(map_error(map), ticket, "ticket") &&
+                      follow(map, frame, desc, tracking, &input, &issued);
+    SET_OUTPUT(ticket, issued);
     return issued ? map_end(map, done, error) : end_without_ticket(map, &input, done, error);
 }
 

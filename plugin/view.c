@@ -8,7 +8,7 @@
 static bool check_camera(svx_map *map, const svx_camera *camera, vg_frustum *frustum)
 {
     hc_error *error = map_error(map);
-    if (!check_input_struct(error, camera, sizeof *camera, "camera")) {
+    if (!CHECK_INPUT_STRUCT(error, camera, "camera")) {
         return false;
     }
     vg_view view = {.width = (int)camera->width,
@@ -30,7 +30,7 @@ static bool check_camera(svx_map *map, const svx_camera *camera, vg_frustum *fru
 static svx_status list_blocks(svx_map *map, const svx_camera *camera, svx_memory memory,
                               const svx_block_list **list, svx_error *error)
 {
-    CLEAR_OUTPUT(list);
+    SET_OUTPUT(list, NULL);
     vg_filter filter = vg_every_block();
     const bool done = map_begin(map) && check_camera(map, camera, &filter.frustum) &&
                       map_list_blocks(map, &filter, memory, list);
@@ -48,7 +48,7 @@ typedef struct cast {
 /* Whatever this returns, the call ends in end_cast. */
 static bool begin_cast(svx_map *map, const svx_cast_desc *desc, uint64_t rays, cast *job)
 {
-    if (!check_input_struct(map_error(map), desc, sizeof *desc, "desc")) {
+    if (!CHECK_INPUT_STRUCT(map_error(map), desc, "desc")) {
         return false;
     }
     const output_array outputs[] = {{&desc->depth, SVX_FORMAT_F32, "depth"},
@@ -86,7 +86,7 @@ static bool check_rays(hc_device *device, const svx_rays *rays, double *max_rang
                        hc_rows arrays[VG_RAY_ARRAYS])
 {
     hc_error *error = &device->error;
-    if (!check_input_struct(error, rays, sizeof *rays, "rays")) {
+    if (!CHECK_INPUT_STRUCT(error, rays, "rays")) {
         return false;
     }
     *max_range = rays->max_range;
