@@ -39,6 +39,7 @@ slabvox_add_suite(data_sensors NO_BACKEND SOURCES support/test_data_sensors.c
 
 add_subdirectory(hashcore)
 add_subdirectory(plugin)
+add_subdirectory(abi)
 add_subdirectory(host)
 if(TARGET slabvox_view)
   add_subdirectory(viewer)

@@ -21,6 +21,16 @@ static void a_loaded_map_goes_on_as_if_nothing_had_happened(void **state)
     assert_int_equal(digest_of(map), digest_of(whole));
 }
 
+static void channels_named_for_loading_must_be_the_files(void **state)
+{
+    AUTO_MAP map = CHANNEL_MAP(&paints[RED], 1);
+    const char *path = save_map(map, path_in(*state, "map.svx"));
+    assert_ok(TRY_LOAD(path, .channel_count = 1, .channels = {paints[RED]}));
+    assert_refused(TRY_LOAD(path, .channel_count = 1, .channels = {{"red", .max = 1}}), "differs");
+    assert_refused(TRY_LOAD(path, .channel_count = 2, .channels = {paints[RED], paints[TINT]}),
+                   "the file's is 1");
+}
+
 static void features_come_back_to_within_their_precision(void **state)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(11);
@@ -180,6 +190,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_loaded_map_goes_on_as_if_nothing_had_happened),
+        SCRATCH_TEST(channels_named_for_loading_must_be_the_files),
         SCRATCH_TEST(features_come_back_to_within_their_precision),
         SCRATCH_TEST(large_blocks_are_saved_one_to_a_record),
         SCRATCH_TEST(the_format_is_as_documented),

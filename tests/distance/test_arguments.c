@@ -43,46 +43,35 @@ static svx_status call(slot which, svx_map *map, const request *asked)
 #define assert_bad(which, change, cause)                                                           \
     assert_refused_after(sound, change, call(which, map, &changed), cause)
 
-TEST(every_slot_checks_the_map_the_settings_and_the_arrays)
+TEST(every_slot_checks_the_settings_and_the_arrays)
 {
     AUTO_MAP map = NEW_MAP();
     request sound = sound_request();
     submit_wall(map, tiny_camera(), WALL_DEPTH);
     for (slot which = UPDATE; which < SLOTS; which++) {
-        assert_refused(call(which, NULL, &sound), "map is NULL");
-        assert_bad(which, desc.struct_size = 0, "desc.struct_size");
         assert_bad(which, desc.min_weight = 65536, "min_weight");
         assert_bad(which, desc.range = 0.019, "range is 0.019 m.* from 0.02 to 5.12 m");
         assert_bad(which, desc.range = 5.13, "range");
         assert_bad(which, desc.range = -1, "range");
         assert_bad(which, desc.range = NAN, "range");
         if (which != UPDATE) {
-            assert_bad(which, arrays.struct_size = 8, "arrays.struct_size");
-            assert_bad(which, arrays.reserved = 1, "reserved");
             assert_bad(which, arrays.distance.count = 3, "distance");
             assert_bad(which, arrays.gradient = sound.arrays.distance, "gradient");
             assert_bad(which, arrays.state = sound.arrays.distance, "state");
         }
         assert_ok(call(which, map, &sound));
     }
-    assert_refused(distance_api->discard(NULL, &last_error), "map is NULL");
 }
 
 TEST(each_checks_where_it_is_to_look)
 {
     AUTO_MAP map = NEW_MAP();
     request sound = sound_request();
-    const svx_distance_arrays *arrays = &sound.arrays;
-    assert_refused(distance_api->sample(map, NULL, NULL, arrays, &last_error), "points is NULL");
-    assert_refused(distance_api->sample(map, NULL, &sound.points, NULL, &last_error), "arrays");
-    assert_refused(distance_api->read_box(map, NULL, NULL, arrays, &last_error), "box is NULL");
-    assert_refused(distance_api->read_slice(map, NULL, NULL, arrays, &last_error), "slice is NULL");
     assert_bad(UPDATE, bounds.min[1] = 1, "the box runs");
     assert_bad(SAMPLE, points.format = SVX_FORMAT_I32X3, "points");
     assert_bad(READ_BOX, box.first[2] = INT32_MAX, "along z the box goes beyond");
     assert_bad(READ_BOX, box.first[0] = INT32_MIN, "along x the box goes beyond");
     assert_bad(READ_BOX, box.size[1] = INT32_MAX, "at most");
-    assert_bad(READ_SLICE, slice.reserved = 1, "reserved");
     assert_bad(READ_SLICE, slice.width = 0, "the slice");
     assert_bad(READ_SLICE, slice.pose[0] = 2, "scaled");
     assert_bad(READ_SLICE, slice.low = 1, "low of 1 to a high of 0");
@@ -120,7 +109,7 @@ TEST(a_field_that_no_machine_holds_is_refused_and_a_part_of_it_is_not)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_slot_checks_the_map_the_settings_and_the_arrays),
+        cmocka_unit_test(every_slot_checks_the_settings_and_the_arrays),
         cmocka_unit_test(each_checks_where_it_is_to_look),
         cmocka_unit_test(nothing_to_read_is_no_error),
         cmocka_unit_test(a_field_that_no_machine_holds_is_refused_and_a_part_of_it_is_not),

@@ -28,7 +28,9 @@ foreach(name accuracy agreement arguments changes cloud_queue clouds color color
              weights)
   slabvox_add_suite(${name} SOURCES test_${name}.c LIBRARIES slabvox_test_rig DEPENDS slabvox)
 endforeach()
-add_dependencies(test_loading example-c99 example-cxx)
+add_library(tableless_plugin MODULE tableless_plugin.c)
+target_link_libraries(tableless_plugin PRIVATE slabvox_api)
+add_dependencies(test_loading tableless_plugin example-c99 example-cxx)
 foreach(name cuda_hosts full_gpu)
   slabvox_add_suite(${name} NO_BACKEND SOURCES test_${name}.c LIBRARIES slabvox_test_rig
                     DEPENDS slabvox)

@@ -7,6 +7,20 @@ svx_memory last_memory(void)
     return suite_uses_cuda() ? SVX_MEMORY_DEVICE : SVX_MEMORY_HOST;
 }
 
+#if SLABVOX_HAS_CUDA
+static void dawdle(void *unused G_GNUC_UNUSED)
+{
+    g_usleep(20000);
+}
+#endif
+
+void hold_up_stream(void *stream G_GNUC_UNUSED)
+{
+    if (suite_uses_cuda()) {
+        assert_cuda(cudaLaunchHostFunc(stream, dawdle, NULL));
+    }
+}
+
 size_t format_size(svx_format format)
 {
     static const size_t sizes[] = {
@@ -33,7 +47,14 @@ static uint8_t *padded_copy(svx_memory memory, const uint8_t *source, size_t row
     for (size_t row = 0; source && row < rows; row++) {
         memcpy(copy + offset + row * (row_size + padding), source + row * row_size, row_size);
     }
-    if (memory == SVX_MEMORY_HOST) {
+    if (memory == SVX_MEMORY_PINNED && suite_uses_cuda()) {
+        void *pinned = NULL;
+        assert_cuda(cudaMallocHost(&pinned, size));
+        assert_cuda(cudaMemcpy(pinned, copy, size, cudaMemcpyHostToHost));
+        g_free(copy);
+        return pinned;
+    }
+    if (memory != SVX_MEMORY_DEVICE) {
         return copy;
     }
     void *on_device = NULL;
@@ -45,12 +66,16 @@ static uint8_t *padded_copy(svx_memory memory, const uint8_t *source, size_t row
 
 static void overwrite_and_free(svx_memory memory, void *data, size_t size)
 {
-    if (memory == SVX_MEMORY_HOST) {
-        explicit_bzero(data, size); /* the compiler would drop a memset before a free */
-        g_free(data);
-    } else {
+    if (memory == SVX_MEMORY_DEVICE) {
         assert_cuda(cudaMemsetAsync(data, 0, size, NULL));
         assert_cuda(cudaFree(data));
+        return;
+    }
+    explicit_bzero(data, size); /* the compiler would drop a memset before a free */
+    if (memory == SVX_MEMORY_PINNED && suite_uses_cuda()) {
+        assert_cuda(cudaFreeHost(data));
+    } else {
+        g_free(data);
     }
 }
 
@@ -82,7 +107,7 @@ void *placed_read(placed_array array)
     const svx_array view = array.view;
     size_t size = placed_span(array);
     uint8_t *copy = g_malloc0(size + 1);
-    if (size > 0 && view.memory == SVX_MEMORY_HOST) {
+    if (size > 0 && view.memory != SVX_MEMORY_DEVICE) {
         memcpy(copy, view.data, size);
     } else if (size > 0) {
         assert_cuda(cudaMemcpy(copy, view.data, size, cudaMemcpyDeviceToHost));

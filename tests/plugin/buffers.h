@@ -1,4 +1,4 @@
-/* Buffers in host or device memory, so that one test serves both. */
+/* Buffers in any memory space, so that one test serves all. */
 #ifndef TESTS_PLUGIN_BUFFERS_H
 #define TESTS_PLUGIN_BUFFERS_H
 
@@ -16,6 +16,9 @@ enum { FILLER = 0x5A }; /* the byte in padding and in buffers not yet written */
 
 /* Tests loop over the memory spaces from SVX_MEMORY_HOST to this one. */
 svx_memory last_memory(void);
+
+/* Makes later work on a CUDA stream late, so that what fails to wait for it shows. */
+void hold_up_stream(void *stream);
 
 size_t format_size(svx_format format); /* bytes */
 

@@ -35,8 +35,3 @@ void destroy_hash_at(svx_hash **hash)
 {
     hash_api->destroy(*hash);
 }
-
-void release_u32_list_at(const svx_u32_list **list)
-{
-    api->release(*list);
-}

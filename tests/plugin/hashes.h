@@ -21,8 +21,7 @@ const svx_u32_list *list_of(svx_hash *hash, list_slot slot, svx_memory memory);
 void *read_hash_buffer(const void *buffer, size_t offset, size_t bytes);
 
 #define AUTO_HASH __attribute__((cleanup(destroy_hash_at))) svx_hash *
-#define AUTO_U32_LIST __attribute__((cleanup(release_u32_list_at))) const svx_u32_list *
+#define AUTO_U32_LIST __attribute__((cleanup(release_at))) const svx_u32_list *
 void destroy_hash_at(svx_hash **hash);
-void release_u32_list_at(const svx_u32_list **list);
 
 #endif

@@ -21,19 +21,23 @@ static void *driver_function(const char *name)
     return function;
 }
 
-static void hold_up_stream(void *unused G_GNUC_UNUSED)
+static cudaStream_t new_unordered_stream(void)
 {
-    g_usleep(20000);
+    cudaStream_t stream = NULL;
+    assert_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    return stream;
 }
 
-/* Each frame arrives late in one buffer that is wiped right after, all in the stream's order. */
-static void check_stream_order(svx_map *map, cudaStream_t stream)
+/* Each frame arrives late in one buffer that is wiped right after, all in the stream's order. If
+ * the stream is foreign to the map, it `joins` the two around each call. */
+static void check_stream_order(svx_map *map, cudaStream_t stream, bool joins)
 {
     g_autoptr(GPtrArray) views = views_of_tour("sphere", 160, 120, 4);
     AUTO_MAP expected = NEW_MAP(.device = SVX_DEVICE_CPU);
     svx_image shape = frame_of(views->pdata[0]).depth;
     shape.memory = SVX_MEMORY_DEVICE;
     svx_image buffer = image_new(shape, NULL, 0);
+    void *own = info_of(map).cuda_stream;
     size_t size = sizeof(float) * shape.width * shape.height;
     for (uint32_t i = 0; i < views->len; i++) {
         svx_frame frame = frame_of(views->pdata[i]);
@@ -42,10 +46,17 @@ static void check_stream_order(svx_map *map, cudaStream_t stream)
         assert_cuda(cudaStreamSynchronize(NULL));
 
         void *pixels = (void *)buffer.data;
-        assert_cuda(cudaLaunchHostFunc(stream, hold_up_stream, NULL));
+        hold_up_stream(stream);
         assert_cuda(cudaMemcpyAsync(pixels, source.data, size, cudaMemcpyDeviceToDevice, stream));
         frame.depth = buffer;
+        if (joins) {
+            assert_ok(api->join_stream(map, stream, &last_error));
+            hold_up_stream(own);
+        }
         submit(map, frame);
+        if (joins) {
+            assert_ok(api->join_stream(map, stream, &last_error));
+        }
         assert_cuda(cudaMemsetAsync(pixels, 0, size, stream));
         assert_cuda(cudaStreamSynchronize(stream));
         image_free(source);
@@ -63,7 +74,7 @@ static svx_array make_late(svx_array array, cudaStream_t stream)
     const size_t size = array.count * format_size(array.format);
     assert_cuda(cudaMemset(array.data, 0, size));
     assert_cuda(cudaStreamSynchronize(NULL));
-    assert_cuda(cudaLaunchHostFunc(stream, hold_up_stream, NULL));
+    hold_up_stream(stream);
     assert_cuda(cudaMemcpyAsync(array.data, source.data, size, cudaMemcpyDeviceToDevice, stream));
     return source;
 }
@@ -97,10 +108,10 @@ static void check_queries_in_stream_order(svx_map *map, cudaStream_t stream)
 
 TEST(work_is_ordered_on_the_hosts_stream)
 {
-    cudaStream_t stream = NULL;
-    assert_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    cudaStream_t stream = new_unordered_stream();
     svx_map *map = NEW_MAP(.cuda_stream = stream);
-    check_stream_order(map, stream);
+    assert_ptr_equal(info_of(map).cuda_stream, stream);
+    check_stream_order(map, stream, false);
     check_queries_in_stream_order(map, stream);
     AUTO_CHANGES changes = changes_since(map, 0, SVX_MEMORY_DEVICE);
     AUTO_PIECES pieces = PIECES_OF(map, .memory = SVX_MEMORY_DEVICE);
@@ -114,8 +125,68 @@ TEST(work_is_ordered_on_the_hosts_stream)
 TEST(a_maps_own_stream_is_ordered_with_the_default_one)
 {
     AUTO_MAP map = NEW_MAP();
-    check_stream_order(map, NULL);
+    check_stream_order(map, NULL, false);
     check_queries_in_stream_order(map, NULL);
+}
+
+TEST(joining_orders_any_stream_with_the_maps)
+{
+    cudaStream_t own = new_unordered_stream();
+    const cudaStream_t others[] = {new_unordered_stream(), NULL, cudaStreamLegacy,
+                                   cudaStreamPerThread, own};
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        AUTO_MAP map = NEW_MAP(.cuda_stream = own);
+        check_stream_order(map, others[i], true);
+    }
+    assert_cuda(cudaStreamDestroy(others[0]));
+    assert_cuda(cudaStreamDestroy(own));
+}
+
+TEST(a_stream_that_captures_a_graph_is_not_joined)
+{
+    AUTO_MAP map = NEW_MAP();
+    cudaStream_t stream = new_unordered_stream();
+    cudaGraph_t graph = NULL;
+    assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
+    assert_refused(api->join_stream(map, stream, &last_error), "capturing");
+    assert_cuda(cudaStreamEndCapture(stream, &graph));
+    assert_cuda(cudaGraphDestroy(graph));
+    assert_cuda(cudaStreamDestroy(stream));
+}
+
+TEST(work_on_unknown_streams_is_followed_on_request_and_by_a_late_release)
+{
+    svx_hash *hash = NEW_HASH(.threads = 1);
+    cudaStream_t own = hash_info_of(hash).cuda_stream;
+    cudaStream_t stream = new_unordered_stream();
+    const svx_buffer *buffer = NULL;
+    assert_ok(hash_api->allocate(hash, SVX_MEMORY_DEVICE, 64, &buffer, &last_error));
+    void *const joined[] = {stream, SVX_EVERY_STREAM};
+    for (size_t i = 0; i < G_N_ELEMENTS(joined); i++) {
+        hold_up_stream(stream);
+        assert_ok(hash_api->join_stream(hash, joined[i], &last_error));
+        assert_cuda(cudaStreamSynchronize(own));
+        assert_cuda(cudaStreamQuery(stream));
+    }
+    hash_api->destroy(hash);
+    hold_up_stream(stream);
+    assert_cuda(cudaMemsetAsync(buffer->data, 0, buffer->bytes, stream));
+    api->release(buffer);
+    assert_cuda(cudaStreamQuery(stream));
+    assert_cuda(cudaStreamDestroy(stream));
+}
+
+TEST(memory_that_the_host_has_registered_counts_as_pinned)
+{
+    g_autoptr(view) seen = view_of_wall(vga_camera(), WALL_DEPTH);
+    AUTO_MAP map = NEW_MAP();
+    svx_frame frame = frame_of(seen);
+    frame.depth.memory = SVX_MEMORY_PINNED;
+    assert_cuda(cudaHostRegister(seen->depth, seen->pixels, cudaHostRegisterDefault));
+    assert_refused(api->integrate(map, &frame, NULL, &last_error), "not all of it");
+    frame.depth.height = frame.color.height = frame.depth.height / sizeof(float);
+    assert_int_equal(fuse(map, frame).pixels.used, seen->pixels / sizeof(float));
+    assert_cuda(cudaHostUnregister(seen->depth));
 }
 
 /* The keys arrive late and are wiped right after, all in the stream's order. */
@@ -129,7 +200,7 @@ static void check_hash_stream_order(model *self, cudaStream_t stream)
         assert_cuda(cudaMemset(keys, 0, size));
         assert_cuda(cudaStreamSynchronize(NULL));
 
-        assert_cuda(cudaLaunchHostFunc(stream, hold_up_stream, NULL));
+        hold_up_stream(stream);
         assert_cuda(
             cudaMemcpyAsync(keys, source->keys.view.data, size, cudaMemcpyDeviceToDevice, stream));
         call_start(late);
@@ -141,8 +212,7 @@ static void check_hash_stream_order(model *self, cudaStream_t stream)
 
 TEST(a_hash_works_in_the_order_of_the_hosts_stream)
 {
-    cudaStream_t stream = NULL;
-    assert_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    cudaStream_t stream = new_unordered_stream();
     model *self =
         NEW_MODEL(scattered_key, .value_bytes = {12}, .capacity = 10000, .cuda_stream = stream);
     check_hash_stream_order(self, stream);
@@ -182,6 +252,8 @@ TEST(hash_calls_with_only_device_arrays_do_not_wait)
     model_check(self);
     assert_cuda(cudaLaunchHostFunc(NULL, wait_at_gate, NULL));
     calls_start(calls);
+    assert_ok(hash_api->join_stream(self->hash, NULL, &last_error));
+    assert_ok(hash_api->join_stream(self->hash, SVX_EVERY_STREAM, &last_error));
     assert_false(atomic_exchange(&gate_is_open, true));
     calls_check(calls);
 }
@@ -253,6 +325,10 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(work_is_ordered_on_the_hosts_stream),
         cmocka_unit_test(a_maps_own_stream_is_ordered_with_the_default_one),
+        cmocka_unit_test(joining_orders_any_stream_with_the_maps),
+        cmocka_unit_test(a_stream_that_captures_a_graph_is_not_joined),
+        cmocka_unit_test(work_on_unknown_streams_is_followed_on_request_and_by_a_late_release),
+        cmocka_unit_test(memory_that_the_host_has_registered_counts_as_pinned),
         cmocka_unit_test(a_hash_works_in_the_order_of_the_hosts_stream),
         cmocka_unit_test(a_hashs_own_stream_is_ordered_with_the_default_one),
         cmocka_unit_test(hash_calls_with_only_device_arrays_do_not_wait),

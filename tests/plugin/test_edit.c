@@ -196,13 +196,8 @@ TEST(bad_edits_are_refused_and_change_nothing)
     const svx_array keys = host_array(given.keys, SVX_FORMAT_I32X3, 2);
     const svx_voxel_arrays none = {.struct_size = sizeof none};
     assert_refused(edit_api->write_blocks(map, &keys, &none, &last_error), "distance.data");
-    assert_refused(edit_api->write_blocks(map, &keys, NULL, &last_error), "voxels is NULL");
 
     svx_ball ball = {{0}, 9};
-    assert_refused(edit_api->erase_box(map, NULL, SVX_SIDE_INSIDE, NULL, &last_error),
-                   "box is NULL");
-    assert_refused(edit_api->erase_ball(map, NULL, SVX_SIDE_INSIDE, NULL, &last_error),
-                   "ball is NULL");
     assert_refused(edit_api->erase_ball(map, &ball, 2, NULL, &last_error), "side");
     assert_refused_after(ball, radius = -1,
                          edit_api->erase_ball(map, &changed, SVX_SIDE_OUTSIDE, NULL, &last_error),
@@ -215,7 +210,6 @@ TEST(bad_edits_are_refused_and_change_nothing)
     assert_refused(edit_api->decay(map, NAN, &last_error), "factor");
     assert_refused(edit_api->set_forgetting(map, 65536, 0, &last_error), "max_weight");
     assert_refused(edit_api->set_forgetting(map, 0, 2, &last_error), "carve");
-    assert_refused(edit_api->clear(NULL, &last_error), "map is NULL");
     AUTO_RAW held = raw_view_of(map);
     assert_refused(edit_api->clear(map, &last_error), "raw view");
     assert_int_equal(digest_of(map), digest);

@@ -39,15 +39,12 @@ TEST(descriptions)
 {
     svx_hash_desc desc = {.struct_size = sizeof desc, .device = tested_device()};
     svx_hash *made = NULL;
-    assert_bad_desc(struct_size = sizeof desc - 8, "struct_size");
     assert_bad_desc(key_words = SVX_MAX_KEY_WORDS + 1, "key_words");
     assert_bad_desc(value_bytes[0] = SVX_MAX_VALUE_BYTES + 1, "value_bytes");
     assert_bad_desc(value_bytes[0] = UINT64_C(1) << 32, "value_bytes");
     assert_bad_desc(device = 3, "device");
     assert_bad_desc(threads = SVX_MAX_THREADS + 1, "threads");
     assert_bad_desc(max_simd = 4, "simd");
-    assert_bad_desc(reserved = 1, "reserved");
-    assert_refused(hash_api->create(&desc, NULL, &last_error), "NULL");
     assert_null(made);
 }
 
@@ -92,24 +89,11 @@ static svx_status insert_good_values(svx_hash *into, const svx_hash_batch *keys,
 
 static void check_batches(batch_slot slot)
 {
-    assert_refused(slot(NULL, &batch, &last_error), "hash");
-    assert_refused(slot(hash, NULL, &last_error), "NULL");
-    assert_bad_batch(struct_size = sizeof batch - 8, "struct_size");
-    assert_bad_batch(reserved = 1, "reserved");
-    assert_bad_batch(keys.data = NULL, "keys");
-    assert_bad_batch(keys.data = (char *)batch.keys.data + 2, "keys.*(align|multiple)");
     assert_bad_batch(keys.format = SVX_FORMAT_I32X3, "keys.*format"); /* these have four words */
-    assert_bad_batch(keys.format = 99, "keys.*format");
-    assert_bad_batch(keys.memory = SVX_MEMORY_DEVICE, "keys.*(memory|device|GPU)");
     assert_bad_batch(keys.stride = 12, "keys.*stride");
     assert_bad_batch(keys.stride = 18, "keys.*(stride|align|multiple)");
-    assert_bad_batch(keys.count = (UINT64_C(1) << 32) + 1, "keys");
     assert_bad_batch(rows.format = SVX_FORMAT_F32, "rows.*format");
-    assert_bad_batch(rows.count = KEYS - 1, "rows");
-    assert_bad_batch(rows.data = (char *)batch.rows.data + 1, "rows.*(align|multiple)");
     assert_bad_batch(flags.format = SVX_FORMAT_U32, "flags.*format");
-    assert_bad_batch(flags.count = KEYS - 1, "flags");
-    assert_bad_batch(flags.memory = 3, "flags.*memory");
 }
 
 TEST(batches)
@@ -127,12 +111,8 @@ TEST(batches)
 
 TEST(inserted_values)
 {
-    assert_refused(hash_api->insert(hash, &batch, NULL, &last_error), "values");
-    assert_bad_values(data = NULL, "values");
     assert_bad_values(format = SVX_FORMAT_U8, "values.*format");
-    assert_bad_values(count = KEYS - 1, "values");
     assert_bad_values(stride = 5, "values.*stride");
-    assert_bad_values(memory = SVX_MEMORY_DEVICE, "values.*(memory|device|GPU)");
 }
 
 #define assert_bad_rows(change, cause)                                                             \
@@ -145,17 +125,10 @@ static void check_row_copies(__typeof__(hash_api->read_rows) slot)
     uint32_t in_use[] = {model_row(subject, 0), model_row(subject, 1)};
     svx_array rows = host_array(in_use, SVX_FORMAT_U32, 2);
     svx_array elements = values[1];
-    assert_refused(slot(NULL, 1, &rows, &elements, &last_error), "hash");
     assert_refused(slot(hash, 2, &rows, &elements, &last_error), "buffer");
     assert_refused(slot(hash, SVX_KEY_BUFFER - 1, &rows, &elements, &last_error), "buffer");
-    assert_refused(slot(hash, 1, NULL, &elements, &last_error), "NULL");
-    assert_refused(slot(hash, 1, &rows, NULL, &last_error), "NULL");
-    assert_bad_rows(data = NULL, "rows");
     assert_bad_rows(format = SVX_FORMAT_U16, "rows.*format");
-    assert_bad_rows(count = (UINT64_C(1) << 32) + 1, "rows|elements");
-    assert_bad_elements(data = NULL, "elements");
     assert_bad_elements(format = SVX_FORMAT_U8, "elements.*format");
-    assert_bad_elements(count = 1, "elements");
     assert_bad_elements(stride = 4, "elements.*stride");
 }
 
@@ -169,34 +142,11 @@ TEST(row_copies)
                    "buffer|key");
 }
 
-TEST(lists)
+TEST(another_layout_of_the_kernel_view)
 {
-    const list_slot slots[] = {hash_api->list_rows, hash_api->list_bucket_sizes};
-    const svx_u32_list *list = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(slots); i++) {
-        assert_refused(slots[i](NULL, SVX_MEMORY_HOST, &list, &last_error), "hash");
-        assert_refused(slots[i](hash, SVX_MEMORY_PINNED + 1, &list, &last_error), "memory");
-        assert_refused(slots[i](hash, SVX_MEMORY_HOST, NULL, &last_error), "NULL");
-    }
-    assert_null(list);
-    api->release(NULL);
-}
-
-TEST(the_other_slots)
-{
-    svx_hash_info info = {.struct_size = sizeof info};
     uint64_t view[128];
-    assert_refused(hash_api->clear(NULL, &last_error), "hash");
-    assert_refused(hash_api->reserve(NULL, 1, &last_error), "hash");
-    assert_refused(hash_api->flush(NULL, &last_error), "hash");
-    assert_refused(hash_api->get_info(NULL, &info, &last_error), "hash");
-    assert_refused(hash_api->get_info(hash, NULL, &last_error), "NULL");
-    assert_refused(hash_api->get_info(hash, &(svx_hash_info){0}, &last_error), "struct_size");
-    assert_refused(hash_api->get_kernel_view(NULL, 1, view, sizeof view, &last_error), "hash");
     assert_refused(hash_api->get_kernel_view(hash, UINT32_MAX, view, sizeof view, &last_error),
                    "layout");
-    assert_int_equal(hash_api->clear(NULL, NULL), SVX_ERROR_ARGUMENT);
-    hash_api->destroy(NULL);
 }
 
 #define ON_A_HASH(test) cmocka_unit_test_setup_teardown(test, make_hash, check_hash_is_unchanged)
@@ -210,8 +160,7 @@ int main(int argc, char **argv)
         ON_A_HASH(batches),
         ON_A_HASH(inserted_values),
         ON_A_HASH(row_copies),
-        ON_A_HASH(lists),
-        ON_A_HASH(the_other_slots),
+        ON_A_HASH(another_layout_of_the_kernel_view),
     };
     return RIG_RUN(argc, argv, tests);
 }

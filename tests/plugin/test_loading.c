@@ -87,6 +87,8 @@ TEST(the_loader_names_the_file_and_the_cause)
                  SVX_ERROR_NO_PLUGIN, "absent.so.*No such file");
     assert_fails(svx_load("libm.so.6", &plugin, &last_error), SVX_ERROR_NO_PLUGIN,
                  "libm.so.6.*svx_get_api");
+    assert_fails(svx_load(suite_build_path("lib/libtableless_plugin.so"), &plugin, &last_error),
+                 SVX_ERROR_NO_PLUGIN, "lacks a table");
     assert_null(plugin.library);
     svx_unload(&plugin);
 }

@@ -199,8 +199,6 @@ TEST(a_merge_that_cannot_be_done_changes_nothing)
     pose[0] = 2;
     assert_refused(edit_api->merge(map, source, pose, NULL, &last_error), "not rigid");
     assert_refused(edit_api->merge(map, map, NULL, NULL, &last_error), "itself");
-    assert_refused(edit_api->merge(map, NULL, NULL, NULL, &last_error), "source is NULL");
-    assert_refused(edit_api->merge(NULL, map, NULL, NULL, &last_error), "map is NULL");
     AUTO_MAP finer = NEW_MAP(.voxel_size = ROOM_VOXEL / 3);
     AUTO_MAP coarser = NEW_MAP(.voxel_size = ROOM_VOXEL * 5);
     AUTO_MAP colourless = NEW_ROOM_MAP(.flags = SVX_MAP_NO_COLOR);

@@ -35,23 +35,16 @@ TEST(bad_arguments_are_named_and_change_nothing)
     g_autoptr(view) seen = view_of_wall(small_camera(), WALL_DEPTH);
     AUTO_MAP map = NEW_MAP();
     call good = good_call(map, seen);
-    assert_bad(map = NULL, "map");
-    assert_bad(frame.struct_size = 8, "struct_size");
-    assert_bad(frame.depth.data = NULL, "depth");
     assert_bad(frame.fx = 0, "focal length");
     assert_bad(frame.pose[0] = 1.5, "scaled");
     assert_bad(frame.pose[3] = NAN, "not finite");
     assert_bad(frame.pose[3] = 1e12, "out of range");
     assert_bad(frame.min_depth = 6, "min_depth");
-    assert_bad(desc.struct_size = 4, "struct_size");
     assert_bad(desc.min_weight = 65536, "min_weight");
     assert_bad(desc.max_distance = -1, "max_distance");
     assert_bad(desc.max_distance = NAN, "max_distance");
     assert_bad(desc.min_inlier_share = 1.01, "min_inlier_share");
     assert_bad(desc.min_inlier_share = -0.1, "min_inlier_share");
-    assert_bad(tracking.struct_size = 16, "struct_size");
-    assert_refused(tracker_api->track(map, NULL, NULL, &good.tracking, &last_error), "frame");
-    assert_refused(tracker_api->track(map, &good.frame, NULL, NULL, &last_error), "tracking");
     assert_int_equal(revision_of(map), 0);
     assert_ok(tracker_api->track_and_integrate(map, &good.frame, NULL, &good.tracking, NULL,
                                                &last_error));
