@@ -4,12 +4,36 @@
 
 #include "hashcore/slab_pool.h"
 
+#if defined(__SSE2__) && !defined(__CUDACC__)
+#define HC_STORES_PAST_THE_CACHE
+#include <emmintrin.h>
+#endif
+
 /* Rows of an array, chosen by a list in scratch. */
 typedef struct hc_picked_rows {
     void *data;
     size_t stride;         /* bytes */
     const uint32_t *picks; /* HC_NONE: skip a target, and take a source as zeros */
 } hc_picked_rows;
+
+/* For a CPU. A group that moves 128 KiB is part of a copy that no cache holds, and stores that go
+ * past the cache spare it from reading the target first. */
+HC_FN void hc_copy_long_row(char *target, const char *source, uint32_t bytes, uint32_t width,
+                            uint32_t rows)
+{
+#ifdef HC_STORES_PAST_THE_CACHE
+    if (width == sizeof(__m128i) && source && (uint64_t)rows * bytes >= 128 << 10) {
+        for (size_t at = 0; at < bytes; at += sizeof(__m128i)) {
+            _mm_stream_si128((__m128i *)(target + at),
+                             _mm_load_si128((const __m128i *)(source + at)));
+        }
+        return;
+    }
+#endif
+    (void)width;
+    (void)rows;
+    hc_copy_piece(target, source, bytes); /* the C library's copy is wider than ours */
+}
 
 /* Called with a constant `width`. A long row is shared by many threads, a short one by few. */
 HC_FN void hc_copy_rows_by(hc_picked_rows to, hc_picked_rows from, uint32_t count, uint32_t bytes,
@@ -32,7 +56,7 @@ HC_FN void hc_copy_rows_by(hc_picked_rows to, hc_picked_rows from, uint32_t coun
                                  ? (const char *)from.data + from.picks[i] * from.stride
                                  : NULL;
         if (HC_GROUP_THREADS == 1 && pieces > HC_CACHE_LINE / 16) {
-            hc_copy_piece(target, source, bytes); /* the C library's copy is wider still */
+            hc_copy_long_row(target, source, bytes, width, count);
             continue;
         }
         HC_ITEM_LOOP
@@ -49,6 +73,9 @@ HC_FN void hc_group_copy_rows(hc_picked_rows to, hc_picked_rows from, uint32_t c
     const size_t all = (uintptr_t)to.data | to.stride | (uintptr_t)from.data | from.stride | bytes;
     if (all % 16 == 0) {
         hc_copy_rows_by(to, from, count, bytes, 16);
+#ifdef HC_STORES_PAST_THE_CACHE
+        _mm_sfence(); /* nothing else orders them */
+#endif
     } else if (all % 8 == 0) {
         hc_copy_rows_by(to, from, count, bytes, 8);
     } else if (all % 4 == 0) {
