@@ -324,14 +324,26 @@ bool hc_table_sweep(hc_table *table)
                                     zero_counter(table, &table->view.counters->erased));
 }
 
+static bool fetch_counters(hc_table *table)
+{
+    hc_device *device = table->device;
+    hc_table_counters *known = &table->known_counters;
+    hc_table_counters *signals = table->counters.on_host.data;
+    *signals = (hc_table_counters){0};
+    const hc_send_args args = {table->view.counters, signals};
+    return HC_LAUNCH(device, hc_send_counters, &args, 1) &&
+           hc_await(device, &signals->size, &known->size) &&
+           hc_await(device, &signals->erased, &known->erased) &&
+           hc_await(device, &signals->shortage, &known->shortage);
+}
+
 bool hc_table_read_counters(hc_table *table, hc_table_counters *counters)
 {
-    if ((table->exposed || !table->counters_current) &&
-        !hc_mirror_download(table->device, &table->counters)) {
+    if ((table->exposed || !table->counters_current) && !fetch_counters(table)) {
         return false;
     }
     table->counters_current = true;
-    *counters = *(const hc_table_counters *)table->counters.on_host.data;
+    *counters = table->known_counters;
     table->lost_keys |= table->unchecked && counters->shortage;
     table->unchecked = false;
     table->most_keys = counters->size;

@@ -48,7 +48,8 @@ typedef struct hc_table {
     hc_region values[HC_MAX_VALUE_BUFFERS];
     hc_region keys, heap, buckets;
     hc_slab_store slabs;
-    hc_mirror counters;
+    hc_mirror counters; /* its host side takes signals */
+    hc_table_counters known_counters;
     bool counters_current; /* no queued work can have changed them since they were read */
     bool unchecked;        /* an insertion has not waited since they were read */
     bool lost_keys; /* such an insertion ran short, which hc_table_finish has yet to report */
