@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-enum { INSERTING_GROUPS = 8, ERASING_GROUPS = 6 }; /* a processor; see writing_groups */
+enum { WRITING_GROUPS = 6 }; /* a processor; see writing_groups */
 
 #define LAUNCH_BATCH(table, name, args, groups)                                                    \
     ((table)->view.key_words == HC_TAG_WORDS                                                       \
@@ -14,14 +14,22 @@ static uint32_t groups_for(size_t keys)
     return hc_divide_up((uint32_t)keys, HC_GROUP_KEYS);
 }
 
+/* Groups differ in how long they take, so a GPU does best to start each by itself. */
+static hc_groups single_groups(const hc_batch_args *args)
+{
+    const uint32_t count = groups_for(args->batch.keys.count);
+    return (hc_groups){.limit = count, .at_once = count};
+}
+
 /* Writes all over a table that the cache cannot hold go faster when fewer are under way. */
-static hc_groups writing_groups(const hc_table *table, const hc_batch_args *args,
-                                uint32_t per_processor)
+static hc_groups writing_groups(const hc_table *table, const hc_batch_args *args)
 {
     const hc_device *device = table->device;
-    const bool cached = table->view.bucket_count * sizeof(hc_slab) <= device->cache_bytes;
-    return (hc_groups){.limit = groups_for(args->batch.keys.count),
-                       .at_once = cached ? 0 : device->processors * per_processor};
+    hc_groups groups = single_groups(args);
+    if (table->view.bucket_count * sizeof(hc_slab) > device->cache_bytes) {
+        groups.at_once = device->processors * WRITING_GROUPS;
+    }
+    return groups;
 }
 
 typedef bool (*batch_step)(hc_table *table, hc_batch_args *args);
@@ -48,8 +56,7 @@ static bool run_batch(hc_table *table, const hc_batch *batch, batch_step step)
 static bool find(hc_table *table, hc_batch_args *args)
 {
     args->table = table->view;
-    return LAUNCH_BATCH(table, hc_find_keys, args,
-                        (hc_groups){.limit = groups_for(args->batch.keys.count)});
+    return LAUNCH_BATCH(table, hc_find_keys, args, single_groups(args));
 }
 
 static bool erase(hc_table *table, hc_batch_args *args)
@@ -57,8 +64,7 @@ static bool erase(hc_table *table, hc_batch_args *args)
     table->counters_current = false;
     const bool allowed = hc_table_allow_erasing(table);
     args->table = table->view;
-    return allowed &&
-           LAUNCH_BATCH(table, hc_erase_keys, args, writing_groups(table, args, ERASING_GROUPS));
+    return allowed && LAUNCH_BATCH(table, hc_erase_keys, args, writing_groups(table, args));
 }
 
 static bool launch_insert(hc_table *table, hc_batch_args *args)
@@ -67,7 +73,7 @@ static bool launch_insert(hc_table *table, hc_batch_args *args)
     table->most_keys += args->batch.keys.count;
     table->most_entries += args->batch.keys.count;
     args->table = table->view;
-    return LAUNCH_BATCH(table, hc_insert_keys, args, writing_groups(table, args, INSERTING_GROUPS));
+    return LAUNCH_BATCH(table, hc_insert_keys, args, writing_groups(table, args));
 }
 
 /* Whether `count` new keys are sure of rows, and as good as sure of slabs. */
@@ -132,16 +138,7 @@ static bool insert(hc_table *table, hc_batch_args *args)
         table->unchecked = true;
         return launch_insert(table, args);
     }
-    hc_buffer rows = {0}; /* a retry tells by them which keys are left */
-    if (args->batch.rows.count == 0) {
-        if (!hc_allocate(table->device, &rows, HC_DEVICE, count * sizeof(uint32_t))) {
-            return false;
-        }
-        args->batch.rows = hc_packed_rows(&rows, sizeof(uint32_t));
-    }
-    const bool done = insert_with_growth(table, args);
-    hc_release(table->device, &rows);
-    return done;
+    return insert_with_growth(table, args);
 }
 
 bool hc_table_insert(hc_table *table, const hc_batch *batch)

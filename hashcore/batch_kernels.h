@@ -9,76 +9,120 @@
 enum {
     HC_GROUP_KEYS = HC_CUDA_GROUP_THREADS,
     HC_KEY_SLOTS = HC_SLOTS(HC_GROUP_KEYS),
-    HC_LOOK_AHEAD = 16
+    HC_LOOK_AHEAD = 32 /* a CPU asks for a key's bucket so many keys before it searches it */
 };
 
 typedef struct hc_batch_args {
     hc_table_view table;
     hc_batch batch;     /* within the kernels' reach */
     bool may_run_short; /* so look for a shortage before adding to it */
-    bool is_retry;      /* so leave the keys that have a row alone */
+    bool is_retry;      /* so keep the flags that are set */
 } hc_batch_args;
 
-/* This thread's share of a group's keys. */
-typedef struct hc_key_run {
-    uint32_t first; /* the group's first key, in the batch */
-    int count;      /* the group's keys */
-    hc_query queries[HC_KEY_SLOTS];
-    hc_probe starts[HC_KEY_SLOTS];
-} hc_key_run;
+/* This thread's share of a group's keys: one on a GPU, all on a CPU. Real keys come in runs of
+ * equal ones, so the work is done once for each run. */
+typedef struct hc_share {
+    uint32_t first; /* in the batch */
+    int keys;
+    int runs;  /* a thread beyond the batch has no keys, but its last run, to stay in step */
+    int words; /* of a key */
+    uint8_t run_of[HC_KEY_SLOTS];             /* by key; the others are by run */
+    uint8_t starts[HC_KEY_SLOTS];             /* its first key */
+    int32_t tags[HC_TAG_WORDS][HC_KEY_SLOTS]; /* word by word, for SIMD */
+    hc_probe probes[HC_KEY_SLOTS];
+} hc_share;
 
-#define HC_FOR_OWN_KEYS(slot, run)                                                                 \
-    for (int slot = 0; (slot) < HC_KEY_SLOTS && hc_slot_item(slot) < (run)->count; (slot)++)
+/* With one slot, every index is a constant, and the arrays are registers. */
+#define HC_FOR_SHARE(i, count) for (int i = 0; (i) < HC_MIN(count, HC_KEY_SLOTS); (i)++)
+#define HC_IN_SHARE(i) (HC_KEY_SLOTS > 1 ? (i) : 0)
 
-HC_FN uint32_t hc_batch_index(const hc_key_run *run, int slot)
+HC_FN uint32_t hc_run_start(const hc_share *share, int run)
 {
-    return run->first + (uint32_t)hc_slot_item(slot);
+    return share->first + HC_IN_SHARE(share->starts[run]);
 }
 
-/* Real keys come in runs. A thread with several keys takes the answer of the one before. */
-HC_FN bool hc_repeats_key(const hc_key_run *run, int slot, int words)
+HC_FN hc_query hc_query_of(const hc_batch_args *args, const hc_share *share, int run)
 {
-    return slot > 0 && words <= HC_TAG_WORDS &&
-           hc_same_key(run->queries[slot].tag, run->queries[slot - 1].tag);
-}
-
-/* A CPU asks for a key's bucket some keys before it searches it. */
-HC_FN void hc_prefetch_bucket(const hc_key_run *run, int slot)
-{
-    if (slot < HC_KEY_SLOTS && slot < run->count) {
-        hc_prefetch(run->starts[slot].slab->entries);
-        hc_prefetch(&run->starts[slot].slab->entries[HC_SLAB_ENTRIES]);
-    }
-}
-HC_FN void hc_start_run(const hc_batch_args *args, uint32_t group, int words, hc_key_run *run)
-{
-    run->first = group * HC_GROUP_KEYS;
-    run->count = (int)HC_MIN(args->batch.keys.count - run->first, (size_t)HC_GROUP_KEYS);
-    HC_FOR_OWN_KEYS (slot, run) {
-        const int32_t *key =
-            (const int32_t *)hc_piece_at(&args->batch.keys, hc_batch_index(run, slot));
-        if (words == HC_TAG_WORDS) {
-            const hc_key tag = {HC_LOAD_ONCE(key), HC_LOAD_ONCE(key + 1), HC_LOAD_ONCE(key + 2)};
-            run->queries[slot] = hc_query_int3(tag);
-        } else {
-            run->queries[slot] = hc_query_words(&args->table, key, words);
-        }
-        if (hc_repeats_key(run, slot, words)) {
-            run->starts[slot] = run->starts[slot - 1];
-            continue;
-        }
-        run->starts[slot] = hc_start_probe(&args->table, run->queries[slot].tag);
-        if (slot < HC_LOOK_AHEAD) {
-            hc_prefetch_bucket(run, slot);
-        }
-    }
-}
-
-/* Restates the width, which a compiler loses track of in an array. */
-HC_FN hc_query hc_query_in(const hc_key_run *run, int slot, int words)
-{
-    const hc_query query = {run->queries[slot].tag, run->queries[slot].words, words};
+    const hc_query query = {
+        {share->tags[0][run], share->tags[1][run], share->tags[2][run]},
+        (const int32_t *)hc_piece_at(&args->batch.keys, hc_run_start(share, run)),
+        share->words};
     return query;
+}
+
+HC_FN hc_query hc_load_query(const hc_batch_args *args, uint32_t index, int words)
+{
+    const int32_t *key = (const int32_t *)hc_piece_at(&args->batch.keys, index);
+    hc_prefetch(hc_piece_at(&args->batch.keys, (uint64_t)index + HC_GROUP_KEYS));
+    if (words != HC_TAG_WORDS) {
+        return hc_query_words(&args->table, key, words);
+    }
+    const hc_key tag = {HC_LOAD_ONCE(key), HC_LOAD_ONCE(key + 1), HC_LOAD_ONCE(key + 2)};
+    return hc_query_int3(tag);
+}
+
+/* Wide keys with equal tags may still differ, and so form no runs. */
+HC_FN bool hc_repeats(hc_query query, hc_key before)
+{
+    return query.count <= HC_TAG_WORDS && hc_same_key(query.tag, before);
+}
+
+HC_FN void hc_load_share(const hc_batch_args *args, uint32_t group, int words, hc_share *share)
+{
+    const uint32_t count = (uint32_t)args->batch.keys.count;
+    const uint32_t own = group * HC_GROUP_KEYS + (uint32_t)hc_thread();
+    const uint32_t first = HC_MIN(own, count - 1);
+    const int keys = own < count ? (int)HC_MIN(count - own, (uint32_t)HC_KEY_SLOTS) : 0;
+    int runs = 0;
+    hc_key last = {0, 0, 0};
+    HC_FOR_SHARE(i, HC_MAX(keys, 1))
+    {
+        const hc_query query = hc_load_query(args, first + (uint32_t)i, words);
+        if (i == 0 || !hc_repeats(query, last)) {
+            last = query.tag;
+            share->tags[0][runs] = last.x;
+            share->tags[1][runs] = last.y;
+            share->tags[2][runs] = last.z;
+            share->starts[runs++] = (uint8_t)i;
+        }
+        share->run_of[i] = (uint8_t)(runs - 1);
+    }
+    share->first = first;
+    share->keys = keys;
+    share->runs = runs;
+    share->words = words;
+}
+
+HC_FN void hc_prefetch_bucket(const hc_slab *bucket)
+{
+    hc_prefetch(bucket->entries);
+    hc_prefetch(&bucket->entries[HC_SLAB_ENTRIES]);
+}
+
+/* Leaves each run's probe as hc_search does. */
+HC_FN void hc_search_share(const hc_batch_args *args, hc_company company, hc_share *share)
+{
+    const hc_table_view *table = &args->table;
+    const int runs = share->runs;
+    hc_home homes[HC_KEY_SLOTS];
+    HC_FOR_SHARE(run, runs)
+    {
+        homes[run] = hc_home_of(table, hc_query_of(args, share, run).tag);
+    }
+    HC_FOR_SHARE(run, HC_MIN(runs, (int)HC_LOOK_AHEAD))
+    {
+        hc_prefetch_bucket(&table->buckets[homes[run].bucket]);
+    }
+    HC_FOR_SHARE(run, runs)
+    {
+        if (run + HC_LOOK_AHEAD < HC_MIN(runs, (int)HC_KEY_SLOTS)) {
+            hc_prefetch_bucket(&table->buckets[homes[run + HC_LOOK_AHEAD].bucket]);
+        }
+        const hc_query query = hc_query_of(args, share, run);
+        hc_probe probe = hc_probe_from(table, homes[run]);
+        hc_search(table, &query, company, &probe);
+        share->probes[run] = probe;
+    }
 }
 
 HC_FN void hc_write_result(const hc_batch *batch, uint32_t index, uint32_t row, bool flag)
@@ -91,8 +135,9 @@ HC_FN void hc_write_result(const hc_batch *batch, uint32_t index, uint32_t row, 
     }
 }
 
-/* Defines kernels for any width and for int3, from a function that takes the width. */
-#define HC_BATCH_KERNELS(name, KERNEL)                                                             \
+/* Defines kernels for any width and for int3, from a function that takes the width. Its own
+ * barriers keep one group's use of scratch apart from the next one's. */
+#define HC_BATCH_KERNELS(name)                                                                     \
     HC_FN void name##_any(const hc_batch_args *args, uint32_t group)                               \
     {                                                                                              \
         name(args, group, args->table.key_words);                                                  \
@@ -101,41 +146,39 @@ HC_FN void hc_write_result(const hc_batch *batch, uint32_t index, uint32_t row, 
     {                                                                                              \
         name(args, group, HC_TAG_WORDS);                                                           \
     }                                                                                              \
-    KERNEL(name##_any, hc_batch_args)                                                              \
-    KERNEL(name##_int3, hc_batch_args)
+    HC_SCRATCHLESS_KERNEL(name##_any, hc_batch_args)                                               \
+    HC_SCRATCHLESS_KERNEL(name##_int3, hc_batch_args)
 
 /* ---- Find ---- */
 
 HC_FN void hc_find_keys(const hc_batch_args *args, uint32_t group, int words)
 {
-    hc_key_run run;
-    hc_start_run(args, group, words, &run);
-    HC_FOR_OWN_KEYS (slot, &run) {
-        hc_prefetch_bucket(&run, slot + HC_LOOK_AHEAD);
-        const hc_query query = hc_query_in(&run, slot, words);
-        hc_probe probe = run.starts[slot];
-        const uint32_t row = hc_search_row(&args->table, &query, HC_ALONE, &probe);
-        hc_write_result(&args->batch, hc_batch_index(&run, slot), row, row != HC_NONE);
+    hc_share share;
+    hc_load_share(args, group, words, &share);
+    hc_search_share(args, HC_ALONE, &share);
+    HC_FOR_SHARE(i, share.keys)
+    {
+        const uint32_t row = hc_row_of(&share.probes[HC_IN_SHARE(share.run_of[i])]);
+        hc_write_result(&args->batch, share.first + (uint32_t)i, row, row != HC_NONE);
     }
 }
-HC_BATCH_KERNELS(hc_find_keys, HC_SCRATCHLESS_KERNEL)
+HC_BATCH_KERNELS(hc_find_keys)
 
 /* ---- Erase ---- */
 
 HC_FN void hc_erase_keys(const hc_batch_args *args, uint32_t group, int words)
 {
     HC_SCRATCH uint32_t first_position;
-    hc_key_run run;
+    hc_share share;
     uint32_t rows[HC_KEY_SLOTS];
     uint32_t erased = 0;
-    hc_start_run(args, group, words, &run);
-    HC_FOR_OWN_KEYS (slot, &run) {
-        hc_prefetch_bucket(&run, slot + HC_LOOK_AHEAD);
-        const hc_query query = hc_query_in(&run, slot, words);
-        rows[slot] = hc_unlink(&args->table, &query, run.starts[slot]);
-        erased += rows[slot] != HC_NONE;
-        hc_write_result(&args->batch, hc_batch_index(&run, slot), rows[slot],
-                        rows[slot] != HC_NONE);
+    hc_load_share(args, group, words, &share);
+    hc_search_share(args, HC_EARLY, &share);
+    HC_FOR_SHARE(i, share.keys)
+    {
+        rows[i] = hc_unlink_at(&share.probes[HC_IN_SHARE(share.run_of[i])]);
+        erased += rows[i] != HC_NONE;
+        hc_write_result(&args->batch, share.first + (uint32_t)i, rows[i], rows[i] != HC_NONE);
     }
     uint32_t total = 0;
     uint32_t rank = hc_group_prefix(erased, &total);
@@ -143,98 +186,56 @@ HC_FN void hc_erase_keys(const hc_batch_args *args, uint32_t group, int words)
         first_position = total > 0 ? hc_return_positions(&args->table, total) : 0;
     }
     hc_barrier();
-    HC_FOR_OWN_KEYS (slot, &run) {
-        if (rows[slot] != HC_NONE) {
-            hc_put_row(&args->table, first_position + rank++, rows[slot]);
+    HC_FOR_SHARE(i, share.keys)
+    {
+        if (rows[i] != HC_NONE) {
+            hc_put_row(&args->table, first_position + rank++, rows[i]);
         }
     }
 }
-HC_BATCH_KERNELS(hc_erase_keys, HC_KERNEL)
+HC_BATCH_KERNELS(hc_erase_keys)
 
 /* ---- Insert and activate ---- */
 
-/* Where a key stands. */
-enum {
-    HC_KEY_OPEN,    /* it has no answer yet */
-    HC_KEY_MISSING, /* its probe is where claiming begins */
-    HC_KEY_WON,     /* its probe is at a pending entry of this thread's */
-    HC_KEY_DONE
-};
+/* Where a run stands. At either of the last two, its probe's state gives the row, if it has one. */
+typedef enum hc_stage_of_run {
+    HC_RUN_OPEN, /* its probe is where claiming begins, or at another thread's pending entry */
+    HC_RUN_WON,  /* its probe is at a pending entry of this thread's */
+    HC_RUN_ADDED,
+    HC_RUN_SETTLED
+} hc_stage_of_run;
 
-typedef struct hc_insertion {
-    hc_key_run run;
-    hc_probe probes[HC_KEY_SLOTS];
-    uint32_t stages[HC_KEY_SLOTS];
-} hc_insertion;
-
-HC_FN void hc_answer(const hc_batch_args *args, hc_insertion *job, int slot, uint32_t row)
-{
-    hc_write_result(&args->batch, hc_batch_index(&job->run, slot), row, false);
-    job->stages[slot] = HC_KEY_DONE;
-}
-
-/* Answers the keys that are present, and returns whether this thread has others. */
-HC_FN bool hc_answer_present(const hc_batch_args *args, int words, hc_company company,
-                             hc_insertion *job)
-{
-    bool any_missing = false;
-    hc_probe probe = {NULL, 0, 0, HC_EMPTY};
-    int searched = -1; /* the slot that `probe` is for */
-    HC_FOR_OWN_KEYS (slot, &job->run) {
-        if (job->stages[slot] != HC_KEY_OPEN) {
-            continue;
-        }
-        const hc_query query = hc_query_in(&job->run, slot, words);
-        hc_prefetch_bucket(&job->run, slot + HC_LOOK_AHEAD);
-        if (searched != slot - 1 || !hc_repeats_key(&job->run, slot, words)) {
-            probe = job->run.starts[slot];
-            hc_search(&args->table, &query, company, &probe);
-        }
-        searched = slot;
-        if (probe.state >= HC_FIRST) {
-            hc_answer(args, job, slot, probe.state - HC_FIRST);
-        } else {
-            job->probes[slot] = probe;
-            job->stages[slot] = HC_KEY_MISSING;
-            any_missing = true;
-        }
-    }
-    return any_missing;
-}
-
-/* Claims entries for the missing keys, and returns how many this thread won. A key that meets a
- * pending entry is open again: waiting here could hold up the very thread that it waits for. */
-HC_FN uint32_t hc_claim_entries(const hc_batch_args *args, int words, hc_insertion *job)
+/* Claims entries for the open runs, and returns how many this thread won. One that meets a pending
+ * entry stays open: waiting here could hold up the very thread that it waits for. */
+HC_FN uint32_t hc_claim_entries(const hc_batch_args *args, hc_share *share, hc_stage_of_run *stages)
 {
     const hc_table_view *table = &args->table;
     const bool is_short = args->may_run_short && hc_is_exhausted(table);
     uint32_t won = 0;
-    HC_FOR_OWN_KEYS (slot, &job->run) {
-        if (job->stages[slot] != HC_KEY_MISSING) {
+    HC_FOR_SHARE(run, share->runs)
+    {
+        hc_probe probe = share->probes[run];
+        if (stages[run] != HC_RUN_OPEN || probe.state == HC_PENDING) {
             continue;
         }
-        job->stages[slot] = HC_KEY_OPEN;
-        const hc_query query = hc_query_in(&job->run, slot, words);
-        hc_probe probe = job->probes[slot];
-        /* Of a warp's equal keys, one goes ahead. */
-        const uint32_t twins =
-            hc_warp_peers(hc_join_words(query.tag.x, query.tag.y) ^ (uint64_t)query.tag.z << 16);
-        if (probe.state == HC_PENDING || hc_lowest_bit(twins) != hc_warp_lane()) {
-            continue;
-        }
+        const hc_query query = hc_query_of(args, share, run);
         const hc_claim claim = is_short ? HC_CLAIM_REFUSED : hc_claim_entry(table, &query, &probe);
         if (claim == HC_CLAIM_WON) {
-            job->probes[slot] = probe;
-            job->stages[slot] = HC_KEY_WON;
+            stages[run] = HC_RUN_WON;
             won++;
-        } else if (claim == HC_CLAIM_REFUSED || probe.state != HC_PENDING) {
-            hc_answer(args, job, slot, claim == HC_CLAIM_MET ? probe.state - HC_FIRST : HC_NONE);
+        } else if (claim == HC_CLAIM_REFUSED) {
+            stages[run] = HC_RUN_SETTLED;
+            probe.state = HC_EMPTY;
+        } else if (probe.state != HC_PENDING) {
+            stages[run] = HC_RUN_SETTLED;
         }
+        share->probes[run] = probe;
     }
     return won;
 }
 
-HC_FN void hc_fill_new_rows(const hc_batch_args *args, int words, uint32_t won, hc_insertion *job)
+HC_FN void hc_fill_new_rows(const hc_batch_args *args, uint32_t won, hc_share *share,
+                            hc_stage_of_run *stages)
 {
     HC_SCRATCH uint32_t first_position;
     HC_SCRATCH uint32_t rows[HC_GROUP_KEYS];
@@ -250,20 +251,20 @@ HC_FN void hc_fill_new_rows(const hc_batch_args *args, int words, uint32_t won, 
         first_position = hc_take_positions(table, total);
     }
     hc_barrier();
-    HC_FOR_OWN_KEYS (slot, &job->run) {
-        if (job->stages[slot] != HC_KEY_WON) {
+    HC_FOR_SHARE(run, share->runs)
+    {
+        if (stages[run] != HC_RUN_WON) {
             continue;
         }
-        job->stages[slot] = HC_KEY_DONE;
-        const hc_query query = hc_query_in(&job->run, slot, words);
+        const hc_query query = hc_query_of(args, share, run);
         const uint32_t row = hc_row_at(table, first_position + rank);
         if (row != HC_NONE) {
             hc_store_key(table, &query, row);
         }
-        hc_publish(hc_entry_at(&job->probes[slot]), row);
-        hc_write_result(&args->batch, hc_batch_index(&job->run, slot), row, row != HC_NONE);
+        share->probes[run].state = hc_publish(hc_entry_at(&share->probes[run]), row);
+        stages[run] = row != HC_NONE ? HC_RUN_ADDED : HC_RUN_SETTLED;
         rows[rank] = row;
-        inputs[rank++] = hc_batch_index(&job->run, slot);
+        inputs[rank++] = hc_run_start(share, run);
     }
     hc_barrier();
     HC_ROLLED
@@ -277,28 +278,86 @@ HC_FN void hc_fill_new_rows(const hc_batch_args *args, int words, uint32_t won, 
     }
 }
 
+/* Settles a run if its probe has come to a row, and returns whether it is open instead. */
+HC_FN bool hc_stays_open(const hc_probe *probe, hc_stage_of_run *stage)
+{
+    *stage = probe->state >= HC_FIRST ? HC_RUN_SETTLED : HC_RUN_OPEN;
+    return *stage == HC_RUN_OPEN;
+}
+
+/* Returns whether any of this thread's runs stays open. */
+HC_FN bool hc_search_again(const hc_batch_args *args, hc_share *share, hc_stage_of_run *stages)
+{
+    bool any_open = false;
+    HC_FOR_SHARE(run, share->runs)
+    {
+        if (stages[run] == HC_RUN_OPEN) {
+            const hc_query query = hc_query_of(args, share, run);
+            share->probes[run] = hc_start_probe(&args->table, query.tag);
+            hc_search(&args->table, &query, HC_RACING, &share->probes[run]);
+            any_open |= hc_stays_open(&share->probes[run], &stages[run]);
+        }
+    }
+    return any_open;
+}
+
+/* On a GPU a run of equal keys lies across the lanes of a warp. Returns its first. */
+HC_FN int hc_first_lane_of_run(hc_query query)
+{
+    const int lane = hc_warp_lane();
+    const hc_key before = {(int32_t)hc_warp_shuffle(UINT32_MAX, (uint32_t)query.tag.x, lane - 1),
+                           (int32_t)hc_warp_shuffle(UINT32_MAX, (uint32_t)query.tag.y, lane - 1),
+                           (int32_t)hc_warp_shuffle(UINT32_MAX, (uint32_t)query.tag.z, lane - 1)};
+    const uint32_t firsts = hc_warp_ballot(UINT32_MAX, lane == 0 || !hc_repeats(query, before));
+    return hc_highest_bit(firsts & UINT32_MAX >> (31 - lane));
+}
+
+HC_FN void hc_add_open_runs(const hc_batch_args *args, hc_share *share, hc_stage_of_run *stages)
+{
+    const int leader = hc_first_lane_of_run(hc_query_of(args, share, 0));
+    if (leader != hc_warp_lane() || share->keys == 0) {
+        stages[0] = HC_RUN_SETTLED;
+    }
+    HC_ROLLED
+    for (uint32_t round = 0;; round++) {
+        hc_fill_new_rows(args, hc_claim_entries(args, share, stages), share, stages);
+        if (!hc_group_any(hc_search_again(args, share, stages))) {
+            break;
+        }
+        if (round == HC_MAX_WAIT_TURNS) {
+            hc_report_shortage(&args->table, HC_STALLED);
+            break;
+        }
+    }
+    share->probes[0].state = hc_warp_shuffle(UINT32_MAX, share->probes[0].state, leader);
+}
+
 HC_FN void hc_insert_keys(const hc_batch_args *args, uint32_t group, int words)
 {
-    hc_insertion job;
-    hc_start_run(args, group, words, &job.run);
-    HC_FOR_OWN_KEYS (slot, &job.run) {
-        const uint32_t index = hc_batch_index(&job.run, slot);
-        const bool has_row =
-            args->is_retry && *(const uint32_t *)hc_piece_at(&args->batch.rows, index) != HC_NONE;
-        job.stages[slot] = has_row ? HC_KEY_DONE : HC_KEY_OPEN;
+    hc_share share;
+    hc_stage_of_run stages[HC_KEY_SLOTS];
+    bool any_open = false;
+    hc_load_share(args, group, words, &share);
+    hc_search_share(args, HC_EARLY, &share);
+    HC_FOR_SHARE(run, share.runs)
+    {
+        any_open |= hc_stays_open(&share.probes[run], &stages[run]);
     }
-    bool any_missing = hc_answer_present(args, words, HC_EARLY, &job);
-    HC_ROLLED
-    for (uint32_t round = 0; round < HC_MAX_WAIT_TURNS; round++) {
-        if (!hc_group_any(any_missing)) {
-            return;
-        }
-        hc_fill_new_rows(args, words, hc_claim_entries(args, words, &job), &job);
-        any_missing = hc_answer_present(args, words, HC_RACING, &job);
+    if (hc_group_any(any_open)) {
+        hc_add_open_runs(args, &share, stages);
     }
-    hc_report_shortage(&args->table, HC_STALLED);
+    const hc_rows *flags = &args->batch.flags;
+    HC_FOR_SHARE(i, share.keys)
+    {
+        const int run = HC_IN_SHARE(share.run_of[i]);
+        const uint32_t index = share.first + (uint32_t)i;
+        const bool is_new =
+            (stages[run] == HC_RUN_ADDED && hc_run_start(&share, run) == index) ||
+            (args->is_retry && flags->count > 0 && *(const uint8_t *)hc_piece_at(flags, index));
+        hc_write_result(&args->batch, index, hc_row_of(&share.probes[run]), is_new);
+    }
 }
-HC_BATCH_KERNELS(hc_insert_keys, HC_SCRATCHLESS_KERNEL) /* it ends in a barrier */
+HC_BATCH_KERNELS(hc_insert_keys)
 
 /* ---- Rows in and out ---- */
 

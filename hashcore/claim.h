@@ -46,7 +46,7 @@ HC_FN bool hc_extend_probe(const hc_table_view *table, hc_probe *probe)
     return true;
 }
 
-enum { HC_TURNS_BETWEEN_LOOKS = 8 }; /* for a shortage; few claims take so many */
+enum { HC_TURNS_BETWEEN_LOOKS = 16 }; /* for a shortage; few claims take so many */
 
 typedef enum hc_claim {
     HC_CLAIM_UNDECIDED,
@@ -55,30 +55,28 @@ typedef enum hc_claim {
     HC_CLAIM_REFUSED /* the shortage is recorded */
 } hc_claim;
 
-/* One turn of hc_claim_entry, with one trip to memory. `seen` is a guess at the probe's entry. */
-HC_FN hc_claim hc_claim_turn(const hc_table_view *table, const hc_query *query, hc_probe *probe,
-                             hc_entry *seen)
+/* One turn of hc_claim_entry. It takes one trip to memory, or two at a gap. */
+HC_FN hc_claim hc_claim_turn(const hc_table_view *table, const hc_query *query, hc_probe *probe)
 {
-    const hc_entry empty = {{0, 0, 0}, HC_EMPTY};
-    const hc_entry pending = {query->tag, HC_PENDING};
     if (probe->step > HC_SLAB_ENTRIES) {
         return hc_extend_probe(table, probe) ? HC_CLAIM_UNDECIDED : HC_CLAIM_REFUSED;
     }
-    if (hc_swap_record_if(hc_entry_at(probe), seen, &pending, HC_CLAIMED)) {
+    const hc_entry pending = {query->tag, HC_PENDING};
+    hc_entry seen = {{0, 0, 0}, HC_EMPTY};
+    if (hc_swap_record_if(hc_entry_at(probe), &seen, &pending, HC_CLAIMED) ||
+        (seen.state == HC_ERASED &&
+         hc_swap_record_if(hc_entry_at(probe), &seen, &pending, HC_CLAIMED))) {
         return HC_CLAIM_WON;
     }
-    probe->state = seen->state;
-    if (hc_holds(table, *seen, query, HC_RACING)) {
+    probe->state = seen.state;
+    if (hc_holds(table, seen, query, HC_RACING)) {
         return HC_CLAIM_MET;
     }
-    if (seen->state == HC_CLAIMED) {
-        hc_yield();
-    } else if (seen->state >= HC_PENDING) {
+    if (seen.state >= HC_PENDING) {
         probe->step++;
         probe->step += hc_is_at_link(probe);
-    }
-    if (seen->state > HC_ERASED) {
-        *seen = empty;
+    } else {
+        hc_yield();
     }
     return HC_CLAIM_UNDECIDED;
 }
@@ -88,14 +86,13 @@ HC_FN hc_claim hc_claim_turn(const hc_table_view *table, const hc_query *query, 
 HC_FN hc_claim hc_claim_entry(const hc_table_view *table, const hc_query *query, hc_probe *probe)
 {
     const uint32_t lanes = hc_warp_peers(0);
-    hc_entry seen = {{0, 0, 0}, HC_EMPTY};
     hc_claim claim = HC_CLAIM_UNDECIDED;
     HC_ROLLED
     for (uint32_t turn = 0; turn < hc_longest_way(table) + HC_MAX_WAIT_TURNS; turn++) {
         if (claim == HC_CLAIM_UNDECIDED) {
             const bool gives_up = turn % HC_TURNS_BETWEEN_LOOKS == HC_TURNS_BETWEEN_LOOKS - 1 &&
                                   hc_is_exhausted(table);
-            claim = gives_up ? HC_CLAIM_REFUSED : hc_claim_turn(table, query, probe, &seen);
+            claim = gives_up ? HC_CLAIM_REFUSED : hc_claim_turn(table, query, probe);
         }
         if (!hc_warp_any(lanes, claim == HC_CLAIM_UNDECIDED)) {
             return claim;
@@ -105,15 +102,21 @@ HC_FN hc_claim hc_claim_entry(const hc_table_view *table, const hc_query *query,
     return claim == HC_CLAIM_UNDECIDED ? HC_CLAIM_REFUSED : claim;
 }
 
+/* Frees `count` consecutive positions, for hc_put_row, and returns the first. As many entries have
+ * become gaps. */
+HC_FN uint32_t hc_return_positions(const hc_table_view *table, uint32_t count)
+{
+    const uint64_t change = ((uint64_t)count << 32) - count;
+    return (uint32_t)hc_atomic_add64((uint64_t *)table->counters, change) - count;
+}
+
 /* Takes `count` consecutive positions of the heap and returns the first. Those from the table's
  * capacity on hold no row. */
 HC_FN uint32_t hc_take_positions(const hc_table_view *table, uint32_t count)
 {
     const uint32_t first = hc_atomic_add(&table->counters->size, count);
     if (first + count > table->capacity) {
-        const uint32_t excess = HC_MIN(first + count - table->capacity, count);
-        hc_atomic_add(&table->counters->size, 0U - excess);
-        hc_atomic_add(&table->counters->erased, excess); /* their entries become gaps */
+        hc_return_positions(table, HC_MIN(first + count - table->capacity, count));
         hc_report_shortage(table, HC_SHORT_OF_ROWS);
     }
     return first;
@@ -125,13 +128,6 @@ HC_FN uint32_t hc_row_at(const hc_table_view *table, uint32_t position)
         return HC_NONE;
     }
     return table->heap ? table->heap[position] ^ position : position;
-}
-
-/* Frees `count` consecutive positions, for hc_put_row, and returns the first. */
-HC_FN uint32_t hc_return_positions(const hc_table_view *table, uint32_t count)
-{
-    hc_atomic_add(&table->counters->erased, count);
-    return hc_atomic_add(&table->counters->size, 0U - count) - count;
 }
 
 HC_FN void hc_put_row(const hc_table_view *table, uint32_t position, uint32_t row)
@@ -158,21 +154,28 @@ HC_FN void hc_store_key(const hc_table_view *table, const hc_query *query, uint3
     }
 }
 
-/* Ends an entry's wait: with a row, or with HC_NONE as a gap. */
-HC_FN void hc_publish(hc_entry *entry, uint32_t row)
+/* Ends an entry's wait: with a row, or with HC_NONE as a gap. Returns its new state. */
+HC_FN uint32_t hc_publish(hc_entry *entry, uint32_t row)
 {
-    hc_store_last_word(entry, row == HC_NONE ? (uint32_t)HC_ERASED : HC_FIRST + row);
+    const uint32_t state = row == HC_NONE ? (uint32_t)HC_ERASED : HC_FIRST + row;
+    hc_store_last_word(entry, state);
+    return state;
 }
 
-/* Turns the key's entry into a gap and returns its row, which the caller must put on the heap; or
- * returns HC_NONE if the key is absent or a twin was first. */
+/* Turns the entry that a search came to into a gap and returns its row, which the caller must put
+ * on the heap; or returns HC_NONE if there is no such entry or a twin was first. */
+HC_FN uint32_t hc_unlink_at(const hc_probe *probe)
+{
+    return probe->state >= HC_FIRST && hc_atomic_swap_if(&hc_entry_at(probe)->state, probe->state,
+                                                         HC_ERASED) == probe->state
+               ? hc_row_of(probe)
+               : HC_NONE;
+}
+
 HC_FN uint32_t hc_unlink(const hc_table_view *table, const hc_query *query, hc_probe probe)
 {
-    const uint32_t row = hc_search_row(table, query, HC_EARLY, &probe);
-    return row != HC_NONE && hc_atomic_swap_if(&hc_entry_at(&probe)->state, probe.state,
-                                               HC_ERASED) == probe.state
-               ? row
-               : HC_NONE;
+    hc_search(table, query, HC_EARLY, &probe);
+    return hc_unlink_at(&probe);
 }
 
 #endif

@@ -71,7 +71,7 @@ HC_FN uint32_t hc_rotate(uint32_t bits, uint32_t left)
 HC_FN uint32_t hc_take_bits(uint32_t *word, uint32_t count, uint32_t from_bit)
 {
     uint32_t won = 0;
-    uint32_t clear = ~hc_atomic_load(word);
+    uint32_t clear = UINT32_MAX;                  /* a wrong guess tells as much as a load would */
     while (clear && hc_count_bits(won) < count) { /* each turn rules out at least one bit */
         const uint32_t spare =
             hc_without_lowest_bits(hc_rotate(clear, 32 - from_bit), count - hc_count_bits(won));
@@ -84,26 +84,26 @@ HC_FN uint32_t hc_take_bits(uint32_t *word, uint32_t count, uint32_t from_bit)
 }
 
 /* Returns a free slab's index, or HC_NONE after one pass over full bitmaps. The threads of a warp
- * that arrive together search as one, from a place that `hint` chooses. */
+ * that arrive together search as one, from a place that the random `hint` chooses. */
 HC_FN uint32_t hc_slab_allocate(const hc_slab_pool *pool, uint32_t hint)
 {
     const uint32_t peers = hc_warp_peers((uintptr_t)pool->taken);
     const int leader = hc_lowest_bit(peers);
-    const uint32_t start = hc_warp_shuffle(peers, hint, leader) % pool->words;
+    uint32_t word = (uint32_t)((uint64_t)hc_warp_shuffle(peers, hint, leader) * pool->words >> 32);
     uint32_t slab = HC_NONE;
     HC_ROLLED
     for (uint32_t step = 0; step < pool->words && hc_warp_any(peers, slab == HC_NONE); step++) {
         const uint32_t waiting = hc_warp_ballot(peers, slab == HC_NONE);
-        const uint32_t word = (start + step) % pool->words;
         uint32_t won = 0;
         if (hc_warp_lane() == leader) {
-            won = hc_take_bits(&pool->taken[word], hc_count_bits(waiting), hint >> 27);
+            won = hc_take_bits(&pool->taken[word], hc_count_bits(waiting), hint % 32);
         }
         won = hc_without_lowest_bits(hc_warp_shuffle(peers, won, leader),
                                      hc_count_bits(waiting & ((1U << hc_warp_lane()) - 1)));
         if (slab == HC_NONE && won) {
             slab = word * HC_SLABS_PER_WORD + (uint32_t)hc_lowest_bit(won);
         }
+        word = word + 1 < pool->words ? word + 1 : 0;
     }
     return slab;
 }

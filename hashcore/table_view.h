@@ -19,9 +19,10 @@ enum {
 };
 
 typedef struct hc_table_counters {
-    uint32_t size;     /* rows in use */
-    uint32_t shortage; /* HC_SHORT_OF_* bits; they stay set until the host clears them */
-    uint32_t erased;   /* entries left as gaps since the last sweep, at most */
+    alignas(8) uint32_t size; /* rows in use; one 64-bit addition changes it and the next */
+    uint32_t erased;          /* entries left as gaps since the last sweep, at most */
+    uint32_t apart[30];       /* so that reading the next does not queue behind those additions */
+    uint32_t shortage;        /* HC_SHORT_OF_* bits; they stay set until the host clears them */
 } hc_table_counters;
 
 typedef struct hc_table_view {

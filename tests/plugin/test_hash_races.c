@@ -42,6 +42,35 @@ TEST(equal_keys_compete_for_the_last_rows)
     race(self, 1000);
 }
 
+/* Runs of 1 to 300 equal keys, which end anywhere in a warp or a group. */
+static GArray *ids_in_runs(GRand *random, uint32_t limit)
+{
+    GArray *ids = ids_from(0, 0, 0);
+    while (ids->len < BATCH / 3) {
+        const uint32_t id = (uint32_t)g_rand_int_range(random, 0, (gint32)limit);
+        for (int left = g_rand_int_range(random, 1, id % 16 ? 8 : 301); left > 0; left--) {
+            g_array_append_val(ids, id);
+        }
+    }
+    return ids;
+}
+
+/* A run is answered as one, also while the hash grows and once it is full. */
+TEST(runs_of_equal_keys_get_one_row_and_one_flag)
+{
+    for (uint32_t words = 2; words <= 4; words++) {
+        g_autoptr(model) self = NEW_MODEL(late_key, .key_words = words, .value_bytes = {4},
+                                          .capacity = 1, .max_capacity = 900, .threads = 5);
+        for (int round = 0; round < 3; round++) {
+            model_do(self, INSERT, ids_in_runs(self->random, 2000));
+            model_do(self, READ, ids_in_runs(self->random, 2000));
+            model_do(self, ACTIVATE, ids_in_runs(self->random, 2000));
+            model_do(self, ERASE, ids_in_runs(self->random, 2000));
+        }
+        model_check(self);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -49,6 +78,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(equal_wide_keys_share_long_chains),
         cmocka_unit_test(equal_keys_arrive_while_the_hash_must_grow),
         cmocka_unit_test(equal_keys_compete_for_the_last_rows),
+        cmocka_unit_test(runs_of_equal_keys_get_one_row_and_one_flag),
     };
     return RIG_RUN(argc, argv, tests);
 }
