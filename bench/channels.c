@@ -4,6 +4,8 @@
 
 #include "bench/filling.h"
 
+#include <math.h>
+
 enum { LABELS, INTENSITY, FEATURES, KINDS };
 enum { FEATURE_SIZE = 64, COARSENESS = 8, LABEL_SIDE = 80 /* pixels */ };
 
@@ -104,9 +106,50 @@ static bool renew_map(trial *run, GError **error)
     return PLAIN_CALL(run, error, api->create_map, &desc, &run->map);
 }
 
+/* ---- The work that was done ---- */
+
+/* Sets the amount to the share of a channel's elements that have a value. */
+static bool count_valued(trial *run, const svx_array *values, GError **error)
+{
+    const svx_channel *channel = &((const channel_work *)run->state)->channels[0];
+    const bool is_label = channel->kind == SVX_CHANNEL_LABEL;
+    const size_t size = MAX(channel->size, 1);
+    const size_t bytes = values->count * (is_label ? sizeof(uint16_t) : size * sizeof(float));
+    g_autofree void *copy = g_malloc(bytes + 1);
+    if (bytes > 0 && !run->place->calls->copy(copy, values->data, bytes, error)) {
+        return false;
+    }
+    double valued = 0;
+    for (size_t i = 0; i < values->count; i++) {
+        valued +=
+            is_label ? ((uint16_t *)copy)[i] != SVX_NO_LABEL : !isnan(((float *)copy)[i * size]);
+    }
+    run->amount = valued / (double)MAX(values->count, 1);
+    return true;
+}
+
+/* Timed runs are left undisturbed. */
+static bool counts_values(const trial *run)
+{
+    return run->warming_up && ((const channel_work *)run->state)->count > 0;
+}
+
+static bool count_valued_vertices(trial *run, GError **error)
+{
+    if (!counts_values(run)) {
+        return true;
+    }
+    const svx_mesh_desc desc = {sizeof desc, .memory = run->place->memory, .channel_mask = 1};
+    const svx_mesh *points = NULL;
+    const bool counted = PLAIN_CALL(run, error, mesh->extract_points, run->map, &desc, &points) &&
+                         count_valued(run, &points->channels[0], error);
+    run->plugin->api->release(points);
+    return counted;
+}
+
 /* ---- Fusing ---- */
 
-static bool time_frames(trial *run, GError **error)
+static bool fuse_all_frames(trial *run, GError **error)
 {
     const channel_work *work = run->state;
     const loaded_frames *frames = &run->setup->frames;
@@ -124,6 +167,11 @@ static bool time_frames(trial *run, GError **error)
     fused = fused && PLAIN_CALL(run, error, api->flush, run->map);
     run->ms = (clock_ms() - start) / (double)frames->count;
     return fused;
+}
+
+static bool time_frames(trial *run, GError **error)
+{
+    return fuse_all_frames(run, error) && count_valued_vertices(run, error);
 }
 
 /* The cloud is the scan's first vertices, as many as a frame has pixels. */
@@ -158,7 +206,7 @@ static bool time_cloud(trial *run, GError **error)
     const bool fused = PLAIN_CALL(run, error, sensor->integrate_cloud, run->map, &cloud, NULL) &&
                        PLAIN_CALL(run, error, api->flush, run->map);
     run->ms = clock_ms() - start;
-    return fused;
+    return fused && count_valued_vertices(run, error);
 }
 
 /* ---- Reading ---- */
@@ -169,7 +217,7 @@ static bool prepare_map(trial *run, GError **error)
     return prepare_values(run, error) &&
            trial_make_array(run, SVX_FORMAT_F32, (size_t)depth->width * depth->height,
                             sizeof(float), &((channel_work *)run->state)->depth, error) &&
-           time_frames(run, error);
+           fuse_all_frames(run, error);
 }
 
 static bool time_vertices(trial *run, GError **error)
@@ -177,7 +225,8 @@ static bool time_vertices(trial *run, GError **error)
     svx_mesh_desc desc = fusion_mesh_desc(&run->setup->job, run->place->memory);
     desc.channel_mask = (1U << ((const channel_work *)run->state)->count) - 1;
     const svx_mesh *mesh = NULL;
-    const bool timed = TIME_CALL(run, error, mesh->extract, run->map, &desc, &mesh);
+    const bool timed = TIME_CALL(run, error, mesh->extract, run->map, &desc, &mesh) &&
+                       (!counts_values(run) || count_valued(run, &mesh->channels[0], error));
     run->plugin->api->release(mesh);
     return timed;
 }
@@ -197,15 +246,18 @@ static bool time_image(trial *run, GError **error)
     const svx_cast_desc desc = {.struct_size = sizeof desc,
                                 .depth = work->depth,
                                 .channels = work->count ? work->outputs : NULL};
-    return TIME_CALL(run, error, view->raycast, run->map, &camera, &desc);
+    return TIME_CALL(run, error, view->raycast, run->map, &camera, &desc) &&
+           (!counts_values(run) || count_valued(run, &work->outputs[0], error));
 }
 
 // clang-format off
-#define FOR_EACH_KIND(stem, call, prepare, more)                                             \
-    {stem "_ms", call, more, prepare, .against = NULL},                                             \
-    {stem "_labels_ms", call, (more) | WITH_LABELS, prepare, .against = stem "_ms"},              \
-    {stem "_intensity_ms", call, (more) | WITH_INTENSITY, prepare, .against = stem "_ms"},        \
-    {stem "_features_ms", call, (more) | WITH_FEATURES, prepare, .against = stem "_ms"}
+#define WITH_KIND(stem, kind, call, flags, prepare)                                                \
+    {stem kind "_ms", call, flags, prepare, stem kind "_valued_share", .against = stem "_ms"}
+#define FOR_EACH_KIND(stem, call, prepare, more)                                                   \
+    {stem "_ms", call, more, prepare, .against = NULL},                                            \
+    WITH_KIND(stem, "_labels", call, (more) | WITH_LABELS, prepare),                               \
+    WITH_KIND(stem, "_intensity", call, (more) | WITH_INTENSITY, prepare),                         \
+    WITH_KIND(stem, "_features", call, (more) | WITH_FEATURES, prepare)
 // clang-format on
 
 bool bench_channels(int argc, char **argv, GError **error)

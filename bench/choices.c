@@ -10,7 +10,7 @@ void choices_init(choices *self)
                           {"repeats", 0, 0, OPTION_TEXT, &self->repeats,
                            "Timed runs of each case (default 5)", "N"},
                           {"only", 0, 0, OPTION_TEXT, &self->only,
-                           "Only cases whose name holds one of these", "TEXT,..."},
+                           "Only cases whose name holds one of these, or is =NAME", "TEXT,..."},
                           {"batch-frames", 0, 0, OPTION_TEXT, &self->batch_frames,
                            "Queued frames fused together", "N"},
                           {"max-simd", 0, 0, OPTION_TEXT, &self->max_simd,
@@ -61,7 +61,7 @@ bool choices_include(const choices *self, const char *key)
 {
     g_auto(GStrv) parts = g_strsplit(self->only ? self->only : "", ",", 0);
     for (char **part = parts; *part; part++) {
-        if (strstr(key, *part)) {
+        if (**part == '=' ? g_str_equal(key, *part + 1) : strstr(key, *part) != NULL) {
             return true;
         }
     }

@@ -2,6 +2,8 @@
 
 #include "bench/sizes.h"
 
+#include <string.h>
+
 enum { MAX_WEIGHT = 16 }; /* low enough that most voxels of a scan reach it */
 
 bool create_trial_map(const trial *run, svx_map **map, GError **error)
@@ -26,11 +28,42 @@ bool create_trial_map(const trial *run, svx_map **map, GError **error)
     return fusion_create_map(&run->setup->job, &desc, map, error);
 }
 
+static bool pin_image(trial *run, svx_image *view, GError **error)
+{
+    if (!view->data) {
+        return true;
+    }
+    svx_array lent;
+    if (!trial_make_array(run, SVX_FORMAT_U8, view_bytes(view), 1, &lent, error)) {
+        return false;
+    }
+    view->data = memcpy(lent.data, view->data, view_bytes(view));
+    view->memory = lent.memory;
+    return true;
+}
+
+bool prepare_pinned_frames(trial *run, GError **error)
+{
+    const loaded_frames *frames = &run->setup->frames;
+    svx_frame *pinned = run->state = g_new(svx_frame, frames->count);
+    for (size_t i = 0; i < frames->count; i++) {
+        pinned[i] = frames->items[i].on_host;
+        if (!pin_image(run, &pinned[i].depth, error) || !pin_image(run, &pinned[i].color, error) ||
+            !pin_image(run, &pinned[i].mask, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool submit_frame(const trial *run, svx_map *map, size_t index, GError **error)
 {
     const fusion *job = &run->setup->job;
     const loaded_frame *loaded = &run->setup->frames.items[index];
     svx_frame frame = run->flags & VIA_HOST ? loaded->on_host : loaded->resident;
+    if (run->flags & PINNED) {
+        frame = ((const svx_frame *)run->state)[index];
+    }
     if (run->flags & DEPTH_ONLY) {
         frame.color = (svx_image){0};
     }

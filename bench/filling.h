@@ -19,6 +19,9 @@ enum {
 
 bool create_trial_map(const trial *run, svx_map **map, GError **error);
 
+/* For a case that is PINNED: each image gets a buffer of its own. */
+bool prepare_pinned_frames(trial *run, GError **error);
+
 /* Fuses all frames, and sets the time of one. */
 bool fill_map(trial *run, svx_map *map, GError **error);
 

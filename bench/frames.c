@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static size_t view_bytes(const svx_image *view)
+size_t view_bytes(const svx_image *view)
 {
     return image_bytes(
         &(image){.format = view->format, .width = view->width, .height = view->height});
@@ -43,6 +43,16 @@ bool frames_load(loaded_frames *frames, const scan *source, GError **error)
     }
     return fits ||
            HOST_FAIL(error, "the decoded frames do not fit in memory; choose fewer with --frames");
+}
+
+double frames_mean_bytes(const loaded_frames *frames)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < frames->count; i++) {
+        const svx_frame *frame = &frames->items[i].on_host;
+        bytes += view_bytes(&frame->depth) + view_bytes(&frame->color) + view_bytes(&frame->mask);
+    }
+    return (double)bytes / (double)frames->count;
 }
 
 static bool upload(svx_image *view, const device *gpu, GError **error)

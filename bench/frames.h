@@ -19,6 +19,9 @@ typedef struct loaded_frames {
 
 bool frames_load(loaded_frames *frames, const scan *source, GError **error);
 
+size_t view_bytes(const svx_image *view);
+double frames_mean_bytes(const loaded_frames *frames);
+
 /* Moves the resident frames to a GPU. */
 bool frames_upload(loaded_frames *frames, const device *gpu, GError **error);
 

@@ -83,8 +83,9 @@ static bool report_frames(const bench *run, GError **error)
 {
     const guint frames = run->frame_ms->len;
     const guint paged = run->first_paged;
+    const bool has_budget = run->map_desc.budget_bytes > 0;
     const guint window = paged ? MIN(paged - 1, (frames - paged) / 2) : 0;
-    if (window == 0) {
+    if (has_budget && window == 0) {
         return USAGE_FAIL(error, "the map must outgrow --budget after some frames, and well before "
                                  "it has as many --blocks");
     }
@@ -92,11 +93,17 @@ static bool report_frames(const bench *run, GError **error)
     for (guint i = 1; i < frames; i++) {
         slowest = MAX(slowest, g_array_index(run->frame_ms, double, i));
     }
-    const double after = mean_ms(run, paged, window);
-    const double at_end = mean_ms(run, frames - window, window);
     report(run, "frames", frames);
     report(run, "blocks", (double)run->info.blocks);
     report(run, "new_blocks_per_frame", (double)run->info.blocks / frames);
+    report(run, "ms_per_frame", mean_ms(run, 0, frames));
+    report(run, "slowest_frame_ms", slowest);
+    report(run, "peak_bytes", (double)run->info.peak_bytes);
+    if (window == 0) {
+        return true;
+    }
+    const double after = mean_ms(run, paged, window);
+    const double at_end = mean_ms(run, frames - window, window);
     report(run, "budget_bytes", (double)run->info.budget_bytes);
     report(run, "paged_bytes", (double)run->info.paged_bytes);
     report(run, "first_paged_frame", paged);
@@ -105,7 +112,6 @@ static bool report_frames(const bench *run, GError **error)
     report(run, "ms_per_frame_after_paging", after);
     report(run, "ms_per_frame_at_end", at_end);
     report(run, "end_ratio", at_end / after);
-    report(run, "slowest_frame_ms", slowest);
     return true;
 }
 
@@ -206,8 +212,9 @@ static bool parse(bench *run, int argc, char **argv, GError **error)
     g_autofree char *voxel = NULL;
     g_autofree char *size = NULL;
     const GOptionEntry entries[] = {
-        {"blocks", 0, 0, OPTION_TEXT, &blocks, "Fuse until the map has so many (default 2e6)", "N"},
-        {"budget", 0, 0, OPTION_TEXT, &budget, "For voxels on the device (default 4GB)", "SIZE"},
+        {"blocks", 0, 0, OPTION_TEXT, &blocks, "Fuse until the map has so many (default 1e6)", "N"},
+        {"budget", 0, 0, OPTION_TEXT, &budget, "For voxels on the device; the map must outgrow it",
+         "SIZE"},
         {"voxel", 0, 0, OPTION_TEXT, &voxel, "Voxel size (default 0.01)", "METRES"},
         {"size", 0, 0, OPTION_TEXT, &size, "Of the frames (default 640x480)", "WxH"},
         {"save", 0, 0, OPTION_TEXT, &run->save_path, "Time saving the map there", "FILE"},
@@ -216,7 +223,7 @@ static bool parse(bench *run, int argc, char **argv, GError **error)
     return options_parse(&run->options, BENCH_LARGE_PURPOSE, OPTION_LISTS(entries), argc, argv,
                          error) &&
            option_parse_real("--blocks", blocks, 1, 1e9, &run->blocks, error) &&
-           option_parse_bytes("--budget", budget ? budget : "4GB", &desc->budget_bytes, error) &&
+           option_parse_bytes("--budget", budget, &desc->budget_bytes, error) &&
            option_parse_real("--voxel", voxel, 0.001, 0.1, &desc->voxel_size, error) &&
            option_parse_size("--size", size ? size : "640x480", &run->width, &run->height, error);
 }
@@ -234,7 +241,7 @@ static bool open_map(bench *run, GError **error)
 
 bool bench_large(int argc, char **argv, GError **error)
 {
-    bench run = {.blocks = 2e6,
+    bench run = {.blocks = 1e6,
                  .info = {.struct_size = sizeof run.info},
                  .frame_ms = g_array_new(FALSE, FALSE, sizeof(double)),
                  .report = json_object_new()};

@@ -3,7 +3,7 @@
 
 #include "host/scan/error.h"
 
-#define BENCH_LARGE_PURPOSE "Time a generated map that outgrows its memory budget"
+#define BENCH_LARGE_PURPOSE "Time a large generated map, which may outgrow a memory budget"
 
 bool bench_large(int argc, char **argv, GError **error);
 

@@ -5,6 +5,7 @@
 #include "bench/hash.h"
 #include "bench/large.h"
 #include "bench/sensors.h"
+#include "bench/start.h"
 #include "bench/track.h"
 #include "bench/view.h"
 #include "host/cli/program.h"
@@ -21,6 +22,7 @@ int main(int argc, char **argv)
         {"distance", BENCH_DISTANCE_PURPOSE, bench_distance},
         {"channels", BENCH_CHANNELS_PURPOSE, bench_channels},
         {"hash", BENCH_HASH_PURPOSE, bench_hash},
+        {"start", BENCH_START_PURPOSE, bench_start},
         {0},
     };
     return program_main(&(program){"slabvox-bench", subcommands}, argc, argv);

@@ -1,6 +1,7 @@
 #include "bench/scan_bench.h"
 
 #include "bench/choices.h"
+#include "bench/sizes.h"
 
 enum { SOME_FRAMES_COUNT = 20 };
 
@@ -22,6 +23,16 @@ bool trial_make_array(trial *run, svx_format format, size_t count, size_t bytes,
                       GError **error)
 {
     *array = (svx_array){.memory = run->place->memory, .format = format, .count = count};
+    if (run->flags & PINNED) {
+        const svx_buffer *lent = NULL;
+        if (!PLAIN_CALL(run, error, api->allocate, run->setup->map, SVX_MEMORY_PINNED,
+                        count * bytes, &lent)) {
+            return false;
+        }
+        array->data = lent->data;
+        g_ptr_array_add(run->buffers, (void *)lent);
+        return true;
+    }
     if (!run->place->calls->allocate(count * bytes, &array->data, error)) {
         return false;
     }
@@ -104,7 +115,12 @@ static bool measure(const scan_bench *setup, const bench_case *which, figures *f
                     GError **error)
 {
     const device *place = which->flags & VIA_HOST ? &setup->host : &setup->own;
-    g_autoptr(GPtrArray) buffers = g_ptr_array_new_with_free_func(place->calls->release);
+    GDestroyNotify release = place->calls->release;
+    if (which->flags & PINNED) {
+        place = &setup->pinned;
+        release = (GDestroyNotify)setup->job.plugin.api->release;
+    }
+    g_autoptr(GPtrArray) buffers = g_ptr_array_new_with_free_func(release);
     trial run = {.setup = setup,
                  .plugin = &setup->job.plugin,
                  .flags = which->flags,
@@ -118,9 +134,6 @@ static bool measure(const scan_bench *setup, const bench_case *which, figures *f
         median_ms(time_run, &(measurement){which, &run, found}, setup->repeats, &found->ms, error);
     trial_drop_own_map(&run);
     g_free(run.state);
-    if (!measured) {
-        g_prefix_error(error, "%s: ", which->key);
-    }
     return measured;
 }
 
@@ -180,12 +193,18 @@ static void add_figures(JsonObject *report, const bench_case *which, figures fou
     }
 }
 
+/* A case that fails is left out of the report, and named in the error once all have run. */
 static bool run_cases(const scan_bench *setup, const bench_case *cases, const choices *chosen,
                       GError **error)
 {
     bool json = setup->job.options->common.json;
     g_autoptr(JsonObject) report = fusion_result_to_json(&setup->job, &setup->result);
     json_object_set_int_member(report, "repeats", setup->repeats);
+    json_object_set_double_member(report, "mean_blocks_touched", setup->blocks_touched);
+    json_object_set_double_member(report, "frame_bytes", frames_mean_bytes(&setup->frames));
+    json_object_set_double_member(report, "voxel_bytes", voxel_bytes(&setup->result.info));
+    json_object_set_double_member(report, "mesh_bytes", setup->mesh_bytes);
+    g_autoptr(GString) failures = g_string_new(NULL);
     if (!json) {
         print_heading(&setup->result);
     }
@@ -196,15 +215,18 @@ static bool run_cases(const scan_bench *setup, const bench_case *cases, const ch
         }
         g_autoptr(JsonObject) details = json_object_new();
         figures found = {.details = details};
-        if (!measure(setup, which, &found, error)) {
-            return false;
+        g_autoptr(GError) failure = NULL;
+        if (measure(setup, which, &found, &failure)) {
+            add_figures(report, which, found, !json);
+        } else {
+            g_string_append_printf(failures, "%s%s: %s", failures->len ? "\n" : "", which->key,
+                                   failure->message);
         }
-        add_figures(report, which, found, !json);
     }
     if (json) {
         print_json(report);
     }
-    return true;
+    return failures->len == 0 || HOST_FAIL(error, "%s", failures->str);
 }
 
 /* ---- Setting up ---- */
@@ -218,13 +240,17 @@ static bool fuse_whole_scan(scan_bench *setup, GError **error)
     }
     for (size_t i = 0; i < setup->frames.count; i++) {
         const observation seen = {.frame = setup->frames.items[i].on_host};
-        if (!fusion_integrate(job, setup->map, i, &seen, NULL, error)) {
+        svx_frame_report fused = {.struct_size = sizeof fused};
+        if (!fusion_integrate(job, setup->map, i, &seen, NULL, error) ||
+            !fusion_wait_for_report(job, setup->map, i, &fused, error)) {
             return false;
         }
+        setup->blocks_touched += (double)fused.blocks_touched / (double)setup->frames.count;
     }
     const svx_mesh *mesh = NULL;
     bool fused = fusion_flush(job, setup->map, error) &&
                  fusion_result_measure(job, setup->map, &setup->result, &mesh, error);
+    setup->mesh_bytes = fused ? mesh_bytes(mesh) : 0;
     job->plugin.api->release(mesh);
     return fused && (setup->result.info.blocks > 0 ||
                      HOST_FAIL(error, "nothing was fused, so there is nothing to time; "
@@ -234,8 +260,11 @@ static bool fuse_whole_scan(scan_bench *setup, GError **error)
 static bool open_devices(scan_bench *setup, GError **error)
 {
     const svx_map_info *info = &setup->result.info;
-    return device_open(&setup->host, SVX_DEVICE_CPU, 0, error) &&
-           device_open(&setup->own, info->device, info->cuda_index, error) &&
+    if (!device_open(&setup->host, SVX_DEVICE_CPU, 0, error)) {
+        return false;
+    }
+    setup->pinned = (device){.calls = setup->host.calls, .memory = SVX_MEMORY_PINNED};
+    return device_open(&setup->own, info->device, info->cuda_index, error) &&
            (info->device == SVX_DEVICE_CPU || frames_upload(&setup->frames, &setup->own, error));
 }
 

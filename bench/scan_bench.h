@@ -9,11 +9,13 @@
 
 typedef struct scan_bench {
     fusion job;
-    device own, host; /* the map's device, and ordinary host memory */
+    device own, host, pinned; /* the map's device, and the two kinds of host memory */
     loaded_frames frames;
     uint32_t repeats;
     svx_map *map;         /* the whole scan, fused without a size hint */
     fusion_result result; /* of that map */
+    double mesh_bytes;
+    double blocks_touched; /* by a frame, on average */
 } scan_bench;
 
 /* A case's flags. Without them, a run is one call on the finished map, in its device's memory. */
@@ -22,7 +24,8 @@ enum {
     EACH_FRAME = 1 << 1,  /* a call for each frame; the run's figures are their means */
     SOME_FRAMES = 1 << 2, /* likewise for up to 20, evenly spread */
     LIVE = 1 << 3,        /* a call after fusing each frame into a fresh map */
-    FIRST_OWN_FLAG = 1 << 4,
+    PINNED = 1 << 4,      /* arrays are in pinned memory that the plugin lends */
+    FIRST_OWN_FLAG = 1 << 5,
 };
 
 /* One case under way. */

@@ -81,7 +81,9 @@ static svx_frame make_frame(const sensor *kind, uint32_t index, uint32_t count)
 
 static svx_cloud make_cloud(const sensor *kind, uint32_t index)
 {
-    const scene_lidar lidar = scene_street_lidar(index);
+    scene_lidar lidar = scene_street_lidar(index);
+    lidar.columns = kind->width;
+    lidar.beams = kind->height;
     const size_t count = (size_t)lidar.beams * lidar.columns;
     float *points = g_new(float, 3 * count);
     g_autofree uint8_t *rgb = g_malloc_n(count, 3);

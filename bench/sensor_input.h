@@ -15,7 +15,7 @@ enum {
 };
 
 typedef struct sensor {
-    uint32_t width, height; /* of depth, pixels */
+    uint32_t width, height; /* of depth, pixels; or a LiDAR's columns and beams */
     unsigned flags;
     svx_lens lens;
     svx_weighting weighting;

@@ -8,6 +8,8 @@
 #include "host/cli/plugin.h"
 #include "host/cli/report.h"
 
+#include <math.h>
+
 typedef struct sensor_case {
     const char *name;
     double voxel_size; /* metres */
@@ -16,12 +18,13 @@ typedef struct sensor_case {
 } sensor_case;
 
 #define VGA .width = 640, .height = 480
+#define LIDAR .width = 1875, .height = 64
 #define PHONE .width = 256, .height = 192
 #define VGA_COLOR .color_width = 640, .color_height = 480
 #define LIDAR_CASES(name, more)                                                                    \
-    {"lidar_10cm" name, 0.1, .kind = {.flags = SENSOR_LIDAR | (more)}},                            \
+    {"lidar_10cm" name, 0.1, .kind = {LIDAR, .flags = SENSOR_LIDAR | (more)}},                     \
     {                                                                                              \
-        "lidar_20cm" name, 0.2, .kind = {.flags = SENSOR_LIDAR | (more) }                          \
+        "lidar_20cm" name, 0.2, .kind = { LIDAR, .flags = SENSOR_LIDAR | (more) }                  \
     }
 
 static const sensor_case cases[] = {
@@ -47,7 +50,7 @@ static const sensor_case cases[] = {
     LIDAR_CASES("_color", 0),
     LIDAR_CASES("_color_shuffled", SENSOR_SHUFFLED),
     {"compare_frame", 0.01, {VGA}, .compares = true},
-    {"compare_cloud", 0.1, {.flags = SENSOR_LIDAR | SENSOR_NO_COLOR}, .compares = true},
+    {"compare_cloud", 0.1, {LIDAR, .flags = SENSOR_LIDAR | SENSOR_NO_COLOR}, .compares = true},
 };
 
 typedef struct way {
@@ -64,6 +67,7 @@ typedef struct bench {
     common_options options;
     choices chosen;
     uint32_t repeats, frames;
+    double scale; /* of the number of pixels or points */
     svx_map_desc map_desc;
     svx_plugin plugin;
     device place;
@@ -174,17 +178,27 @@ static void report_figure(const trial *run, const char *ending, double value, in
     }
 }
 
+static sensor scaled(sensor kind, double scale)
+{
+    const double side = sqrt(scale);
+    kind.width = (uint32_t)ceil(kind.width * side);
+    kind.height = (uint32_t)ceil(kind.height * side);
+    kind.color_width = (uint32_t)ceil(kind.color_width * side);
+    kind.color_height = (uint32_t)ceil(kind.color_height * side);
+    return kind;
+}
+
 static bool prepare(trial *run, GError **error)
 {
     const bench *setup = run->setup;
-    const sensor *kind = &run->which->kind;
+    const sensor kind = scaled(run->which->kind, setup->scale);
     run->map_desc = setup->map_desc;
     run->map_desc.voxel_size = run->which->voxel_size;
-    run->map_desc.flags = kind->flags & SENSOR_NO_COLOR ? SVX_MAP_NO_COLOR : 0;
+    run->map_desc.flags = kind.flags & SENSOR_NO_COLOR ? SVX_MAP_NO_COLOR : 0;
     svx_map_info info = {.struct_size = sizeof info};
     svx_error cause;
     double ms = 0;
-    if (!sensor_input_make(&run->input, kind, setup->frames, &setup->place, error) ||
+    if (!sensor_input_make(&run->input, &kind, setup->frames, &setup->place, error) ||
         !create_map(setup, &run->map_desc, &run->finished, error) ||
         !fill_map(run, run->finished, &ms, &run->digest, error) ||
         !plugin_ok(setup->plugin.api->get_info(run->finished, &info, &cause), &cause, error)) {
@@ -193,6 +207,7 @@ static bool prepare(trial *run, GError **error)
     run->map_desc.initial_blocks = info.block_capacity;
     report_figure(run, "_blocks", (double)info.blocks, 0);
     report_figure(run, "_used", (double)info.pixels.used / setup->frames, 0);
+    report_figure(run, "_peak_bytes", (double)info.peak_bytes, 0);
     return true;
 }
 
@@ -267,14 +282,19 @@ bool bench_sensors(int argc, char **argv, GError **error)
 {
     enum { MAX_FRAMES = 90 }; /* the street ends there */
     g_autofree char *frames = NULL;
+    g_autofree char *scale = NULL;
     const GOptionEntry entries[] = {
-        {"frames", 0, 0, OPTION_TEXT, &frames, "Frames or scans in a run (default 32)", "N"}, {0}};
-    bench setup = {.frames = 32, .report = json_object_new()};
+        {"frames", 0, 0, OPTION_TEXT, &frames, "Frames or scans in a run (default 32)", "N"},
+        {"scale", 0, 0, OPTION_TEXT, &scale, "So many times the pixels or points (default 1)",
+         "FACTOR"},
+        {0}};
+    bench setup = {.frames = 32, .scale = 1, .report = json_object_new()};
     choices_init(&setup.chosen);
     svx_map_info info = {.struct_size = sizeof info};
     bool timed = options_parse(&setup.options, BENCH_SENSORS_PURPOSE,
                                OPTION_LISTS(entries, setup.chosen.entries), argc, argv, error) &&
                  option_parse_count("--frames", frames, MAX_FRAMES, &setup.frames, error) &&
+                 option_parse_real("--scale", scale, 0.001, 16, &setup.scale, error) &&
                  choices_read(&setup.chosen, &setup.repeats, &setup.map_desc, error) &&
                  plugin_load(&setup.options, &setup.plugin, error) &&
                  open_device(&setup, &info, error) && check_only(&setup, error) &&

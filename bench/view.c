@@ -11,6 +11,14 @@
             .amount_key = name "_to_host_" amount                                                  \
     }
 
+/* A raycast, with a third case whose outputs are in pinned memory. */
+#define RAYCASTS(name, flags)                                                                      \
+    BOTH(name, time_raycast, flags, prepare_raycast, "hit_share"),                                 \
+    {                                                                                              \
+        name "_to_pinned_ms", time_raycast, (flags) | PINNED, prepare_raycast,                     \
+            .amount_key = name "_to_pinned_hit_share"                                              \
+    }
+
 bool bench_view(int argc, char **argv, GError **error)
 {
     static const bench_case cases[] = {
@@ -20,12 +28,13 @@ bool bench_view(int argc, char **argv, GError **error)
         BOTH("stream", time_stream, 0, NULL, "triangles"),
         BOTH("points", time_points, 0, NULL, "count"),
         BOTH("frustum", time_frustum, EACH_FRAME, NULL, "blocks"),
-        BOTH("raycast", time_raycast, EACH_FRAME, prepare_raycast, "hit_share"),
-        BOTH("raycast_depth", time_raycast, EACH_FRAME | ONLY_DEPTH, prepare_raycast, "hit_share"),
+        RAYCASTS("raycast", EACH_FRAME),
+        RAYCASTS("raycast_depth", EACH_FRAME | ONLY_DEPTH),
+        {"raycast_20_views_ms", time_raycast, SOME_FRAMES, prepare_raycast,
+         .amount_key = "raycast_20_views_hit_share"},
         BOTH("raycast_live", time_raycast, LIVE, prepare_raycast, "hit_share"),
         BOTH("raycast_80x60", time_raycast, EACH_FRAME | THUMBNAIL, prepare_raycast, "hit_share"),
-        BOTH("raycast_1920x1080", time_raycast, SOME_FRAMES | FULL_HD, prepare_raycast,
-             "hit_share"),
+        RAYCASTS("raycast_1920x1080", SOME_FRAMES | FULL_HD),
         BOTH("raycast_overview", time_raycast, SOME_FRAMES | OVERVIEW, prepare_raycast,
              "hit_share"),
         BOTH("pick", time_pick, EACH_FRAME, prepare_pick, "hit_share"),

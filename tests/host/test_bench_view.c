@@ -49,6 +49,8 @@ static void queries_find_the_sphere(void **state G_GNUC_UNUSED)
          *name; name++) {
         assert_near(amount_of(report, *name, "hit_share"), disc, 0.03);
     }
+    assert_near(number_of(report, "raycast_to_pinned_hit_share"),
+                number_of(report, "raycast_hit_share"), 0);
     assert_near(amount_of(report, "raycast_1920x1080", "hit_share"), disc * 4 / 3, 0.04);
     assert_between(amount_of(report, "raycast_overview", "hit_share"), 0.3, 0.55);
     assert_near(amount_of(report, "pick", "hit_share"), 1, 0);
