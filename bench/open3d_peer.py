@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""Times Open3D's VoxelBlockGrid and Slabvox on the CPU, on one scan in one run, and compares them.
+"""Times Open3D's VoxelBlockGrid on the CPU, on the work of `slabvox-bench fuse` and `view`.
 
 Needs the open3d package and a scan with colour whose frames lie beside camera-intrinsics.txt.
 Open3D gets 8^3 blocks, a presized table and, for each figure, the faster of its two voxel types.
 Its raycast gets the fastest of several settings that hit as many pixels as the best of them.
 """
 
+import argparse
 import itertools
 import statistics
 import tempfile
@@ -17,15 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from peer import (
-    Figures,
-    elapsed_ms,
-    load,
-    make_parser,
-    median_after_warm_up,
-    print_ratios,
-    run_slabvox,
-)
+from measuring import Figures, elapsed_ms, load, make_parser, median_of_fastest, print_figures
 
 o3d = load("open3d")
 
@@ -35,6 +28,7 @@ MAX_DEPTH = 4.0  # metres
 TRUNCATION = 4.0  # voxels
 MIN_WEIGHT = 4
 WIDTH, HEIGHT = 640, 480  # pixels of a raycast
+VIEWS = 20  # that are raycast, evenly spread
 
 
 @dataclass(frozen=True)
@@ -59,11 +53,29 @@ def read_frame(depth_path: Path) -> Frame:
 
 def read_frames(scan: Path) -> Iterator[Frame]:
     """Decodes on threads, as the slabvox command does."""
+    paths = sorted(scan.glob("frame-*.depth.png"))
+    if not paths:
+        raise SystemExit(f"{scan} holds no frame-*.depth.png")
     with ThreadPoolExecutor() as pool:
-        yield from pool.map(read_frame, sorted(scan.glob("frame-*.depth.png")))
+        yield from pool.map(read_frame, paths)
 
 
-@dataclass(frozen=True)
+def count_blocks(scan: Path, frames: list[Frame], voxel: float) -> int:
+    """Those of 8^3 voxels that Open3D will need."""
+    grid = Peer(scan, voxel, 1000, o3d.core.uint16).new_grid()
+    camera = o3d.core.Tensor(read_intrinsics(scan))
+    blocks = o3d.core.HashSet(1000, o3d.core.int32, (3,))
+    for frame in frames:
+        view = (camera, frame.world_to_camera, DEPTH_SCALE, MAX_DEPTH, TRUNCATION)
+        blocks.insert(grid.compute_unique_block_coordinates(frame.depth, *view))
+    return int(blocks.size())
+
+
+def read_intrinsics(scan: Path) -> Any:
+    return np.loadtxt(scan / "camera-intrinsics.txt")
+
+
+@dataclass(frozen=True, eq=False)
 class Peer:
     """One configuration of Open3D."""
 
@@ -82,11 +94,8 @@ class Peer:
             block_count=self.block_count,
         )
 
-    def intrinsics(self) -> Any:
-        return np.loadtxt(self.scan / "camera-intrinsics.txt")
-
     def integrate(self, grid: Any, frames: Iterable[Frame]) -> None:
-        camera = o3d.core.Tensor(self.intrinsics())
+        camera = o3d.core.Tensor(read_intrinsics(self.scan))
         for frame in frames:
             view = (camera, frame.world_to_camera, DEPTH_SCALE, MAX_DEPTH, TRUNCATION)
             blocks = grid.compute_unique_block_coordinates(frame.depth, *view)
@@ -117,7 +126,7 @@ class Raycaster:
 
     def cast(self, frame: Frame) -> tuple[float, float]:
         """Returns the milliseconds and the share of pixels hit."""
-        camera = self.peer.intrinsics()
+        camera = read_intrinsics(self.peer.scan)
         if self.all_blocks:
             table = self.grid.hashmap()
             blocks = table.key_tensor()[table.active_buf_indices().to(o3d.core.int64)]
@@ -150,89 +159,64 @@ class Raycaster:
         return statistics.mean(times), statistics.mean(hit_shares)
 
 
-def time_raycast(peer: Peer, grid: Any, frames: list[Frame], repeats: int) -> Figures:
-    """Trying the settings on ten frames also warms up."""
-    sample = frames[:: max(len(frames) // 10, 1)]
-    casters = [Raycaster(peer, grid, *way) for way in itertools.product((False, True), (4, 8, 16))]
-    trials = [(*caster.mean_over(sample), caster) for caster in casters]
+def time_raycast(grids: dict[Peer, Any], frames: list[Frame], repeats: int) -> Figures:
+    """Trying the settings on a few of the views also warms up."""
+    count = min(len(frames), VIEWS)
+    views = [frames[i * len(frames) // count] for i in range(count)]
+    ways = itertools.product(grids.items(), (False, True), (4, 8, 16))
+    casters = [Raycaster(peer, grid, every, factor) for (peer, grid), every, factor in ways]
+    trials = [(*caster.mean_over(views[::7]), caster) for caster in casters]
     enough_hits = 0.99 * max(hit_share for _, hit_share, _ in trials)
     *_, best = min((one for one in trials if one[1] >= enough_hits), key=lambda one: one[0])
-    runs = [best.mean_over(frames) for _ in range(repeats)]
-    return {"raycast_ms": statistics.median(ms for ms, _ in runs), "raycast_hit_share": runs[0][1]}
-
-
-def fresh_file_ms(write: Callable[[Path], object]) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        return elapsed_ms(lambda: write(Path(folder) / "mesh.ply"))
-
-
-def time_open3d(peer: Peer, frames: list[Frame], repeats: int) -> Figures:
-    grid = peer.new_grid()
-
-    def ms_per_frame() -> float:
-        nonlocal grid
-        grid = peer.new_grid()
-        return elapsed_ms(lambda: peer.integrate(grid, frames)) / len(frames)
-
-    frame_ms = median_after_warm_up(ms_per_frame, repeats)
-    mesh = extract_mesh(grid)
+    runs = [best.mean_over(views) for _ in range(repeats)]
     return {
+        "raycast_20_views_ms": statistics.median(ms for ms, _ in runs),
+        "raycast_20_views_hit_share": runs[0][1],
+    }
+
+
+def time_open3d(scan: Path, voxel: float, repeats: int) -> Figures:
+    frames = list(read_frames(scan))
+    blocks = count_blocks(scan, frames, voxel)
+    # Open3D grows unless a whole frame's blocks still fit.
+    peers = [Peer(scan, voxel, 2 * blocks, kind) for kind in (o3d.core.uint16, o3d.core.float32)]
+    grids: dict[Peer, Any] = {}
+
+    def fill_ms(peer: Peer) -> float:
+        grids[peer] = peer.new_grid()
+        return elapsed_ms(lambda: peer.integrate(grids[peer], frames)) / len(frames)
+
+    def read_ms(extract: Callable[[Any], object]) -> float:
+        return median_of_fastest(
+            grids.values(), lambda grid: elapsed_ms(lambda: extract(grid)), repeats
+        )[0]
+
+    frame_ms, fastest = median_of_fastest(peers, fill_ms, repeats)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "mesh.ply"
+        runs = [elapsed_ms(lambda: fastest.files_to_ply(path)) for _ in range(repeats)]
+    mesh = extract_mesh(grids[fastest])
+    return {
+        "version": o3d.__version__,
         "ms_per_frame": frame_ms,
         "ms_per_frame_queued": frame_ms,  # it has no queue
-        "mesh_ms": median_after_warm_up(lambda: elapsed_ms(lambda: extract_mesh(grid)), repeats),
-        "points_ms": median_after_warm_up(
-            lambda: elapsed_ms(lambda: extract_points(grid)), repeats
-        ),
-        "points_count": len(extract_points(grid).point.positions),
-        **time_raycast(peer, grid, frames, repeats),
-        "files_to_ply_ms": median_after_warm_up(lambda: fresh_file_ms(peer.files_to_ply), repeats),
-        "blocks": grid.hashmap().size(),
+        "mesh_ms": read_ms(extract_mesh),
+        "points_ms": read_ms(extract_points),
+        **time_raycast(grids, frames, repeats),
+        "files_to_ply_ms": statistics.median(runs),
+        "blocks": blocks,
         "triangles": len(mesh.triangle.indices),
         "area": mesh.get_surface_area(),
     }
 
 
-def time_slabvox(build: Path, scan: Path, voxel: float, repeats: int) -> Figures:
-    def run(program: str, command: str, *options: str) -> Any:
-        settings = [f"--voxel={voxel}", f"--truncation={TRUNCATION}", f"--max-depth={MAX_DEPTH}"]
-        settings += [f"--min-weight={MIN_WEIGHT}"]
-        return run_slabvox(build, program, command, str(scan), *settings, *options)
-
-    def files_to_ply_ms() -> float:
-        return fresh_file_ms(lambda path: run("slabvox", "fuse", f"--mesh={path}"))
-
-    figures: Figures = run("slabvox-bench", "fuse", f"--repeats={repeats}")
-    figures |= run("slabvox-bench", "view", f"--repeats={repeats}", "--only=points_ms,raycast_ms")
-    figures["files_to_ply_ms"] = median_after_warm_up(files_to_ply_ms, repeats)
-    return figures
-
-
-def print_comparison(ours: Figures, peers: list[Figures]) -> None:
-    times = ["ms_per_frame", "ms_per_frame_queued", "mesh_ms", "points_ms", "raycast_ms"]
-    print_ratios(ours, peers, [*times, "files_to_ply_ms"])
-    for key in ("blocks", "triangles", "area", "points_count", "raycast_hit_share"):
-        print(f"{key:22}{peers[0][key]:12.7g}{ours[key]:12.7g}")
-
-
-def main() -> None:
-    parser = make_parser(__doc__)
+def make_scan_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = make_parser(description)
     parser.add_argument("scan", type=Path)
     parser.add_argument("--voxel", type=float, default=0.01, help="metres (default 0.01)")
-    arguments = parser.parse_args()
-    scan, voxel, repeats = arguments.scan, arguments.voxel, arguments.repeats
-
-    frames = list(read_frames(scan))
-    if not frames:
-        parser.error(f"{scan} holds no frame-*.depth.png")
-    ours = time_slabvox(arguments.build, scan, voxel, repeats)
-    block_count = 2 * int(ours["blocks"])  # Open3D grows unless a whole frame's blocks still fit
-    peers = [
-        time_open3d(Peer(scan, voxel, block_count, attribute_type), frames, repeats)
-        for attribute_type in (o3d.core.uint16, o3d.core.float32)
-    ]
-    print(f"{len(frames)} frames at {voxel} m, {ours['threads']} threads, Open3D {o3d.__version__}")
-    print_comparison(ours, peers)
+    return parser
 
 
 if __name__ == "__main__":
-    main()
+    given = make_scan_parser(__doc__).parse_args()
+    print_figures(time_open3d(given.scan, given.voxel, given.repeats))

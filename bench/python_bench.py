@@ -7,9 +7,10 @@ import statistics
 import subprocess
 from pathlib import Path
 
-import slabvox
 from python_cases import GROUPS, HASH_SIZES
 from python_trial import Place, Trial
+
+import slabvox
 
 
 def parse_arguments() -> argparse.Namespace:

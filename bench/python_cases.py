@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import slabvox
 from python_trial import MIN_WEIGHT, SOME_FRAMES, Place, Run, Trial, ms_per_frame, timed
+
+import slabvox
 
 Cases = Iterator[tuple[str, Callable[[], Run]]]
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
+
 import slabvox
 
 MIN_WEIGHT = 4

@@ -1,0 +1,1 @@
+"""The whole benchmark: a plan of jobs, their runs, the figures in those, and reports of them."""
