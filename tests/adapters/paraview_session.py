@@ -41,7 +41,9 @@ def step(name, reader, abort=False, **properties):
     simple.SetProperties(reader, **properties)
     reader.UpdatePipeline()
     algorithm.RemoveObserver(observer)
+    said = algorithm.GetOutputDataObject(0).GetFieldData().GetAbstractArray("Assumptions")
     steps[name] = {
+        "assumptions": said and [said.GetValue(i) for i in range(said.GetNumberOfValues())],
         "mesh": geometry(algorithm.GetOutputDataObject(0), lambda mesh: mesh.GetPolys()),
         "blocks": geometry(algorithm.GetOutputDataObject(1), lambda blocks: blocks.GetCells()),
         "progress": progress,
@@ -60,6 +62,7 @@ simple.SaveScreenshot(str(folder / "room.png"), ImageResolution=[160, 120])
 step("threshold", room, WeightThreshold=2)
 step("voxel", room, VoxelSize=0.08)
 step("threshold too high", room, WeightThreshold=1000)
+step("bad threshold", room, WeightThreshold=-1)
 step("aborted", room, abort=True, WeightThreshold=1, VoxelSize=0.1)
 step("bad voxel", room, VoxelSize=1e-9)
 step("mended", room, VoxelSize=0.04)

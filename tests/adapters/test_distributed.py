@@ -72,6 +72,7 @@ def test_workers_share_the_frames_and_merge_in_a_tree(client, scan):
 
 def test_more_workers_than_frames(client, scan):
     assert_as_single_run(client, scan[3:5])
+    assert fuse(client, scan[:0]).count_blocks() == 0
 
 
 def test_slices_and_settings(client, data):

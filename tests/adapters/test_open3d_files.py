@@ -123,6 +123,7 @@ def test_further_attributes_become_channels_on_request(load_arrays):
     [
         ({"points": np.zeros(3)}, "no VoxelBlockGrid"),
         (grid_arrays() | {"attr_name_weight": None}, "no attribute 'weight'"),
+        (grid_arrays() | {"value_002": voxels(1, 3)}, "belong to no attribute"),
         (grid_arrays() | {"value_001": None}, "no array 'value_001'"),
         (grid_arrays() | {"attr_name_tsdf": np.array([0.5])}, "no integer"),
         (grid_arrays() | {"key": KEYS[:1]}, "shape"),
@@ -169,6 +170,14 @@ def test_damage_is_refused_or_harmless(path, write):
             assert "grid.npz" in str(error)
             refusals += 1
     assert refusals > 75
+
+
+def test_a_damaged_name_does_not_hide_the_origin(path):
+    save(slabvox.Map(origin=(8000, 0, 0)), path, relative=True)
+    before, _, after = path.read_bytes().rpartition(b"slabvox_settings")
+    path.write_bytes(before + b"slabvox_sattings" + after)
+    with pytest.raises(slabvox.FormatError, match="damaged"):
+        load(path, truncation=4)
 
 
 def test_what_is_no_file_is_refused(path, sphere):

@@ -52,9 +52,13 @@ def steps(data, survey_sphere, room, folder):
     return pickle.loads((folder / "steps.pickle").read_bytes())
 
 
+def complaints(step):
+    return step["messages"].count("ERR") + step["messages"].count("WARN")
+
+
 def assert_shows(step, source, min_weight=1):
     mesh = source.mesh(min_weight=min_weight, channels=True)
-    assert not step["messages"]
+    assert not complaints(step)
     wanted = {"points": mesh.positions, "cells": mesh.triangles, "Normals": mesh.normals}
     wanted |= mesh.channels | ({} if mesh.colors is None else {"RGB": mesh.colors})
     assert step["mesh"].keys() == wanted.keys()
@@ -75,6 +79,7 @@ def shares(step, text):
 
 def test_a_scan(steps, room):
     assert_shows(steps["scan"], room)
+    assert "7-Scenes" in steps["scan"]["assumptions"][0]
     progress = shares(steps["scan"], "Fusing")
     assert len(set(progress)) == 10
     assert progress == sorted(progress)
@@ -111,7 +116,7 @@ def test_maps(steps, room, data):
 
 def test_a_grid_of_open3d(steps, room):
     points = steps["open3d"]["mesh"]["points"]
-    assert not steps["open3d"]["messages"]
+    assert not complaints(steps["open3d"])
     assert len(points) == pytest.approx(len(room.mesh().positions), rel=0.01)
     np.testing.assert_allclose(points.mean(axis=0), room.mesh().positions.mean(axis=0), atol=0.02)
 
@@ -122,13 +127,14 @@ def test_a_grid_of_open3d(steps, room):
         ("damaged", ["ERR", "damaged.svx"]),
         ("no scan", ["ERR", "formats", "no frames found"]),
         ("bad voxel", ["ERR", "voxel"]),
+        ("bad threshold", ["ERR", "at least 1"]),
         ("aborted", ["WARN", "aborted"]),
         ("threshold too high", ["WARN", "weight of 1000"]),
     ],
 )
 def test_a_failure_gives_one_message_and_no_stale_mesh(steps, name, words):
     message = steps[name]["messages"]
-    assert message.count("ERR") + message.count("WARN") == 1
+    assert complaints(steps[name]) == 1
     assert all(word in message for word in words), message
     assert steps[name]["mesh"] is None
 

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from slabvox import ArgumentError, Error, FrameWarning, Map, Scan, ScanError
+from slabvox import ArgumentError, Error, FrameWarning, Map, Scan, ScanError, __version__
 
 try:
     from distributed import Client, get_worker
@@ -30,7 +30,7 @@ except ImportError as error:
 __all__ = ["InexactWarning", "fuse"]
 
 _FAN_IN = 4  # maps that one task merges
-_POSE_DECIMALS = 9
+_POSE_DECIMALS = 9  # of a fingerprint: machines may interpolate poses a last bit apart
 _MAX_SHARD_FRAMES = 1000  # by default. Leaves work for late workers, and little to redo
 
 
@@ -125,13 +125,19 @@ def _run(
         del groups  # the cluster frees a part once it is merged, unless a future is held for it
     try:
         return list(client.gather(level))
-    finally:
+    except BaseException:
         client.cancel(level)
+        raise
 
 
 def _fingerprint(shard: Scan) -> str:
     """Tells an incomplete copy of a scan, which opens too but has other frames or defaults."""
-    facts = (shard.files, shard.assumptions, shard.poses.round(_POSE_DECIMALS).tolist())
+    facts = (
+        __version__,
+        shard.files,
+        shard.assumptions,
+        shard.poses.round(_POSE_DECIMALS).tolist(),
+    )
     return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
@@ -170,7 +176,10 @@ def _fuse_shard(pickled: bytes, fingerprint: str, common: bytes) -> _Part:
     with _naming_the_worker():
         shard = pickle.loads(pickled)
         if _fingerprint(shard) != fingerprint:
-            raise ScanError(f"{shard.folder} has other frames or poses than on the client")
+            raise ScanError(
+                f"{shard.folder} has other frames or poses than on the client, or Slabvox "
+                f"{__version__} is not the client's version"
+            )
         shard._threads = placement["threads"] or 0  # that decode: not one for each of the cores
         with Map(**settings, **placement) as fused:
             warning = ""

@@ -1,11 +1,12 @@
 """A map's mesh and blocks as VTK's data sets, in the world's coordinates."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from vtkmodules.util.numpy_support import numpy_to_vtk
-from vtkmodules.vtkCommonCore import vtkPoints
+from vtkmodules.vtkCommonCore import vtkPoints, vtkStringArray
 from vtkmodules.vtkCommonDataModel import VTK_VOXEL, vtkCellArray, vtkPolyData, vtkUnstructuredGrid
 
 from slabvox import BLOCK_EDGE, Map, Mesh
@@ -14,7 +15,7 @@ _NORMALS, _COLORS = "Normals", "RGB"  # as ParaView's PLY reader names them
 _CORNERS = np.indices((2, 2, 2)).reshape(3, -1)[::-1].T  # x fastest, as in a VTK_VOXEL
 
 
-def mesh_dataset(mesh: Mesh) -> vtkPolyData:
+def mesh_dataset(mesh: Mesh, assumptions: Sequence[str]) -> vtkPolyData:
     surface = vtkPolyData()
     surface.SetPoints(_points(mesh.positions))
     surface.SetPolys(_cells(mesh.triangles))
@@ -25,6 +26,12 @@ def mesh_dataset(mesh: Mesh) -> vtkPolyData:
     for name, values in mesh.channels.items():
         # No channel's own name has a blank.
         arrays.AddArray(_array(f"{name} channel" if name in (_NORMALS, _COLORS) else name, values))
+    if assumptions:
+        sentences = vtkStringArray()
+        sentences.SetName("Assumptions")
+        for sentence in assumptions:
+            sentences.InsertNextValue(sentence.encode(errors="replace"))
+        surface.GetFieldData().AddArray(sentences)
     return surface
 
 

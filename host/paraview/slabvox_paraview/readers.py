@@ -29,6 +29,7 @@ class _Reader(VTKPythonAlgorithmBase):  # type: ignore[misc]
         self._map: Map | None = None
         self._options: dict[str, Any] = {}  # all that the map depends on
         self._min_weight = 1
+        self._assumptions: tuple[str, ...] = ()
 
     def set_file_name(self, path: str | None) -> None:
         self._choose("path", path)
@@ -77,6 +78,8 @@ class _Reader(VTKPythonAlgorithmBase):  # type: ignore[misc]
             self.Modified()
 
     def _datasets(self) -> tuple[Any, Any]:
+        if self._min_weight < 1:
+            raise ArgumentError(f"WeightThreshold must be at least 1, not {self._min_weight}")
         if self._map is None:
             options = {name: value for name, value in self._options.items() if value is not None}
             if "path" not in options:
@@ -90,7 +93,7 @@ class _Reader(VTKPythonAlgorithmBase):  # type: ignore[misc]
                 f"weight of {self._min_weight}",
                 stacklevel=1,
             )
-        return mesh_dataset(mesh), blocks_dataset(self._map)
+        return mesh_dataset(mesh, self._assumptions), blocks_dataset(self._map)
 
     def _make_map(self, path: str, **options: Any) -> Map:
         raise NotImplementedError
@@ -152,6 +155,7 @@ class ScanReader(_Reader):
         voxel, step = options.pop("voxel", None), options.pop("step", None)
         for_map = {name: options.pop(name) for name in ("truncation", "device") if name in options}
         scan = Scan(path, frames=slice(None, None, step), **options)
+        self._assumptions = (f"The layout is {scan.layout}.", *scan.assumptions)
         fused = Map(**scan.map_settings(voxel), **for_map)
         fused.fuse(self._with_progress(scan))
         return fused

@@ -76,6 +76,14 @@ class Reader:
         with _reading(path):
             _require_regular(path)
             self._archive = zipfile.ZipFile(path)
+            for member in self._archive.infolist():
+                if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise ValueError(f"'{member.filename}' has an unusual compression")
+                # No checksum covers the list of members. A comment there would hide later ones,
+                # and opening a member compares the two copies of its name.
+                if member.comment:
+                    raise ValueError(f"'{member.filename}' has a comment")
+                self._archive.open(member).close()
         self.names = [name.removesuffix(_SUFFIX) for name in self._archive.namelist()]
 
     def close(self) -> None:

@@ -37,6 +37,10 @@ class Grid:
         self.require(layout.WEIGHT, 1)
         if self.attributes[layout.TSDF].dtype.kind != "f":
             raise self.fault("its tsdf holds integers, whose scale is unknown")
+        named = {values.member for values in self.attributes.values()}
+        if len(named) != sum(name.startswith(layout.VALUES_PREFIX) for name in reader.names):
+            raise self.fault("it has values that belong to no attribute")
+        self.is_from_slabvox = layout.SETTINGS in reader.names
         self.settings = self._settings()
 
     def fault(self, cause: str) -> FormatError:
@@ -79,7 +83,7 @@ class Grid:
         voxel = float(str(self._number(layout.VOXEL_SIZE) + np.float32(0)))
         if not 0 < voxel < math.inf:
             raise self.fault(f"its voxel_size is {voxel}")
-        if layout.SETTINGS not in self._reader.names:
+        if not self.is_from_slabvox:
             return {"voxel": voxel}
         text = self._reader.small_array(layout.SETTINGS, _MAX_SETTINGS_BYTES)
         try:

@@ -12,6 +12,7 @@ KEYS = "key"
 VOXEL_SIZE = "voxel_size"
 RESOLUTION = "block_resolution"
 ATTRIBUTE_PREFIX = "attr_name_"  # and an attribute's name: holds its number
+VALUES_PREFIX = "value_"  # and that number
 SETTINGS = "slabvox_settings"  # JSON. Open3D passes over it, and does not save it again
 
 TSDF, WEIGHT, COLOR = OWN_ATTRIBUTES = ("tsdf", "weight", "color")
@@ -25,7 +26,7 @@ class ConversionWarning(UserWarning):
 
 
 def values_name(number: int) -> str:
-    return f"value_{number:03d}"
+    return f"{VALUES_PREFIX}{number:03d}"
 
 
 def batch_blocks(resolution: int, widest: int) -> int:

@@ -156,6 +156,8 @@ class _Conversion:
 
     def _find_full_color(self) -> float | None:
         """None if the grid was fused without colour, which leaves the attribute zero."""
+        if self._grid.is_from_slabvox:
+            return _FULL_COLOR
         brightest = 0.0
         for _, color, weight in self._grid.batches([layout.COLOR, layout.WEIGHT]):
             brightest = max(brightest, np.max(color, where=weight > 0, initial=0))
@@ -176,7 +178,7 @@ class _Conversion:
         if given.dtype.kind == "f" or full != _FULL_COLOR:
             given = given * np.float32(_FULL_COLOR / full) + np.float32(0.5)
         color: NDArray[np.uint8] = np.minimum(given, _FULL_COLOR).astype(np.uint8)
-        if not self._grid.settings.get("truncation"):
+        if not self._grid.is_from_slabvox:
             # Zero is black to Open3D, and no colour to a map.
             color[..., 2] |= (color[..., 0] | color[..., 1] | color[..., 2]) == 0
         return color
