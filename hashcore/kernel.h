@@ -21,6 +21,7 @@
  * HC_KERNEL(name, args_type). A source file listed with slabvox_add_kernels includes that header to
  * compile it for each target; other files include it to call HC_LAUNCH. each.h and reduce.h make
  * kernels from a loop body. HC_SCRATCHLESS_KERNEL spares a kernel without scratch a barrier.
+ * HC_DENSE_KERNEL gives a GPU's threads so few registers that a number of groups share a processor.
  *
  * Kernels are both C11 and CUDA C++. So that results match bit for bit, their floating-point
  * arithmetic is limited to +, -, *, / and sqrtf. */
@@ -112,9 +113,11 @@ HC_FN void *hc_piece_at(const hc_rows *rows, uint64_t index)
 
 #ifdef HC_TARGET
 #define HC_KERNEL(name, args_type)                                                                 \
-    HC_DEFINE_KERNEL(name, args_type, HC_PASTE(name, HC_TARGET), true)
+    HC_DEFINE_KERNEL(name, args_type, HC_PASTE(name, HC_TARGET), true, 0)
+#define HC_DENSE_KERNEL(name, args_type, groups)                                                   \
+    HC_DEFINE_KERNEL(name, args_type, HC_PASTE(name, HC_TARGET), true, groups)
 #define HC_SCRATCHLESS_KERNEL(name, args_type)                                                     \
-    HC_DEFINE_KERNEL(name, args_type, HC_PASTE(name, HC_TARGET), false)
+    HC_DEFINE_KERNEL(name, args_type, HC_PASTE(name, HC_TARGET), false, 0)
 #else
 
 #ifdef __x86_64__
@@ -139,6 +142,7 @@ HC_FN void *hc_piece_at(const hc_rows *rows, uint64_t index)
     }
 
 #define HC_SCRATCHLESS_KERNEL HC_KERNEL
+#define HC_DENSE_KERNEL(name, args_type, groups) HC_KERNEL(name, args_type)
 
 /* Queues `groups` groups; or as many as the device word at `count` will say, up to `limit`; or as
  * an hc_groups says. */

@@ -28,7 +28,7 @@
 #define HC_FOR_SLOTS_IN(slot, count, first, end)                                                   \
     HC_INDEPENDENT for (int slot = (first); (slot) < HC_MIN(count, end); (slot)++)
 
-#define HC_DEFINE_KERNEL(name, args_type, symbol, has_scratch)                                     \
+#define HC_DEFINE_KERNEL(name, args_type, symbol, has_scratch, density)                            \
     static void name##_groups(const void *args, uint32_t first, uint32_t end)                      \
     {                                                                                              \
         const args_type copy = *(const args_type *)args; /* which no store can alias */            \
@@ -68,6 +68,14 @@ HC_FN void hc_prefetch(const void *address)
     __builtin_prefetch(address, 0, 2); /* into the second level, which takes more at a time */
 }
 
+/* The same for whole cache lines that the group is about to read, on a GPU too. */
+HC_FN void hc_prefetch_range(const void *start, int bytes)
+{
+    for (int offset = 0; offset < bytes; offset += HC_CACHE_LINE) {
+        hc_prefetch((const char *)start + offset);
+    }
+}
+
 /* For data that streams past, and should not push other data out of the cache. */
 #define HC_LOAD_ONCE(address) (*(address))
 #define HC_STORE_ONCE(address, value) (*(address) = (value))
@@ -81,6 +89,24 @@ HC_FN float hc_min(float a, float b)
 HC_FN float hc_max(float a, float b)
 {
     return a > b ? a : b;
+}
+
+/* One instruction on a GPU too, whose compiler would make two if both masks are constants. */
+HC_FN uint32_t hc_mask_and_flip(uint32_t word, uint32_t mask, uint32_t flips)
+{
+    return (word & mask) ^ flips;
+}
+
+/* The correctly rounded 1 / x and a / b, for magnitudes from 2^-60 to 2^60. Beyond those the result
+ * is any float, which spares a GPU a test and a branch. */
+HC_FN float hc_reciprocal(float x)
+{
+    return 1.0F / x;
+}
+
+HC_FN float hc_divide(float a, float b)
+{
+    return a / b;
 }
 
 /* ---- Across the group. Only the leader gets the result of the first three. ---- */

@@ -35,8 +35,8 @@ HC_FN void hc_follow_previous_kernel()
 #endif
 }
 
-#define HC_DEFINE_KERNEL(name, args_type, symbol, has_scratch)                                     \
-    static __global__ void __launch_bounds__(HC_GROUP_THREADS)                                     \
+#define HC_DEFINE_KERNEL(name, args_type, symbol, has_scratch, density)                            \
+    static __global__ void __launch_bounds__(HC_GROUP_THREADS, density)                            \
         name##_groups(const __grid_constant__ args_type args, const hc_groups groups)              \
     {                                                                                              \
         hc_follow_previous_kernel();                                                               \
@@ -81,6 +81,15 @@ HC_FN void hc_prefetch(const void * /*address*/)
 {
 }
 
+HC_FN void hc_prefetch_range([[maybe_unused]] const void *start, [[maybe_unused]] int bytes)
+{
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    if (threadIdx.x == 0) {
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(start), "r"(bytes));
+    }
+#endif
+}
+
 #define HC_LOAD_ONCE(address) __ldcs(address)
 #define HC_STORE_ONCE(address, value) __stcs(address, value)
 
@@ -92,6 +101,27 @@ HC_FN float hc_min(float a, float b)
 HC_FN float hc_max(float a, float b)
 {
     return fmaxf(a, b);
+}
+
+HC_FN uint32_t hc_mask_and_flip(uint32_t word, uint32_t mask, uint32_t flips)
+{
+    asm("lop3.b32 %0, %0, %1, %2, (0xF0 & 0xCC) ^ 0xAA;" : "+r"(word) : "r"(mask), "r"(flips));
+    return word;
+}
+
+/* A step of Newton's method from the hardware's estimate. */
+HC_FN float hc_reciprocal(float x)
+{
+    float estimate = 0;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(x));
+    return __fmaf_rn(estimate, __fmaf_rn(-x, estimate, 1), estimate);
+}
+
+HC_FN float hc_divide(float a, float b)
+{
+    const float inverse = hc_reciprocal(b);
+    const float estimate = a * inverse;
+    return __fmaf_rn(inverse, __fmaf_rn(-b, estimate, a), estimate);
 }
 
 template <typename Value, typename Combine>

@@ -164,6 +164,22 @@ HC_FN void probe_warp(const probe_each_args *args, hc_index index)
 }
 HC_EACH_KERNEL(probe_warp, probe_each_args)
 
+/* Counts the quotients that differ from the language's own. Each index gives another mantissa. */
+HC_FN void probe_division(const probe_each_args *args, hc_index index)
+{
+    const uint64_t random = hc_mix(index.flat);
+    const uint32_t lowest = hc_bits_of_float(0x1p-60F);
+    const uint32_t span = hc_bits_of_float(0x1p60F) - lowest;
+    const float a = hc_float_from_bits(lowest + (uint32_t)random % span);
+    const float b = hc_float_from_bits((lowest + (uint32_t)(random >> 32) % span) >> 23 << 23 |
+                                       (uint32_t)index.flat);
+    if (hc_reciprocal(b) != 1.0F / b || hc_reciprocal(-b) != -1.0F / b ||
+        hc_divide(a, b) != a / b) {
+        hc_atomic_add(args->out, 1);
+    }
+}
+HC_EACH_KERNEL(probe_division, probe_each_args)
+
 typedef struct probe_reduce_args {
     hc_extent extent;
     hc_reduction reduction;

@@ -113,6 +113,17 @@ static void warps_vote_and_exchange(void **state)
     }
 }
 
+static void quick_division_rounds_correctly(void **state)
+{
+    (void)state;
+    uint32_t wrong = 0;
+    hc_buffer count = rig_zeros(sizeof wrong);
+    const probe_each_args args = {HC_EXTENT(1U << 23), count.data};
+    assert_done(HC_LAUNCH_EACH(device, probe_division, &args));
+    rig_take(&wrong, &count);
+    assert_int_equal(wrong, 0);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -120,6 +131,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_range_too_large_to_launch_is_refused),
         cmocka_unit_test(reductions_match_a_plain_loop),
         cmocka_unit_test(warps_vote_and_exchange),
+        cmocka_unit_test(quick_division_rounds_correctly),
     };
     return SUITE_RUN(argc, argv, tests, rig_setup, rig_teardown);
 }
