@@ -40,6 +40,9 @@ typedef struct hc_backend {
     void (*free_event)(hc_device *device, const hc_event *event);
     bool (*join)(hc_device *device, void *cuda_stream);
     bool (*follow_all)(hc_device *device);
+    bool (*step_aside)(hc_device *device);
+    void (*step_back)(hc_device *device);
+    bool (*rejoin)(hc_device *device);
     bool (*finish)(hc_device *device);
     bool (*await)(hc_device *device, const uint32_t *word); /* until it is not zero */
 } hc_backend;

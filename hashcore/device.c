@@ -283,6 +283,23 @@ bool hc_scan(hc_device *device, uint64_t *values, uint32_t count)
     return count == 0 || device->backend->scan(device, values, count);
 }
 
+bool hc_step_aside(hc_device *device)
+{
+    return !device->backend->step_aside || device->backend->step_aside(device);
+}
+
+void hc_step_back(hc_device *device)
+{
+    if (device->backend->step_back) {
+        device->backend->step_back(device);
+    }
+}
+
+bool hc_rejoin(hc_device *device)
+{
+    return !device->backend->rejoin || device->backend->rejoin(device);
+}
+
 bool hc_finish(hc_device *device)
 {
     return !device->backend->finish || device->backend->finish(device);

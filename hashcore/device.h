@@ -165,8 +165,8 @@ bool hc_copy_rows(hc_device *device, const hc_rows *to, const hc_rows *from);
 bool hc_queue_copy(hc_device *device, const hc_rows *to, const hc_rows *from);
 
 /* Makes each of `parts` readable by launches up to the next call, replacing those that it has to
- * move. Host memory is no longer needed once they return. Neither waits nor allocates, once warm.
- */
+ * move. Ordinary host memory is no longer needed on return, and pinned memory once those launches
+ * start. Neither waits nor allocates, once warm. */
 bool hc_stage(hc_device *device, hc_rows *parts, int count);
 
 static inline bool hc_kernels_reach(const hc_device *device, hc_space space)
@@ -197,6 +197,13 @@ typedef struct hc_pair {
 
 bool hc_sort(hc_device *device, hc_pair *pairs, uint32_t count);   /* by ascending key */
 bool hc_scan(hc_device *device, uint64_t *values, uint32_t count); /* exclusive sum, in place */
+
+/* Work queued between the first two follows all earlier work, but later work may run beside it,
+ * up to the next hc_rejoin or hc_finish. It yields to the device's own stream if that has priority.
+ */
+bool hc_step_aside(hc_device *device);
+void hc_step_back(hc_device *device);
+bool hc_rejoin(hc_device *device);
 
 bool hc_finish(hc_device *device); /* waits for all queued work */
 

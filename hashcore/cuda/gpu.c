@@ -170,13 +170,10 @@ static bool create_stream(hc_gpu *gpu, int priority)
 static bool gpu_open(hc_device *device, const hc_device_desc *desc)
 {
     hc_gpu *gpu = hc_gpu_of(device);
-    bool opened =
-        find_gpu(gpu, desc->cuda_index) && fetch_driver(gpu) && choose_context(gpu, desc) &&
-        gpu_enter(device) && describe(gpu, desc->cuda_index) &&
-        create_stream(gpu, desc->priority) &&
-        hc_gpu_check(gpu, cudaEventCreateWithFlags(&gpu->junction, cudaEventDisableTiming),
-                     "create an event") &&
-        hc_gpu_open_memory(gpu, desc);
+    bool opened = find_gpu(gpu, desc->cuda_index) && fetch_driver(gpu) &&
+                  choose_context(gpu, desc) && gpu_enter(device) &&
+                  describe(gpu, desc->cuda_index) && create_stream(gpu, desc->priority) &&
+                  hc_gpu_make_mark(gpu, &gpu->junction) && hc_gpu_open_memory(gpu, desc);
     device->cuda_stream = gpu->stream = desc->cuda_stream ? desc->cuda_stream : gpu->own_stream;
     gpu_leave(device);
     return opened;
@@ -185,7 +182,8 @@ static bool gpu_open(hc_device *device, const hc_device_desc *desc)
 static bool gpu_finish(hc_device *device)
 {
     hc_gpu *gpu = hc_gpu_of(device);
-    return hc_gpu_check(gpu, cudaStreamSynchronize(gpu->stream), "finish its work");
+    return hc_gpu_rejoin(device) &&
+           hc_gpu_check(gpu, cudaStreamSynchronize(gpu->stream), "finish its work");
 }
 
 static void gpu_retire(hc_device *device)
@@ -205,8 +203,9 @@ static void gpu_close(hc_device *device)
             gpu_retire(device);
             (void)cudaMemPoolDestroy(gpu->pool);
         }
-        if (gpu->junction) {
-            (void)cudaEventDestroy(gpu->junction);
+        hc_gpu_free_mark(gpu->junction);
+        if (gpu->side_stream) {
+            (void)cudaStreamDestroy(gpu->side_stream);
         }
         (void)cudaStreamDestroy(gpu->own_stream);
         gpu_leave(device);
@@ -253,6 +252,9 @@ static bool gpu_await(hc_device *device, const uint32_t *word)
             continue;
         }
         cudaError_t state = cudaStreamQuery(gpu->stream);
+        if (state == cudaSuccess && gpu->has_side_work) {
+            state = cudaStreamQuery(gpu->side_stream);
+        }
         if (state != cudaErrorNotReady && !is_signalled(word)) {
             if (hc_gpu_check(gpu, state, "finish its work")) {
                 hc_fail(&device->error, HC_FAILED, "the GPU finished without signalling");
@@ -295,6 +297,9 @@ const hc_backend hc_cuda_backend = {
     .free_event = hc_gpu_free_event,
     .join = hc_gpu_join,
     .follow_all = hc_gpu_follow_all,
+    .step_aside = hc_gpu_step_aside,
+    .step_back = hc_gpu_step_back,
+    .rejoin = hc_gpu_rejoin,
     .finish = gpu_finish,
     .await = gpu_await,
 };

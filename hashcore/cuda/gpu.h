@@ -41,12 +41,15 @@ typedef struct hc_driver {
 
 enum { HC_STAGING_SLOTS = 3 };
 
-/* Host input goes through a ring of pinned buffers into one buffer on the device. */
+typedef struct hc_staging_slot {
+    hc_buffer pinned, on_device;
+    cudaEvent_t uploaded, vacant; /* once `on_device` has its input, and once that has been read */
+} hc_staging_slot;
+
 typedef struct hc_staging {
-    hc_buffer pinned[HC_STAGING_SLOTS];
-    hc_event uploaded[HC_STAGING_SLOTS];
-    hc_buffer on_device;
-    int next_slot;
+    hc_staging_slot slots[HC_STAGING_SLOTS];
+    int latest;
+    cudaStream_t stream;
 } hc_staging;
 
 typedef struct hc_gpu {
@@ -58,8 +61,10 @@ typedef struct hc_gpu {
     bool entered;
     bool overlaps_launches; /* the kernels were compiled to wait for their predecessors */
     cudaStream_t own_stream;
-    cudaStream_t stream;  /* own_stream, or the host's */
-    cudaEvent_t junction; /* for ordering other streams with that one */
+    cudaStream_t stream; /* that takes new work: device.cuda_stream or, for a while, side_stream */
+    cudaStream_t side_stream;
+    bool has_side_work;   /* that device.cuda_stream does not yet follow */
+    cudaEvent_t junction; /* for ordering one stream with another */
     cudaMemPool_t pool;
     hc_staging staging;
 } hc_gpu;
@@ -94,8 +99,18 @@ bool hc_gpu_follow(hc_device *device, const hc_event *event);
 bool hc_gpu_wait_for(hc_device *device, const hc_event *event);
 bool hc_gpu_elapsed(hc_device *device, const hc_event *start, const hc_event *end, double *seconds);
 void hc_gpu_free_event(hc_device *device, const hc_event *event);
+
+/* streams.c */
+bool hc_gpu_make_stream(hc_gpu *gpu, cudaStream_t *stream); /* not ordered with any other */
+bool hc_gpu_make_mark(hc_gpu *gpu, cudaEvent_t *mark);      /* an event that takes no time stamp */
+void hc_gpu_free_mark(cudaEvent_t mark);                    /* takes NULL */
+bool hc_gpu_set_mark(hc_gpu *gpu, cudaStream_t stream, cudaEvent_t mark);
+bool hc_gpu_follow_mark(hc_gpu *gpu, cudaStream_t stream, cudaEvent_t mark);
 bool hc_gpu_join(hc_device *device, void *cuda_stream);
 bool hc_gpu_follow_all(hc_device *device);
+bool hc_gpu_step_aside(hc_device *device);
+void hc_gpu_step_back(hc_device *device);
+bool hc_gpu_rejoin(hc_device *device);
 
 /* staging.c */
 bool hc_gpu_stage(hc_device *device, hc_rows *parts, int count);

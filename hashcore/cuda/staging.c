@@ -1,106 +1,260 @@
-/* Takes host input to the GPU without waiting for it. One thread copies more slowly than the bus
- * transfers, so the workers share the copy into pinned memory. */
+/* Takes host input to the GPU without waiting for it, on a stream of its own, so that the bus and
+ * the kernels work side by side. Pinned input is sent from where it lies. Other input is first
+ * packed into pinned memory by all the workers, since one thread is slower than the bus. */
 #include "hashcore/cuda/gpu.h"
 
 #include "hashcore/backend.h"
 #include "hashcore/workers.h"
 
 #include <glib.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 
-enum { PART_ALIGNMENT = 256, SLICE_BYTES = 64 << 10 };
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
-typedef struct packing {
-    const hc_rows *parts;
-    int count;
-    char *pinned;
-    uint32_t slices;
-} packing;
+enum {
+    PART_ALIGNMENT = 256,
+    SLICE_BYTES = 32 << 10, /* what a thread packs at a time */
+    PIECES = 4,             /* each is sent as soon as it is packed */
+    LEAST_PIECE_SLICES = 8
+};
 
-static size_t staged_bytes(const hc_rows *part)
+/* ---- Packing ---- */
+
+/* Memory that the bus reads next is of no use in this core's cache, and fetching it there first
+ * would double the time. Four streams of loads hide each other's latency. */
+static void copy_past_cache(char *to, const char *from, size_t bytes)
 {
-    return part->space == HC_HOST ? hc_round_up(part->count * part->bytes, PART_ALIGNMENT) : 0;
+#ifdef __SSE2__
+    enum { STREAMS = 4, LINE = 64, AHEAD = 8 * LINE };
+    const size_t share = (uintptr_t)to % LINE == 0 ? bytes / STREAMS / LINE * LINE : 0;
+    for (size_t offset = 0; offset < share; offset += LINE) {
+        for (size_t line = offset; line < STREAMS * share; line += share) {
+            __builtin_prefetch(from + MIN(line + AHEAD, bytes), 0, 2);
+            for (size_t at = line; at < line + LINE; at += sizeof(__m128i)) {
+                _mm_stream_si128((void *)(to + at), _mm_loadu_si128((const void *)(from + at)));
+            }
+        }
+    }
+    if (share > 0) {
+        _mm_sfence();
+    }
+    to += STREAMS * share;
+    from += STREAMS * share;
+    bytes -= STREAMS * share;
+#endif
+    memcpy(to, from, bytes);
 }
 
-/* A slice is the same share of the rows of every part. */
-static void pack_slices(const void *args, uint32_t first, uint32_t end)
+/* Copies the bytes from `first` up to `end` of a part, counted without its padding. */
+static void pack_range(const hc_rows *part, char *packed, size_t first, size_t end)
 {
-    const packing *job = args;
-    char *start = job->pinned;
-    for (int i = 0; i < job->count; i++) {
-        const hc_rows *part = &job->parts[i];
-        size_t rows = part->space == HC_HOST ? part->count : 0;
-        const size_t last = rows * end / job->slices;
-        for (size_t row = rows * first / job->slices; row < last;) {
-            const size_t run = part->stride == part->bytes ? last - row : 1;
-            memcpy(start + row * part->bytes, (const char *)part->data + row * part->stride,
-                   run * part->bytes);
-            row += run;
-        }
-        start += staged_bytes(part);
+    const size_t run_bytes = part->stride == part->bytes ? end : part->bytes;
+    size_t offset = first % run_bytes;
+    const char *run = (const char *)part->data + first / run_bytes * part->stride;
+    while (first < end) {
+        const size_t bytes = MIN(run_bytes - offset, end - first);
+        copy_past_cache(packed + first, run + offset, bytes);
+        first += bytes;
+        offset = 0;
+        run += first < end ? part->stride : 0;
     }
 }
+
+static size_t span_of(const hc_rows *part)
+{
+    return (part->count - 1) * part->stride + part->bytes;
+}
+
+/* Its padding goes with it, so there must not be much. */
+static bool is_sent_in_place(const hc_rows *part)
+{
+    return part->count > 0 && part->space == HC_PINNED && part->stride <= 2 * part->bytes;
+}
+
+static size_t packed_bytes(const hc_rows *part)
+{
+    return part->space == HC_DEVICE || is_sent_in_place(part) ? 0 : part->count * part->bytes;
+}
+
+typedef struct packing {
+    hc_gpu *gpu;
+    const hc_staging_slot *slot;
+    const hc_rows *parts;
+    int count;
+    size_t bytes;
+    uint32_t slices, piece_slices;
+    atomic_uint packed[PIECES]; /* slices */
+
+    pthread_t sender; /* the caller, which alone has the CUDA context, and uses the next two */
+    uint32_t sent_slices;
+    bool failed;
+} packing;
+
+static bool send(hc_gpu *gpu, void *to, const void *from, size_t bytes)
+{
+    return hc_gpu_check(
+        gpu, cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, gpu->staging.stream),
+        "upload");
+}
+
+static void send_packed_pieces(packing *job)
+{
+    uint32_t ready = job->sent_slices;
+    while (ready < job->slices && atomic_load(&job->packed[ready / job->piece_slices]) ==
+                                      MIN(job->piece_slices, job->slices - ready)) {
+        ready += job->piece_slices;
+    }
+    if (ready > job->sent_slices && !job->failed) {
+        const size_t first = (size_t)job->sent_slices * SLICE_BYTES;
+        job->failed = !send(job->gpu, (char *)job->slot->on_device.data + first,
+                            (char *)job->slot->pinned.data + first,
+                            MIN((size_t)ready * SLICE_BYTES, job->bytes) - first);
+        job->sent_slices = ready;
+    }
+}
+
+static void pack_slices(const void *args, uint32_t first_slice, uint32_t end_slice)
+{
+    packing *job = (packing *)args;
+    for (size_t slice = first_slice; slice < end_slice; slice++) {
+        size_t start = 0;
+        for (int i = 0; i < job->count; i++) {
+            const size_t bytes = packed_bytes(&job->parts[i]);
+            const size_t first = MAX(slice * SLICE_BYTES, start);
+            const size_t end = MIN((slice + 1) * SLICE_BYTES, start + bytes);
+            if (first < end) {
+                pack_range(&job->parts[i], (char *)job->slot->pinned.data + start, first - start,
+                           end - start);
+            }
+            start += hc_round_up(bytes, PART_ALIGNMENT);
+        }
+        atomic_fetch_add(&job->packed[slice / job->piece_slices], 1);
+        if (pthread_equal(pthread_self(), job->sender)) {
+            send_packed_pieces(job);
+        }
+    }
+}
+
+static bool pack_and_send(hc_gpu *gpu, const hc_staging_slot *slot, const hc_rows *parts, int count,
+                          size_t bytes)
+{
+    const uint32_t slices = (uint32_t)((bytes + SLICE_BYTES - 1) / SLICE_BYTES);
+    packing job = {.gpu = gpu,
+                   .slot = slot,
+                   .parts = parts,
+                   .count = count,
+                   .bytes = bytes,
+                   .slices = slices,
+                   .piece_slices = MAX((slices + PIECES - 1) / PIECES, LEAST_PIECE_SLICES),
+                   .sender = pthread_self()};
+    if (!hc_gpu_check(gpu, cudaEventSynchronize(slot->uploaded), "wait for an upload")) {
+        return false;
+    }
+    hc_workers_run(gpu->device.workers, pack_slices, &job, slices);
+    send_packed_pieces(&job);
+    return !job.failed;
+}
+
+/* ---- Slots ---- */
 
 void hc_gpu_free_staging(hc_gpu *gpu)
 {
     hc_staging *staging = &gpu->staging;
-    for (int slot = 0; slot < HC_STAGING_SLOTS; slot++) {
-        hc_release(&gpu->device, &staging->pinned[slot]);
-        hc_event_free(&gpu->device, &staging->uploaded[slot]);
+    if (staging->stream) {
+        (void)cudaStreamSynchronize(staging->stream);
+        (void)cudaStreamDestroy(staging->stream);
     }
-    hc_release(&gpu->device, &staging->on_device);
+    for (int i = 0; i < HC_STAGING_SLOTS; i++) {
+        hc_staging_slot *slot = &staging->slots[i];
+        hc_release(&gpu->device, &slot->pinned);
+        hc_release(&gpu->device, &slot->on_device);
+        hc_gpu_free_mark(slot->uploaded);
+        hc_gpu_free_mark(slot->vacant);
+    }
     *staging = (hc_staging){0};
 }
 
-static bool make_room(hc_gpu *gpu, size_t bytes)
+/* All slots grow at once, so that only one call is slow. */
+static bool make_room(hc_gpu *gpu, size_t pinned_bytes, size_t device_bytes)
 {
     hc_staging *staging = &gpu->staging;
-    if (bytes <= staging->on_device.bytes) {
+    const hc_staging_slot *last = &staging->slots[HC_STAGING_SLOTS - 1];
+    if (pinned_bytes <= last->pinned.bytes && device_bytes <= last->on_device.bytes) {
         return true;
     }
+    pinned_bytes = MAX(pinned_bytes, last->pinned.bytes);
+    device_bytes = MAX(device_bytes, last->on_device.bytes);
     hc_gpu_free_staging(gpu);
-    for (int slot = 0; slot < HC_STAGING_SLOTS; slot++) {
-        if (!hc_allocate(&gpu->device, &staging->pinned[slot], HC_PINNED, bytes)) {
-            return false;
+    bool made = hc_gpu_make_stream(gpu, &staging->stream);
+    for (int i = 0; made && i < HC_STAGING_SLOTS; i++) {
+        hc_staging_slot *slot = &staging->slots[i];
+        made = hc_gpu_make_mark(gpu, &slot->uploaded) && hc_gpu_make_mark(gpu, &slot->vacant) &&
+               hc_allocate(&gpu->device, &slot->pinned, HC_PINNED, pinned_bytes) &&
+               hc_allocate(&gpu->device, &slot->on_device, HC_DEVICE, device_bytes) &&
+               hc_gpu_set_mark(gpu, gpu->stream, slot->vacant);
+    }
+    if (!made) {
+        hc_gpu_free_staging(gpu);
+    }
+    return made;
+}
+
+/* Whatever reads the latest slot has been launched by now. */
+static hc_staging_slot *take_slot(hc_gpu *gpu)
+{
+    hc_staging *staging = &gpu->staging;
+    hc_staging_slot *latest = &staging->slots[staging->latest];
+    staging->latest = (staging->latest + 1) % HC_STAGING_SLOTS;
+    hc_staging_slot *slot = &staging->slots[staging->latest];
+    return hc_gpu_set_mark(gpu, gpu->stream, latest->vacant) &&
+                   hc_gpu_follow_mark(gpu, staging->stream, slot->vacant)
+               ? slot
+               : NULL;
+}
+
+/* On the device, the packed parts come first. */
+static bool place_parts(hc_gpu *gpu, char *packed, char *in_place, hc_rows *parts, int count)
+{
+    for (hc_rows *part = parts; part < parts + count; part++) {
+        if (is_sent_in_place(part)) {
+            if (!send(gpu, in_place, part->data, span_of(part))) {
+                return false;
+            }
+            *part = (hc_rows){in_place, part->count, part->bytes, part->stride, HC_DEVICE};
+            in_place += hc_round_up(span_of(part), PART_ALIGNMENT);
+        } else if (packed_bytes(part) > 0) {
+            *part = (hc_rows){packed, part->count, part->bytes, part->bytes, HC_DEVICE};
+            packed += hc_round_up(part->count * part->bytes, PART_ALIGNMENT);
         }
     }
-    return hc_allocate(&gpu->device, &staging->on_device, HC_DEVICE, bytes);
+    return true;
 }
 
 bool hc_gpu_stage(hc_device *device, hc_rows *parts, int count)
 {
     hc_gpu *gpu = hc_gpu_of(device);
-    hc_staging *staging = &gpu->staging;
-    size_t bytes = 0;
+    size_t packed = 0;
+    size_t in_place = 0;
     for (int i = 0; i < count; i++) {
-        bytes += staged_bytes(&parts[i]);
+        packed += hc_round_up(packed_bytes(&parts[i]), PART_ALIGNMENT);
+        in_place +=
+            is_sent_in_place(&parts[i]) ? hc_round_up(span_of(&parts[i]), PART_ALIGNMENT) : 0;
     }
-    if (bytes == 0) {
+    if (packed + in_place == 0) {
         return true;
     }
-    if (!make_room(gpu, bytes)) {
+    const hc_staging_slot *slot = make_room(gpu, packed, packed + in_place) ? take_slot(gpu) : NULL;
+    if (!slot) {
         return false;
     }
-
-    int slot = staging->next_slot;
-    staging->next_slot = (slot + 1) % HC_STAGING_SLOTS;
-    if (!hc_event_wait(device, &staging->uploaded[slot])) {
-        return false;
-    }
-    packing job = {parts, count, staging->pinned[slot].data, (uint32_t)(bytes / SLICE_BYTES + 1)};
-    hc_workers_run(device->workers, pack_slices, &job, job.slices);
-
-    char *start = staging->on_device.data;
-    for (int i = 0; i < count; i++) {
-        size_t part_bytes = staged_bytes(&parts[i]);
-        if (part_bytes > 0) {
-            parts[i] = (hc_rows){start, parts[i].count, parts[i].bytes, parts[i].bytes, HC_DEVICE};
-            start += part_bytes;
-        }
-    }
-    return hc_gpu_check(gpu,
-                        cudaMemcpyAsync(staging->on_device.data, job.pinned, bytes,
-                                        cudaMemcpyHostToDevice, gpu->stream),
-                        "upload") &&
-           hc_event_record(device, &staging->uploaded[slot]);
+    char *start = slot->on_device.data;
+    const bool sent = (packed == 0 || pack_and_send(gpu, slot, parts, count, packed)) &&
+                      place_parts(gpu, start, start + packed, parts, count);
+    /* Also after a failure, so that nothing overtakes what was sent. */
+    return hc_gpu_set_mark(gpu, gpu->staging.stream, slot->uploaded) &&
+           hc_gpu_follow_mark(gpu, gpu->stream, slot->uploaded) && sent;
 }

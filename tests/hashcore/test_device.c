@@ -206,6 +206,81 @@ static void events_order_and_time_two_streams(void **state)
     close_another(urgent);
 }
 
+static void work_aside_follows_earlier_work_and_is_rejoined(void **state)
+{
+    (void)state;
+    enum { COUNT = 1 << 18, LAUNCHES = 20, PHASES = 3 };
+    hc_buffer words = rig_zeros(COUNT * sizeof(uint32_t));
+    const probe_each_args args = {HC_EXTENT(COUNT), words.data};
+    for (int phase = 0; phase < PHASES; phase++) {
+        assert_done(phase == 1 ? hc_step_aside(device) : hc_rejoin(device));
+        for (int i = 0; i < LAUNCHES; i++) {
+            assert_done(HC_LAUNCH_EACH(device, probe_index, &args));
+        }
+        hc_step_back(device);
+    }
+    g_autofree uint32_t *sums = g_new(uint32_t, COUNT);
+    rig_take(sums, &words);
+    for (uint32_t i = 0; i < COUNT; i++) {
+        assert_int_equal(sums[i], PHASES * LAUNCHES * (i + 1));
+    }
+}
+
+/* Rows at a random, odd place in `memory`, with no padding, a little or much. */
+static hc_rows random_rows(GRand *random, const hc_buffer *memory)
+{
+    const size_t bytes = (size_t)g_rand_int_range(random, 1, g_rand_boolean(random) ? 20 : 5000);
+    const size_t paddings[] = {0, 1, 2 * bytes};
+    const size_t stride = bytes + paddings[g_rand_int_range(random, 0, 3)];
+    const size_t offset = (size_t)g_rand_int_range(random, 0, 100);
+    const int32_t most = (int32_t)MIN((memory->bytes - offset) / stride, 20000);
+    return (hc_rows){(char *)memory->data + offset, (size_t)g_rand_int_range(random, 0, most),
+                     bytes, stride, memory->space};
+}
+
+static void assert_rows_staged(const hc_rows *given, const hc_rows *staged)
+{
+    assert_true(given->count == 0 || staged->space == HC_DEVICE || !suite_uses_cuda());
+    g_autofree char *found = g_malloc(given->count * given->bytes);
+    const hc_rows packed = {found, given->count, given->bytes, given->bytes, HC_HOST};
+    assert_done(hc_copy_rows(device, &packed, staged));
+    for (size_t row = 0; row < given->count; row++) {
+        assert_true(memcmp(found + row * given->bytes, (char *)given->data + row * given->stride,
+                           given->bytes) == 0);
+    }
+}
+
+static void staging_brings_rows_of_any_shape_and_space(void **state)
+{
+    (void)state;
+    enum { BYTES = 2 << 20, PARTS = 3, CALLS = 30 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(9);
+    hc_buffer memories[2];
+    for (int i = 0; i < 2; i++) {
+        assert_done(hc_allocate(device, &memories[i], i ? HC_PINNED : HC_HOST, BYTES));
+        for (size_t word = 0; word < BYTES / sizeof(uint32_t); word++) {
+            ((uint32_t *)memories[i].data)[word] = g_rand_int(random);
+        }
+    }
+    hc_device *suites = device;
+    device = open_another((hc_device_desc){0}); /* which keeps its staging until it is closed */
+    for (int call = 0; call < CALLS; call++) {
+        hc_rows given[PARTS];
+        hc_rows staged[PARTS];
+        for (int i = 0; i < PARTS; i++) {
+            given[i] = staged[i] = random_rows(random, &memories[g_rand_boolean(random)]);
+        }
+        assert_done(hc_stage(device, staged, PARTS));
+        for (int i = 0; i < PARTS; i++) {
+            assert_rows_staged(&given[i], &staged[i]);
+        }
+    }
+    close_another(device);
+    device = suites;
+    hc_release(device, &memories[0]);
+    hc_release(device, &memories[1]);
+}
+
 static void a_device_describes_itself(void **state)
 {
     (void)state;
@@ -227,6 +302,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(pinned_memory_of_the_hosts_takes_queued_copies),
         cmocka_unit_test(the_pool_gives_back_what_is_above_its_threshold),
         cmocka_unit_test(events_order_and_time_two_streams),
+        cmocka_unit_test(work_aside_follows_earlier_work_and_is_rejoined),
+        cmocka_unit_test(staging_brings_rows_of_any_shape_and_space),
         cmocka_unit_test(a_device_describes_itself),
     };
     return SUITE_RUN(argc, argv, tests, rig_setup, rig_teardown);

@@ -1,0 +1,93 @@
+/* How the device's stream is ordered with others: a host's, and one of its own for work aside. */
+#include "hashcore/cuda/gpu.h"
+
+bool hc_gpu_make_stream(hc_gpu *gpu, cudaStream_t *stream)
+{
+    return hc_gpu_check(gpu, cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking),
+                        "create a stream");
+}
+
+bool hc_gpu_make_mark(hc_gpu *gpu, cudaEvent_t *mark)
+{
+    return hc_gpu_check(gpu, cudaEventCreateWithFlags(mark, cudaEventDisableTiming),
+                        "create an event");
+}
+
+void hc_gpu_free_mark(cudaEvent_t mark)
+{
+    if (mark) {
+        (void)cudaEventDestroy(mark);
+    }
+}
+
+bool hc_gpu_set_mark(hc_gpu *gpu, cudaStream_t stream, cudaEvent_t mark)
+{
+    return hc_gpu_check(gpu, cudaEventRecord(mark, stream), "record an event");
+}
+
+bool hc_gpu_follow_mark(hc_gpu *gpu, cudaStream_t stream, cudaEvent_t mark)
+{
+    return hc_gpu_check(gpu, cudaStreamWaitEvent(stream, mark, 0), "follow an event");
+}
+
+static bool put_in_order(hc_gpu *gpu, cudaStream_t earlier, cudaStream_t later)
+{
+    return hc_gpu_set_mark(gpu, earlier, gpu->junction) &&
+           hc_gpu_follow_mark(gpu, later, gpu->junction);
+}
+
+/* Joining a stream that records a graph would draw ours into the graph. */
+static bool mark_foreign_stream(hc_gpu *gpu, cudaStream_t stream)
+{
+    enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    cudaError_t result = cudaStreamIsCapturing(stream, &capture);
+    if (result == cudaSuccess && capture != cudaStreamCaptureStatusNone) {
+        return hc_fail(&gpu->device.error, HC_BAD_ARGUMENT, "cuda_stream is capturing a graph");
+    }
+    result = result == cudaSuccess ? cudaEventRecord(gpu->junction, stream) : result;
+    const bool marked = hc_gpu_check(gpu, result, "use cuda_stream with this GPU");
+    if (result == cudaErrorInvalidResourceHandle && gpu->device.error.status == HC_FAILED) {
+        gpu->device.error.status = HC_BAD_ARGUMENT;
+    }
+    return marked;
+}
+
+bool hc_gpu_join(hc_device *device, void *cuda_stream)
+{
+    hc_gpu *gpu = hc_gpu_of(device);
+    cudaStream_t other = cuda_stream ? cuda_stream : cudaStreamLegacy;
+    return other == gpu->stream || (mark_foreign_stream(gpu, other) &&
+                                    hc_gpu_follow_mark(gpu, gpu->stream, gpu->junction) &&
+                                    put_in_order(gpu, gpu->stream, other));
+}
+
+bool hc_gpu_follow_all(hc_device *device)
+{
+    hc_gpu *gpu = hc_gpu_of(device);
+    return hc_gpu_check_driver(gpu, gpu->driver.CtxRecordEvent(gpu->context, gpu->junction),
+                               "follow every stream") &&
+           hc_gpu_follow_mark(gpu, gpu->stream, gpu->junction);
+}
+
+bool hc_gpu_step_aside(hc_device *device)
+{
+    hc_gpu *gpu = hc_gpu_of(device);
+    const bool ready = (gpu->side_stream || hc_gpu_make_stream(gpu, &gpu->side_stream)) &&
+                       put_in_order(gpu, gpu->stream, gpu->side_stream);
+    gpu->stream = ready ? gpu->side_stream : gpu->stream;
+    return ready;
+}
+
+void hc_gpu_step_back(hc_device *device)
+{
+    hc_gpu *gpu = hc_gpu_of(device);
+    gpu->has_side_work |= gpu->stream == gpu->side_stream;
+    gpu->stream = device->cuda_stream;
+}
+
+bool hc_gpu_rejoin(hc_device *device)
+{
+    hc_gpu *gpu = hc_gpu_of(device);
+    gpu->has_side_work = gpu->has_side_work && !put_in_order(gpu, gpu->side_stream, gpu->stream);
+    return !gpu->has_side_work;
+}
