@@ -1,7 +1,6 @@
 #include "plugin/voxelgrid/tracking/images.h"
 
 #include "hashcore/transfer.h"
-#include "plugin/voxelgrid/intake.h"
 #include "plugin/voxelgrid/raycast.h"
 #include "plugin/voxelgrid/tracking/pyramid_kernels.h"
 
@@ -135,16 +134,11 @@ static bool fill_levels(hc_device *device, vg_gather_args *gather, const vg_pyra
     return done;
 }
 
-bool vg_build_images(vg_outliner *outliner, const vg_input *input, uint32_t min_weight,
-                     double slack, vg_images *images)
+bool vg_build_images(vg_outliner *outliner, const vg_input *input, const vg_lens *lens,
+                     uint32_t min_weight, double slack, vg_images *images)
 {
     vg_grid *grid = outliner->grid;
     hc_device *device = grid->device;
-    vg_intake intake;
-    if (!vg_plan_intake(grid, input, &intake)) {
-        return false;
-    }
-    const vg_lens *lens = &intake.frame.lens;
     const int cell_side = choose_cell_side(&input->view);
     vg_input seen = {.view = view_of_map(&input->view, lens, cell_side, slack), .depth_scale = 1};
     const vg_view *view = &seen.view;

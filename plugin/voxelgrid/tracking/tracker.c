@@ -83,8 +83,8 @@ static void move(const vg_fit *fit, double pose[4][4])
 }
 
 /* Most frames take one round. A distant guess takes more, while the pose is still on its way. */
-static bool align(vg_outliner *outliner, const vg_input *input, const vg_track_desc *desc,
-                  vg_fit *fit)
+static bool align(vg_outliner *outliner, const vg_input *input, const vg_lens *lens,
+                  const vg_track_desc *desc, vg_fit *fit)
 {
     vg_images images = {0};
     vg_aligner aligner = {.device = outliner->grid->device,
@@ -92,7 +92,8 @@ static bool align(vg_outliner *outliner, const vg_input *input, const vg_track_d
                           .voxel_size = outliner->grid->desc.voxel_size,
                           .max_depth = input->view.max_depth,
                           .max_distance = desc->max_distance};
-    bool done = vg_build_images(outliner, input, desc->min_weight, desc->max_distance, &images);
+    bool done =
+        vg_build_images(outliner, input, lens, desc->min_weight, desc->max_distance, &images);
     *fit = (vg_fit){0};
     for (int round = 0; done && !fit->has_settled && round < MOST_ROUNDS; round++) {
         done = vg_run_round(&aligner, fit);
@@ -116,7 +117,7 @@ bool vg_track(vg_outliner *outliner, const vg_input *input, const vg_track_desc 
     vg_input guess = *input;
     square_up(guess.view.pose);
     vg_fit fit;
-    if (!align(outliner, &guess, &used, &fit)) {
+    if (!align(outliner, &guess, &intake.frame.lens, &used, &fit)) {
         return false;
     }
     *tracking = (vg_tracking){.state = VG_TRACK_STARTED};
