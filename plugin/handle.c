@@ -137,7 +137,8 @@ handle *handle_open(const handle_kind *kind, device_choice choice, const void *d
     hc_device_desc device = {.target = HC_CUDA,
                              .threads = choice.threads,
                              .cuda_index = choice.cuda_index,
-                             .cuda_stream = choice.cuda_stream};
+                             .cuda_stream = choice.cuda_stream,
+                             .priority = choice.priority};
     hc_error fallback = {0};
     if (choice.device != SVX_DEVICE_CPU) {
         handle *base = open_on(kind, &device, desc, error);

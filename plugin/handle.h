@@ -29,11 +29,12 @@ typedef struct device_choice {
     void *cuda_stream;
     uint32_t threads;
     svx_simd max_simd;
+    int priority; /* of its own stream; no descriptor has it */
 } device_choice;
 
 #define DEVICE_CHOICE_OF(desc)                                                                     \
     ((device_choice){(desc)->device, (desc)->cuda_index, (desc)->cuda_stream, (desc)->threads,     \
-                     (desc)->max_simd})
+                     (desc)->max_simd, 0})
 
 /* Returns NULL and fills in `error` on failure. */
 handle *handle_open(const handle_kind *kind, device_choice choice, const void *desc,

@@ -97,9 +97,11 @@ svx_map *map_open(hc_error *error, svx_map_desc desc)
 {
     static const handle_kind kind = {sizeof(svx_map), create_grid, destroy_grid};
     blueprint plan = {.desc = desc};
+    device_choice choice = DEVICE_CHOICE_OF(&desc);
+    choice.priority = 1; /* so that new frames are taken in while a batch runs aside */
     return map_check_desc(error, &plan.desc) &&
                    check_declared_channels(error, &desc, &plan.channels)
-               ? (svx_map *)handle_open(&kind, DEVICE_CHOICE_OF(&desc), &plan, error)
+               ? (svx_map *)handle_open(&kind, choice, &plan, error)
                : NULL;
 }
 

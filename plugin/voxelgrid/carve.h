@@ -43,9 +43,11 @@ HC_FN int vg_see_through(const vg_carve_args *args, hc_key key, vg_lattice latti
 {
     vg_projections points;
     vg_look_at(args->frame, false, key, lattice, &points);
+    vg_pixel pixels[VG_VOXEL_SLOTS];
+    vg_fetch_pixels(args->frame, &points, pixels);
     int count = 0;
     HC_FOR_SLOTS (slot, VG_VOXELS) {
-        const vg_pixel pixel = args->frame->pixels[points.indices[slot]];
+        const vg_pixel pixel = pixels[slot];
         const bool through = pixel.depth - points.depths[slot] > args->blocks.truncation;
         weights[slot] = through ? vg_weight_of(pixel) : 0;
         count += through;

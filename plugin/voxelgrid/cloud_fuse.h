@@ -30,7 +30,7 @@ HC_FN void vg_sum_bundle(vg_bundle *rays, uint32_t lanes, float units_per_voxel,
                 HC_UNROLL
                 for (int channel = 0; channel < channels; channel++) {
                     vg_add_wide(&sums->channels[channel], voxel,
-                                share * (rays->color[lane] >> 8 * channel & 0xFF));
+                                share * vg_channel_in(rays->color[lane], channel));
                 }
             }
         }
@@ -83,13 +83,13 @@ HC_FN bool vg_reduce_sums(const vg_cloud_args *args, const vg_cloud_sums *sums, 
         gains->tsdf[slot] =
             (int32_t)weight *
             ((int32_t)vg_wide_mean(&sums->distances, voxel, per_share) - VG_TRUNCATION_UNITS);
-        gains->red_blue[slot] = gains->green_count[slot] = 0;
-        if (with_color) {
-            gains->red_blue[slot] = vg_wide_mean(&sums->channels[0], voxel, per_share) |
-                                    vg_wide_mean(&sums->channels[2], voxel, per_share) << 16;
-            gains->green_count[slot] =
-                vg_wide_mean(&sums->channels[1], voxel, per_share) | seen << 16;
-        }
+        const uint64_t color =
+            with_color ? vg_pack_color(vg_wide_mean(&sums->channels[0], voxel, per_share),
+                                       vg_wide_mean(&sums->channels[1], voxel, per_share),
+                                       vg_wide_mean(&sums->channels[2], voxel, per_share), seen)
+                       : 0;
+        gains->low_color[slot] = (uint32_t)color;
+        gains->high_color[slot] = (uint32_t)(color >> 32);
         any |= seen;
     }
     return any;

@@ -38,7 +38,7 @@ HC_FN float vg_to_metres(const vg_depth_image *image, uint32_t raw)
     const bool is_whole = image->bytes == 2;
     const float units = is_whole ? (float)(int32_t)raw : hc_float_from_bits(raw);
     const bool valid = (units > 0.0F) & (units < (is_whole ? (float)UINT16_MAX : INFINITY));
-    const float metres = (valid ? units : 1.0F) / image->scale; /* zero divides slowly */
+    const float metres = hc_divide(hc_min(hc_max(units, 0x1p-60F), 0x1p60F), image->scale);
     float marked = metres < image->min_depth ? VG_MARK_TOO_NEAR : metres;
     marked = metres > image->max_depth ? VG_MARK_TOO_FAR : marked;
     return valid ? marked : VG_NO_DEPTH;

@@ -16,9 +16,7 @@ enum {
     VG_PATCH_WIDTH = 64,
     VG_PATCH_HEIGHT = 32,
     VG_PATCH_CELLS_X = VG_PATCH_WIDTH / VG_CELL_SIDE,
-    VG_PATCH_CELLS = VG_PATCH_CELLS_X * VG_PATCH_HEIGHT / VG_CELL_SIDE,
-
-    VG_OUTSIDE = -1 /* the index of a pixel without depth that stands for all outside the image */
+    VG_PATCH_CELLS = VG_PATCH_CELLS_X * VG_PATCH_HEIGHT / VG_CELL_SIDE
 };
 
 /* A power of two, which a pixel holds exactly. */
@@ -40,14 +38,23 @@ typedef struct vg_cell {
  * is as precise anywhere in the map. Image positions (u, v) are in pixels from the image's corner,
  * so that truncating one gives its pixel; with a lens, (u, v) stands for a ray's (x, y). */
 typedef struct vg_camera {
-    float to_image[3][4]; /* (point, 1) to (u * depth, v * depth, depth) */
-    float to_point[3][4]; /* (u * depth, v * depth, depth, 1) to point */
+    alignas(16) float to_image[3][4]; /* (point, 1) to (u * depth, v * depth, depth) */
+    float to_point[3][4];             /* (u * depth, v * depth, depth, 1) to point */
     hc_key anchor;
     float slack; /* voxels for each metre of depth: more than rounding sets the transforms apart */
 } vg_camera;
 
+/* What follows from a frame's other fields, and would else be worked out for every block. */
+typedef struct vg_sampler {
+    alignas(16) vg_xy size; /* pixels */
+    float slope_step;       /* as for vg_depth_within */
+    uint32_t outside;  /* a pixel without depth, after the image, that stands for all outside it */
+    uint32_t rounding; /* the index that two sums with VG_ROUNDER give the first pixel */
+} vg_sampler;
+
 typedef struct vg_frame {
     vg_camera camera;
+    vg_sampler sampler;
     vg_lens lens;
     int width, height;  /* pixels */
     int pitch, rows;    /* pixels, with the padding */
@@ -58,6 +65,16 @@ typedef struct vg_frame {
     float pixel_angle;  /* a pixel's width in metres, at a depth of one metre */
     float coarse_depth; /* metres; beyond it, a cell is wider than a block */
 } vg_frame;
+
+HC_ANYWHERE vg_sampler vg_make_sampler(const vg_frame *frame)
+{
+    const uint32_t pitch = (uint32_t)frame->pitch;
+    const vg_sampler sampler = {{(float)frame->width, (float)frame->height},
+                                frame->pixel_angle / VG_SLOPE_STEPS,
+                                pitch * (uint32_t)frame->rows,
+                                VG_ROUNDER_BITS * (pitch + 1)};
+    return sampler;
+}
 
 HC_FN vg_cell *vg_cell_at(const vg_frame *frame, int left, int top)
 {

@@ -25,7 +25,7 @@ HC_FN bool vg_observe(const vg_frame *frame, hc_key key, const vg_blocks *blocks
 {
     const float truncation = blocks->truncation;
     const float units = blocks->units_per_metre;
-    const float slope_step = frame->pixel_angle / VG_SLOPE_STEPS;
+    const float slope_step = frame->sampler.slope_step;
     vg_projections voxels;
     vg_look_at(frame, needs.all_plain, key, vg_voxel_lattice(), &voxels);
 
@@ -36,7 +36,7 @@ HC_FN bool vg_observe(const vg_frame *frame, hc_key key, const vg_blocks *blocks
     HC_FOR_SLOTS (slot, VG_VOXELS) {
         float distance = vg_distance_seen(&voxels, slot, pixels[slot], slope_step);
         uint32_t seen = distance >= -truncation;
-        float clamped = seen ? hc_min(distance, truncation) : 0.0F;
+        float clamped = hc_min(seen ? distance : 0.0F, truncation);
         uint32_t weight = needs.all_plain ? 1 : vg_weight_of(pixels[slot]);
         /* Made positive first, so that truncating rounds to the nearest. */
         gains->tsdf[slot] += ((int32_t)(clamped * units + 32768.5F) - 32768) * (int32_t)weight;
@@ -45,8 +45,8 @@ HC_FN bool vg_observe(const vg_frame *frame, hc_key key, const vg_blocks *blocks
         if (needs.color) {
             /* A voxel far in front of the surface is not of the surface's colour. */
             uint32_t color = pixels[slot].color & (fabsf(distance) <= truncation ? UINT32_MAX : 0);
-            gains->red_blue[slot] += color & 0x00FF00FF;
-            gains->green_count[slot] += color >> 8 & 0x000100FF;
+            gains->low_color[slot] += vg_low_color_gain(color);
+            gains->high_color[slot] += vg_high_color_gain(color);
         }
     }
     return any;
@@ -58,7 +58,7 @@ HC_FN uint32_t vg_gather(const vg_fuse_args *args, hc_key key, uint32_t frames, 
 {
     HC_FOR_SLOTS (slot, VG_VOXELS) {
         gains->tsdf[slot] = 0;
-        gains->weight[slot] = gains->red_blue[slot] = gains->green_count[slot] = 0;
+        gains->weight[slot] = gains->low_color[slot] = gains->high_color[slot] = 0;
     }
     uint32_t observers = 0;
     HC_FOR_BITS (index, frames) {
@@ -119,7 +119,7 @@ HC_FN void vg_fuse_block(const vg_fuse_args *args, uint32_t group, bool all_plai
     const uint32_t marks = blocks->states[row].marks;
     const bool was_active = blocks->states[row].active;
 
-    vg_prefetch_block(blocks, row);
+    vg_expect_block(blocks, row);
 
     /* A batch that ran short of rows changes no voxel; it only takes its marks back. */
     const uint32_t frames = blocks->table.counters->shortage ? 0 : marks;
@@ -129,7 +129,7 @@ HC_FN void vg_fuse_block(const vg_fuse_args *args, uint32_t group, bool all_plai
     uint32_t observers = blocks->color
                              ? vg_fuse_frames(args, row, key, frames, with_color, &wrapped)
                              : vg_fuse_frames(args, row, key, frames, without, &wrapped);
-    if (wrapped) {
+    if (__builtin_expect(wrapped, false)) {
         vg_fuse_singly(args, row, frames, all_plain);
     }
     vg_end_fusing(args, row, was_active, observers);
@@ -139,7 +139,7 @@ HC_FN void vg_fuse_plain(const vg_fuse_args *args, uint32_t group)
 {
     vg_fuse_block(args, group, true);
 }
-HC_KERNEL(vg_fuse_plain, vg_fuse_args)
+HC_DENSE_KERNEL(vg_fuse_plain, vg_fuse_args, 8)
 
 HC_FN void vg_fuse(const vg_fuse_args *args, uint32_t group)
 {
@@ -156,7 +156,7 @@ HC_FN void vg_fuse_capped(const vg_fuse_args *args, uint32_t group)
     const bool was_active = blocks->states[row].active;
     const vg_needs needs = {true, false};
     uint32_t observers = 0;
-    vg_prefetch_block(blocks, row);
+    vg_expect_block(blocks, row);
     HC_FOR_BITS (index, blocks->table.counters->shortage ? 0 : marks) {
         vg_gains gains;
         const uint32_t observer =

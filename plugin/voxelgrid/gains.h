@@ -7,20 +7,17 @@
 
 enum { VG_RUN_SLOTS = HC_MIN(VG_VOXEL_SLOTS, 32) }; /* as many as registers hold */
 
-/* What some frames add to this thread's voxels. A batch's colour sums fit in 16 bits each. */
+/* What some frames add to this thread's voxels. A batch carries nothing from the low half of a
+ * colour word into the high one. */
 typedef struct vg_gains {
     int32_t tsdf[VG_VOXEL_SLOTS];
     uint32_t weight[VG_VOXEL_SLOTS];
-    uint32_t red_blue[VG_VOXEL_SLOTS];
-    uint32_t green_count[VG_VOXEL_SLOTS];
+    uint32_t low_color[VG_VOXEL_SLOTS], high_color[VG_VOXEL_SLOTS];
 } vg_gains;
 
 HC_FN uint64_t vg_color_gain(const vg_gains *gains, int slot)
 {
-    const uint32_t red_blue = gains->red_blue[slot];
-    const uint32_t green_count = gains->green_count[slot];
-    return vg_pack_color(red_blue & 0xFFFF, green_count & 0xFFFF, red_blue >> 16,
-                         green_count >> 16);
+    return (uint64_t)gains->high_color[slot] << 32 | gains->low_color[slot];
 }
 
 HC_FN bool vg_weight_overflows(uint32_t weight, const vg_gains *gains, int slot)
@@ -30,7 +27,23 @@ HC_FN bool vg_weight_overflows(uint32_t weight, const vg_gains *gains, int slot)
 
 HC_FN bool vg_color_overflows(uint64_t color, const vg_gains *gains, int slot)
 {
-    return vg_color_count(color) + (gains->green_count[slot] >> 16) > VG_MAX_COLOR_COUNT;
+    return vg_color_count(color) + vg_color_count(vg_color_gain(gains, slot)) > VG_MAX_COLOR_COUNT;
+}
+
+/* For a block that is about to gain. A GPU will leave most of its colour alone. */
+HC_FN void vg_expect_block(const vg_blocks *blocks, uint32_t row)
+{
+    hc_prefetch_range(&blocks->tsdf[row], sizeof(vg_tsdf_block));
+    hc_prefetch_range(&blocks->weight[row], sizeof(vg_weight_block));
+    if (blocks->color) {
+        hc_group_prefetch(&blocks->color[row], sizeof(vg_color_block));
+    }
+}
+
+/* A GPU saves memory traffic on the voxels that gain nothing. A CPU would lose its SIMD. */
+HC_FN bool vg_must_write(uint32_t gain)
+{
+    return HC_GROUP_THREADS == 1 || gain != 0;
 }
 
 /* Adds the gains (`sign` 1) or takes them back (-1), and returns whether adding made a sum wrap. */
@@ -48,17 +61,22 @@ HC_FN bool vg_add_gains(const vg_blocks *blocks, uint32_t row, bool with_color,
         uint64_t old_color[VG_RUN_SLOTS];
         HC_FOR_SLOTS (i, VG_RUN_SLOTS * HC_GROUP_THREADS) {
             const int voxel = hc_slot_item(first + i);
-            old_tsdf[i] = tsdf[voxel];
-            old_weight[i] = weight[voxel];
-            old_color[i] = with_color ? color[voxel] : 0;
+            const bool seen = vg_must_write(gains->weight[first + i]);
+            const bool colored = with_color && vg_must_write(gains->high_color[first + i]);
+            old_tsdf[i] = seen ? tsdf[voxel] : 0;
+            old_weight[i] = seen ? weight[voxel] : 0;
+            old_color[i] = colored ? color[voxel] : 0;
         }
         HC_FOR_SLOTS (i, VG_RUN_SLOTS * HC_GROUP_THREADS) {
             const int slot = first + i;
             const int voxel = hc_slot_item(slot);
             wrapped |= vg_weight_overflows(old_weight[i], gains, slot);
-            tsdf[voxel] = (int32_t)((uint32_t)old_tsdf[i] + (uint32_t)(sign * gains->tsdf[slot]));
-            weight[voxel] = (uint16_t)(old_weight[i] + (uint32_t)sign * gains->weight[slot]);
-            if (with_color) {
+            if (vg_must_write(gains->weight[slot])) {
+                tsdf[voxel] =
+                    (int32_t)((uint32_t)old_tsdf[i] + (uint32_t)(sign * gains->tsdf[slot]));
+                weight[voxel] = (uint16_t)(old_weight[i] + (uint32_t)sign * gains->weight[slot]);
+            }
+            if (with_color && vg_must_write(gains->high_color[slot])) {
                 wrapped |= vg_color_overflows(old_color[i], gains, slot);
                 color[voxel] = old_color[i] + (uint64_t)sign * vg_color_gain(gains, slot);
             }

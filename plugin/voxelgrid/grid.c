@@ -7,9 +7,11 @@
 enum { STATES, WORK, TSDF, WEIGHT, COLOR };
 
 enum {
-    GROWTH_DIVISOR =
-        8,            /* with a mesher's scratch, a quarter more than the voxels is the most held */
-    INDEX_BYTES = 160 /* for each row beside its voxels, at most */
+    /* With a mesher's scratch, a quarter more than the voxels is the most held. */
+    GROWTH_DIVISOR = 8,
+    /* Beside a block a bucket is small, and a frame waits for its longest search. */
+    KEYS_PER_BUCKET = 2,
+    INDEX_BYTES = 320 /* for each row beside its voxels, at most */
 };
 
 /* The table's buffers leave no gap. */
@@ -83,6 +85,7 @@ bool vg_grid_create(vg_grid *grid, hc_device *device, const vg_grid_desc *desc)
                                            [WEIGHT] = sizeof(vg_weight_block),
                                            [COLOR] = desc->has_color ? sizeof(vg_color_block) : 0},
                            .capacity = desc->initial_blocks,
+                           .keys_per_bucket = KEYS_PER_BUCKET,
                            .growth_divisor = GROWTH_DIVISOR};
     table.value_bytes[channel_buffer(desc)] = channel_bytes(desc);
     bool created =

@@ -23,13 +23,13 @@ typedef struct vg_input {
     vg_given_channels channels;
 } vg_input;
 
-/* Bytes from the low end: red, green, blue, 1. */
+/* As a vg_pixel holds it. */
 HC_FN uint32_t vg_read_color(const uint8_t *pixel, int bytes, bool blue_first)
 {
-    const int red_shift = blue_first ? 16 : 0;
+    const int first_shift = blue_first ? VG_BLUE_SHIFT : 0;
     const int step = bytes > 1; /* grey has one channel */
-    return (uint32_t)pixel[0] << red_shift | (uint32_t)pixel[step] << 8 |
-           (uint32_t)pixel[step + step] << (16 - red_shift) | VG_HAS_COLOR;
+    return (uint32_t)pixel[0] << first_shift | (uint32_t)pixel[step] << VG_GREEN_SHIFT |
+           (uint32_t)pixel[step + step] << (VG_BLUE_SHIFT - first_shift) | VG_HAS_COLOR;
 }
 
 /* A weighting's share of the greatest weight, from 0 to 1, at a squared distance. */

@@ -1,6 +1,5 @@
 #include "plugin/voxelgrid/intake.h"
 
-#include "plugin/voxelgrid/prepare.h"
 #include "plugin/voxelgrid/recolor.h"
 #include "plugin/voxelgrid/screen.h"
 
@@ -28,6 +27,7 @@ bool vg_plan_intake(const vg_grid *grid, const vg_input *input, vg_intake *intak
     if (!vg_make_camera(view, &grid->desc, &intake->frame, error)) {
         return false;
     }
+    intake->frame.sampler = vg_make_sampler(&intake->frame);
     intake->frame.is_plain = intake->frame.lens.model == VG_PINHOLE && !is_weighted(input);
     return input->color_view.width == 0 ||
            vg_make_color_camera(&input->color_view, &intake->color_camera, error);
@@ -60,9 +60,10 @@ static bool screen(hc_device *device, const vg_intake *intake, hc_rows images[VG
            HC_LAUNCH(device, vg_screen, &args, row_runs(frame));
 }
 
-static bool prepare(vg_grid *grid, const vg_input *input, const vg_frame *frame,
+static bool prepare(vg_grid *grid, const vg_input *input, const vg_intake *intake,
                     const hc_rows images[VG_INPUTS], vg_frame *stored_frame)
 {
+    const vg_frame *frame = &intake->frame;
     const hc_rows *color = &images[VG_COLOR_INPUT];
     const float truncation = vg_grid_blocks(grid).truncation;
     const vg_prepare_args args = {.frame = *frame,
@@ -74,9 +75,14 @@ static bool prepare(vg_grid *grid, const vg_input *input, const vg_frame *frame,
                                   .blue_first = input->blue_first,
                                   .weights = {images[VG_WEIGHT_INPUT], input->weighting,
                                               (float)input->full_weight_depth, truncation},
-
                                   .truncation = truncation};
     const uint32_t tiles = (uint32_t)(frame->pitch / VG_TILE_WIDTH * (frame->rows / VG_CELL_SIDE));
+    const bool is_simple = frame->is_plain && images[VG_MASK_INPUT].count == 0 &&
+                           input->color_view.width == 0 && !input->channels.present;
+    if (intake->postponed && is_simple && tiles <= grid->device->busy_groups) {
+        *intake->postponed = (vg_preparation){args, tiles};
+        return true;
+    }
     return is_weighted(input) ? HC_LAUNCH(grid->device, vg_prepare_weighted, &args, tiles)
                               : HC_LAUNCH(grid->device, vg_prepare, &args, tiles);
 }
@@ -121,7 +127,7 @@ bool vg_run_intake(vg_grid *grid, const vg_input *input, const vg_intake *intake
     hc_buffer screened = {0};
     const bool done =
         hc_stage(device, images, VG_INPUTS) && screen(device, intake, images, &screened) &&
-        prepare(grid, input, &intake->frame, images, stored_frame) &&
+        prepare(grid, input, intake, images, stored_frame) &&
         (input->color_view.width == 0 || recolor(device, input, intake, &images[VG_COLOR_INPUT]));
     hc_release(device, &screened);
     return done;

@@ -2,12 +2,19 @@
 #ifndef VOXELGRID_INTAKE_H
 #define VOXELGRID_INTAKE_H
 
-#include "plugin/voxelgrid/input.h"
+#include "plugin/voxelgrid/prepare.h"
+
+typedef struct vg_preparation {
+    vg_prepare_args args;
+    uint32_t tiles; /* 0 for none */
+} vg_preparation;
 
 typedef struct vg_intake {
     vg_frame frame; /* the caller gives it its memory; `corners` only if its lens needs them */
     vg_color_camera color_camera;
     bool corners_known; /* they are still those of an earlier frame with the same lens */
+    /* Optional. A simple frame's one kernel is noted here, for the caller to launch at once. */
+    vg_preparation *postponed;
 } vg_intake;
 
 /* Checks the cameras. Takes no memory. */

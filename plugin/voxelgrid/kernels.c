@@ -8,6 +8,7 @@
 #include "plugin/voxelgrid/erase_kernels.h"
 #include "plugin/voxelgrid/forget_kernels.h"
 #include "plugin/voxelgrid/fuse.h"
+#include "plugin/voxelgrid/lone_frame.h"
 #include "plugin/voxelgrid/merge_kernels.h"
 #include "plugin/voxelgrid/mesh_emit.h"
 #include "plugin/voxelgrid/outline_kernels.h"

@@ -4,8 +4,8 @@
 #include "plugin/voxelgrid/channels/fusion.h"
 #include "plugin/voxelgrid/channels/upkeep.h"
 #include "plugin/voxelgrid/conclude.h"
+#include "plugin/voxelgrid/lone_frame.h"
 #include "plugin/voxelgrid/pager.h"
-#include "plugin/voxelgrid/touch.h"
 #include "plugin/voxelgrid/withdraw.h"
 
 typedef struct plan {
@@ -22,6 +22,11 @@ static bool touch_frames(const plan *job, uint32_t patches_per_frame)
 {
     hc_device *device = job->grid->device;
     vg_touch_args args = {job->claims, job->batch, VG_PATCH_HEIGHT, patches_per_frame};
+    const vg_preparation *postponed = job->launch->postponed;
+    if (postponed) {
+        const vg_lone_frame_args both = {postponed->args, job->claims, job->step.tally};
+        return HC_LAUNCH(device, vg_prepare_and_touch, &both, postponed->tiles);
+    }
     while (2 * job->batch.size * args.patches <= device->busy_groups &&
            args.patch_height > VG_CELL_SIDE) {
         args.patch_height /= 2;

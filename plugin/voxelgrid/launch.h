@@ -22,6 +22,7 @@ typedef struct vg_launch {
     uint64_t revision;    /* of the grid once the batch is in */
     vg_roll *roll;        /* these two as in vg_claims */
     uint32_t roll_limit;
+    const vg_preparation *postponed; /* NULL unless that of its one frame is still to be done */
 } vg_launch;
 
 /* The batch's receipts arrive in the ring. */

@@ -7,11 +7,16 @@
 #ifndef VOXELGRID_PIXEL_H
 #define VOXELGRID_PIXEL_H
 
-#include "hashcore/kernel.h"
+#include "plugin/voxelgrid/blocks.h"
 
 enum {
-    VG_HAS_COLOR = 1 << 24,
-    VG_WEIGHT_SHIFT = 25,
+    /* In `color`, red and green lie as in the low half of a voxel's colour word, and blue and
+     * VG_HAS_COLOR as in its high half but for a shift. The weight less 1 fills two gaps. */
+    VG_BLUE_SHIFT = 8,
+    VG_GREEN_SHIFT = VG_CHANNEL_BITS,
+    VG_HAS_COLOR = 1 << (VG_BLUE_SHIFT + VG_CHANNEL_BITS),
+    VG_LOW_WEIGHT_SHIFT = 16,
+    VG_HIGH_WEIGHT_SHIFT = 25,
 
     VG_SLOPE_STEPS = 4, /* to a rise of one pixel's width from pixel to pixel */
     VG_MAX_SLOPE = 31,  /* steps: 83 degrees */
@@ -20,23 +25,24 @@ enum {
 
 typedef struct vg_pixel {
     alignas(8) float depth; /* metres; VG_NO_DEPTH or less for none */
-    uint32_t color; /* from the low end: red, green, blue, VG_HAS_COLOR, and the weight less 1 */
+    uint32_t color;
 } vg_pixel;
 
 /* A GPU converts between integers and floats at a fraction of the speed at which it adds. Adding
  * this rounds a small number to a whole one, which the sum's low bits then hold. */
 #define VG_ROUNDER 0x1.8p23F
+#define VG_ROUNDER_BITS 0x4B400000U
 
 HC_FN int vg_nearest_whole(float value)
 {
-    return (int)(hc_bits_of_float(value + VG_ROUNDER) - hc_bits_of_float(VG_ROUNDER));
+    return (int)(hc_bits_of_float(value + VG_ROUNDER) - VG_ROUNDER_BITS);
 }
 
 /* The six bits of `word` from `shift` up, as a signed number; the same trick backwards. */
 HC_FN float vg_slope_in(uint32_t word, int shift)
 {
     const float zero = (float)((1 << (23 - shift)) + 32);
-    return hc_float_from_bits((word & 63U << shift) ^ hc_bits_of_float(zero)) - zero;
+    return hc_float_from_bits(hc_mask_and_flip(word, 63U << shift, hc_bits_of_float(zero))) - zero;
 }
 
 /* Slopes are in steps. */
@@ -59,7 +65,30 @@ HC_FN float vg_depth_within(vg_pixel pixel, float x, float y, float step)
 
 HC_FN uint32_t vg_weight_of(vg_pixel pixel)
 {
-    return (pixel.color >> VG_WEIGHT_SHIFT & 15) + 1;
+    return (pixel.color >> VG_LOW_WEIGHT_SHIFT & 3) + (pixel.color >> VG_HIGH_WEIGHT_SHIFT & 12) +
+           1;
+}
+
+HC_FN uint32_t vg_weight_bits(uint32_t weight)
+{
+    return ((weight - 1) & 3) << VG_LOW_WEIGHT_SHIFT | ((weight - 1) & 12) << VG_HIGH_WEIGHT_SHIFT;
+}
+
+HC_FN uint32_t vg_channel_in(uint32_t color, int channel)
+{
+    return color >> (channel == 0 ? 0 : channel == 1 ? VG_GREEN_SHIFT : VG_BLUE_SHIFT) & 0xFF;
+}
+
+/* What a colour adds to the two halves of a voxel's colour word. */
+HC_FN uint32_t vg_low_color_gain(uint32_t color)
+{
+    return color & (0xFFU | 0xFFU << VG_GREEN_SHIFT);
+}
+
+HC_FN uint32_t vg_high_color_gain(uint32_t color)
+{
+    return (color & (0xFFU << VG_BLUE_SHIFT | VG_HAS_COLOR)) >>
+           (VG_BLUE_SHIFT + 32 - 2 * VG_CHANNEL_BITS);
 }
 
 #endif

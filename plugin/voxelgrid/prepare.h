@@ -101,6 +101,23 @@ HC_FN void vg_load_tile(const vg_prepare_args *args, int left, int top, vg_raw_t
     }
 }
 
+/* A CPU's thread goes on to the tile below, and its cache does not foresee so many short runs. */
+HC_FN void vg_prefetch_tile(const vg_prepare_args *args, int left, int top)
+{
+    const int columns = HC_MIN(args->frame.width - left, VG_TILE_WIDTH);
+    for (int y = top; HC_GROUP_THREADS == 1 && y < HC_MIN(top + VG_CELL_SIDE, args->frame.height);
+         y++) {
+        hc_group_prefetch(args->depth.data + (size_t)y * args->depth.stride +
+                              (ptrdiff_t)left * args->depth.bytes,
+                          columns * args->depth.bytes);
+        if (args->color) {
+            hc_group_prefetch(args->color + (size_t)y * args->color_stride +
+                                  (ptrdiff_t)left * args->color_bytes,
+                              columns * args->color_bytes);
+        }
+    }
+}
+
 HC_FN void vg_convert_tile(const vg_prepare_args *args, const vg_raw_tile *raw, vg_tile *tile)
 {
     HC_UNROLL
@@ -154,7 +171,7 @@ HC_FN vg_pixel vg_fit_pixel(const vg_prepare_args *args, const vg_tile *tile, in
         vg_rise_and_bump(tile->depth[row + 1][x], depth, tile->depth[row + 1][x + 2], most_rise);
     const vg_xy along_y =
         vg_rise_and_bump(tile->depth[row][x + 1], depth, tile->depth[row + 2][x + 1], most_rise);
-    const float per_step = 1.0F / step;
+    const float per_step = hc_reciprocal(step);
     return vg_make_pixel(
         hc_max(depth - 0.125F * (along_x.y + along_y.y), hc_min(depth, 0.5F * depth)),
         vg_nearest_whole(along_x.x * per_step), vg_nearest_whole(along_y.x * per_step), color);
@@ -213,17 +230,29 @@ HC_FN void vg_store_cells(const vg_tile *tile, vg_cell *cells)
     }
 }
 
+typedef struct vg_corner {
+    int left, top; /* pixels */
+} vg_corner;
+
+HC_FN vg_corner vg_tile_corner(const vg_frame *frame, uint32_t group)
+{
+    const uint32_t tiles_x = (uint32_t)frame->pitch / VG_TILE_WIDTH;
+    const vg_corner corner = {(int)(group % tiles_x) * VG_TILE_WIDTH,
+                              (int)(group / tiles_x) * VG_CELL_SIDE};
+    return corner;
+}
+
 HC_FN void vg_prepare_tile(const vg_prepare_args *args, uint32_t group, bool weighted)
 {
     HC_SCRATCH vg_tile tile;
     const vg_frame *frame = &args->frame;
-    const uint32_t tiles_x = (uint32_t)frame->pitch / VG_TILE_WIDTH;
-    const int left = (int)(group % tiles_x) * VG_TILE_WIDTH;
-    const int top = (int)(group / tiles_x) * VG_CELL_SIDE;
+    const int left = vg_tile_corner(frame, group).left;
+    const int top = vg_tile_corner(frame, group).top;
 
     vg_raw_tile raw;
     vg_load_tile(args, left, top, &raw);
     vg_convert_tile(args, &raw, &tile);
+    vg_prefetch_tile(args, left, top + VG_CELL_SIDE + 1);
     hc_barrier();
     if (weighted) {
         HC_UNROLL
@@ -235,7 +264,7 @@ HC_FN void vg_prepare_tile(const vg_prepare_args *args, uint32_t group, bool wei
     hc_barrier();
     vg_store_cells(&tile, vg_cell_at(frame, left, top));
     if (group == 0 && hc_is_leader()) {
-        frame->pixels[VG_OUTSIDE] = vg_make_pixel(VG_NO_DEPTH, 0, 0, 0);
+        frame->pixels[frame->sampler.outside] = vg_make_pixel(VG_NO_DEPTH, 0, 0, 0);
         *args->stored_frame = *frame;
     }
 }

@@ -5,6 +5,10 @@
 #include "plugin/voxelgrid/frame.h"
 #include "plugin/voxelgrid/voxel.h"
 
+/* A thread's voxels stand in columns along z, which share most of their projection. */
+enum { VG_COLUMNS = VG_EDGE * VG_EDGE, VG_COLUMN_SLOTS = HC_SLOTS(VG_COLUMNS) };
+#define HC_FOR_COLUMNS(column) HC_FOR_SLOTS (column, VG_COLUMN_SLOTS * HC_GROUP_THREADS)
+
 /* One row of the camera's projection, for voxels numbered from a block's corner. */
 typedef struct vg_projector {
     float per_x, per_y, per_z, corner;
@@ -36,14 +40,14 @@ HC_FN vg_projector vg_make_projector(const vg_camera *camera, int row, hc_key ke
     return projector;
 }
 
-HC_FN float vg_project_at(vg_projector row, int x, int y, int z)
+HC_FN float vg_project_column(vg_projector row, int x, int y)
 {
-    return row.corner + row.per_x * (float)x + row.per_y * (float)y + row.per_z * (float)z;
+    return row.corner + row.per_x * (float)x + row.per_y * (float)y;
 }
 
-HC_FN float vg_project(vg_projector row, int voxel)
+HC_FN float vg_project_at(vg_projector row, int x, int y, int z)
 {
-    return vg_project_at(row, voxel & 7, voxel >> 3 & 7, voxel >> 6);
+    return vg_project_column(row, x, y) + row.per_z * (float)z;
 }
 
 /* Gives the image position of a point on a ray, and returns whether an image of that size has it.
@@ -52,14 +56,16 @@ HC_FN bool vg_lands_in_image(const vg_lens *lens, vg_lens_model model, vg_xy siz
                              float depth, vg_xy *at)
 {
     *at = model == VG_PINHOLE ? ray : vg_to_image(lens, model, ray);
-    return (depth > 0.0F) & (model == VG_PINHOLE || vg_lens_holds(lens, ray)) & (at->x >= 0.0F) &
-           (at->x < size.x) & (at->y >= 0.0F) & (at->y < size.y);
+    /* As whole numbers, the bits of negative floats and of NaN lie beyond all others. */
+    return (depth > 0x1p-60F) & (model == VG_PINHOLE || vg_lens_holds(lens, ray)) &
+           (hc_bits_of_float(at->x) < hc_bits_of_float(size.x)) &
+           (hc_bits_of_float(at->y) < hc_bits_of_float(size.y));
 }
 
 /* Where a frame sees this thread's voxels. */
 typedef struct vg_projections {
     float depths[VG_VOXEL_SLOTS];
-    int indices[VG_VOXEL_SLOTS];                /* of the pixels */
+    uint32_t indices[VG_VOXEL_SLOTS];           /* of the pixels */
     float x[VG_VOXEL_SLOTS], y[VG_VOXEL_SLOTS]; /* pixels from their centres */
 } vg_projections;
 
@@ -71,24 +77,45 @@ HC_FN void vg_project_voxels(const vg_frame *frame, vg_lens_model model, hc_key 
     const vg_projector to_v = vg_make_projector(&frame->camera, 1, key, lattice);
     const vg_projector to_depth = vg_make_projector(&frame->camera, 2, key, lattice);
     const vg_lens lens = frame->lens;
-    const vg_xy size = {(float)frame->width, (float)frame->height};
-    const int pitch = frame->pitch;
-    HC_FOR_SLOTS (slot, VG_VOXELS) {
-        const int voxel = hc_slot_item(slot);
-        const float depth = vg_project(to_depth, voxel);
-        const float inverse = 1.0F / depth;
-        const vg_xy ray = {vg_project(to_u, voxel) * inverse, vg_project(to_v, voxel) * inverse};
-        vg_xy at;
-        const bool inside = vg_lands_in_image(&lens, model, size, ray, depth, &at);
-        seen->depths[slot] = depth;
-        const vg_xy place = {at.x - 0.5F, at.y - 0.5F}; /* with the centres at whole numbers */
-        const uint32_t index = (uint32_t)vg_nearest_whole(place.y) * (uint32_t)pitch +
-                               (uint32_t)vg_nearest_whole(place.x);
-        const vg_xy within = {place.x - (place.x + VG_ROUNDER - VG_ROUNDER),
-                              place.y - (place.y + VG_ROUNDER - VG_ROUNDER)};
-        seen->indices[slot] = inside ? (int)index : VG_OUTSIDE;
-        seen->x[slot] = within.x; /* NaN in the camera's plane, which compares as unseen */
-        seen->y[slot] = within.y;
+    const vg_sampler sampler = frame->sampler;
+    const uint32_t pitch = (uint32_t)frame->pitch;
+    const vg_pixel *image = frame->pixels;
+    float base_u[VG_COLUMN_SLOTS];
+    float base_v[VG_COLUMN_SLOTS];
+    float base_depth[VG_COLUMN_SLOTS];
+    HC_FOR_COLUMNS(column)
+    {
+        const int x = hc_slot_item(column) & 7;
+        const int y = hc_slot_item(column) >> 3 & 7;
+        base_u[column] = vg_project_column(to_u, x, y);
+        base_v[column] = vg_project_column(to_v, x, y);
+        base_depth[column] = vg_project_column(to_depth, x, y);
+    }
+    HC_WIDE
+    for (int first = 0; first < VG_VOXEL_SLOTS; first += VG_COLUMN_SLOTS) {
+        const float z = (float)(hc_slot_item(first) / VG_COLUMNS);
+        HC_FOR_COLUMNS(column)
+        {
+            const int slot = first + column;
+            const float depth = base_depth[column] + to_depth.per_z * z;
+            const float inverse = hc_reciprocal(depth);
+            const vg_xy ray = {(base_u[column] + to_u.per_z * z) * inverse,
+                               (base_v[column] + to_v.per_z * z) * inverse};
+            vg_xy at;
+            const bool inside = vg_lands_in_image(&lens, model, sampler.size, ray, depth, &at);
+            const vg_xy place = {at.x - 0.5F, at.y - 0.5F}; /* with the centres at whole numbers */
+            const uint32_t index = hc_bits_of_float(place.y + VG_ROUNDER) * pitch +
+                                   hc_bits_of_float(place.x + VG_ROUNDER) - sampler.rounding;
+            seen->depths[slot] = depth;
+            seen->indices[slot] = inside ? index : sampler.outside;
+            /* NaN in the camera's plane, which compares as unseen. */
+            seen->x[slot] = place.x - (place.x + VG_ROUNDER - VG_ROUNDER);
+            seen->y[slot] = place.y - (place.y + VG_ROUNDER - VG_ROUNDER);
+        }
+        HC_UNROLL
+        for (int column = 0; column < VG_COLUMN_SLOTS; column += 4) { /* neighbours share a line */
+            hc_prefetch(&image[seen->indices[first + column]]);
+        }
     }
 }
 
@@ -108,10 +135,6 @@ HC_FN void vg_fetch_pixels(const vg_frame *frame, const vg_projections *seen,
                            vg_pixel pixels[VG_VOXEL_SLOTS])
 {
     const vg_pixel *image = frame->pixels;
-    HC_UNROLL
-    for (int slot = 0; slot < VG_VOXEL_SLOTS; slot += 3) { /* neighbours mostly share a line */
-        hc_prefetch(&image[seen->indices[slot]]);
-    }
     HC_UNROLL
     for (int slot = 0; slot < VG_VOXEL_SLOTS; slot++) {
         pixels[slot] = image[seen->indices[slot]];

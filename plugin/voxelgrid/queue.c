@@ -24,6 +24,7 @@ void vg_queue_init(vg_queue *queue, vg_grid *grid, uint32_t batch_size)
 
 void vg_queue_destroy(vg_queue *queue)
 {
+    (void)hc_rejoin(queue->grid->device);
     vg_ring_clear(queue->grid->device, &queue->ring);
     for (int i = 0; i < VG_REPOSE_FRAMES; i++) {
         vg_cloud_clear(queue->grid->device, &queue->clouds[i]);
@@ -72,18 +73,39 @@ static bool launch_batch(vg_queue *queue, uint32_t most)
         queue->launched++;
     }
     outcome->batch_size = (uint32_t)(queue->launched - first);
-    const vg_launch launch = launch_of(queue, first, outcome->batch_size);
+    vg_launch launch = launch_of(queue, first, outcome->batch_size);
     outcome->revision = launch.revision;
-    return outcome->is_huge || vg_launch_batch(queue->grid, &queue->ring, &launch);
+    launch.postponed = queue->postponed.tiles ? &queue->postponed : NULL;
+    const bool launched = outcome->is_huge || vg_launch_batch(queue->grid, &queue->ring, &launch);
+    queue->postponed.tiles = 0;
+    return launched;
+}
+
+static bool launch_in_turn(vg_queue *queue, uint32_t most)
+{
+    return hc_rejoin(queue->grid->device) && launch_batch(queue, most);
+}
+
+/* Taking further frames in meanwhile touches nothing that a batch does. */
+static bool launch_aside(vg_queue *queue, uint32_t most)
+{
+    hc_device *device = queue->grid->device;
+    const bool launched = hc_step_aside(device) && launch_batch(queue, most);
+    hc_step_back(device);
+    return launched;
 }
 
 bool vg_queue_launch_full_batches(vg_queue *queue)
 {
-    const bool ends_in_cloud = vg_queue_outcome(queue, queue->submitted - 1)->cloud;
-    const uint32_t enough = ends_in_cloud ? 1 : batch_size(queue); /* nothing can join a cloud */
+    /* Nothing can join a cloud, and a frame that is not yet prepared cannot wait. */
+    const bool at_once =
+        vg_queue_outcome(queue, queue->submitted - 1)->cloud || queue->postponed.tiles > 0;
+    const uint32_t enough = at_once ? 1 : batch_size(queue);
+    /* Air is counted against the blocks as each frame settles. */
+    const bool aside = enough > 1 && !queue->grid->desc.records_air;
     bool running = true;
     while (running && queue->submitted - queue->launched >= enough) {
-        running = launch_batch(queue, batch_size(queue));
+        running = (aside ? launch_aside : launch_in_turn)(queue, batch_size(queue));
     }
     return running;
 }
@@ -238,7 +260,7 @@ static bool settle_next(vg_queue *queue)
     while (next == TRY_AGAIN || next == LAST_TRY) {
         last_try |= next == LAST_TRY;
         if (queue->launched == queue->settled &&
-            !launch_batch(queue, last_try ? 1 : batch_size(queue))) {
+            !launch_in_turn(queue, last_try ? 1 : batch_size(queue))) {
             return false;
         }
         if (outcome->is_huge) {
@@ -272,12 +294,12 @@ bool vg_queue_settle(vg_queue *queue, uint64_t count)
 {
     bool running = true;
     while (running && queue->launched < count) {
-        running = launch_batch(queue, batch_size(queue));
+        running = launch_in_turn(queue, batch_size(queue));
     }
     while (running && queue->settled < count) {
         running = settle_next(queue);
     }
-    return running;
+    return running && (count < queue->submitted || hc_rejoin(queue->grid->device));
 }
 
 bool vg_queue_drain(vg_queue *queue)

@@ -40,6 +40,7 @@ typedef struct vg_queue {
     uint32_t batch_limit;     /* falls when a batch fails as a whole, and slowly recovers */
 
     vg_ring ring;
+    vg_preparation postponed; /* of the latest frame, within vg_queue_submit */
     /* The latest, and during a re-posing its twin. A cloud is a batch by itself, and uses only its
      * slot's receipt. */
     vg_cloud clouds[VG_REPOSE_FRAMES];

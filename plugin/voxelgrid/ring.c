@@ -7,8 +7,8 @@
 #define MOST_BATCH_VALUE_BYTES ((size_t)128 << 20) /* whatever batch the host asks for */
 
 enum {
-    LEADING_PIXELS = 16, /* before a slot's image: a cache line that ends in VG_OUTSIDE */
-    CORNERS_PER_CELL = 2 /* at most */
+    TRAILING_PIXELS = 16, /* after a slot's image: a cache line, for the one outside it */
+    CORNERS_PER_CELL = 2  /* at most */
 };
 
 void vg_ring_clear(hc_device *device, vg_ring *ring)
@@ -26,7 +26,7 @@ void vg_ring_clear(hc_device *device, vg_ring *ring)
 
 static size_t slot_pixels(uint32_t patches)
 {
-    return (size_t)patches * VG_PATCH_WIDTH * VG_PATCH_HEIGHT + LEADING_PIXELS;
+    return (size_t)patches * VG_PATCH_WIDTH * VG_PATCH_HEIGHT + TRAILING_PIXELS;
 }
 
 bool vg_ring_resize(hc_device *device, vg_ring *ring, uint32_t patches_per_slot, size_t value_bytes,
@@ -80,8 +80,7 @@ bool vg_ring_fill(vg_grid *grid, vg_ring *ring, uint64_t number, const vg_input 
     const size_t slot = number % ring->slots;
     vg_frame *frame = &intake->frame;
     const bool has_lens = frame->lens.model != VG_PINHOLE;
-    frame->pixels =
-        (vg_pixel *)ring->pixels.data + slot * slot_pixels(ring->patches_per_slot) + LEADING_PIXELS;
+    frame->pixels = (vg_pixel *)ring->pixels.data + slot * slot_pixels(ring->patches_per_slot);
     frame->cells = (vg_cell *)ring->cells.data + slot * ring->patches_per_slot * VG_PATCH_CELLS;
     const bool filled = (!has_lens || lend_corners(grid->device, ring, slot, intake)) &&
                         vg_run_intake(grid, input, intake, (vg_frame *)ring->frames.data + slot);

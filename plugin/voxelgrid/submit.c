@@ -25,8 +25,13 @@ static bool take_frame(vg_queue *queue, const vg_input *input, vg_outcome *outco
     vg_intake intake;
     const vg_frame *frame = &intake.frame;
     const bool carves = grid->desc.carves && outcome->action == VG_FUSE;
-    if (!vg_plan_intake(grid, input, &intake) ||
-        !claim_slot(queue,
+    if (!vg_plan_intake(grid, input, &intake)) {
+        return false;
+    }
+    /* Only a host that has learnt of every frame so far is likely to wait for this one too. */
+    const bool goes_alone = queue->settled == queue->submitted && !queue->reposing;
+    intake.postponed = goes_alone && !grid->desc.records_air ? &queue->postponed : NULL;
+    if (!claim_slot(queue,
                     (uint32_t)(frame->pitch / VG_PATCH_WIDTH * (frame->rows / VG_PATCH_HEIGHT)),
                     vg_values_bytes(grid, &input->channels)) ||
         !vg_ring_fill(grid, &queue->ring, queue->submitted, input, &intake) ||

@@ -40,6 +40,7 @@ typedef struct vg_patch {
     uint8_t open_boxes[VG_PATCH_BOXES];  /* those whose blocks go into the set */
     uint8_t rough_cells[VG_PATCH_CELLS]; /* those that need a beam for each pixel */
     vg_patch_tally tally;
+    bool is_short; /* then the batch will be replayed, so the table can be spared the rest */
 } vg_patch;
 
 typedef struct vg_toucher {
@@ -48,7 +49,7 @@ typedef struct vg_toucher {
     bool has_lens;
     uint32_t frame_bit;
     int left, top; /* of the patch, in pixels */
-    int cells;     /* in the patch */
+    int cells, cells_across;
 } vg_toucher;
 
 /* Sets the frame's bit in a row and, if it is the first, puts the row on the batch's work list. */
@@ -87,7 +88,7 @@ HC_FN void vg_collect(const vg_toucher *toucher, vg_patch *patch, vg_box box, in
             HC_ROLLED
             for (int x = box.low[0]; x <= box.high[0]; x += stride) {
                 const uint64_t key = vg_pack_key(x, y, z);
-                if (!hc_group_map_insert(&set, key) &&
+                if (__builtin_expect(!hc_group_map_insert(&set, key), false) &&
                     !vg_bypass_set(toucher->claims, patch, key, toucher->frame_bit)) {
                     return;
                 }
@@ -98,9 +99,9 @@ HC_FN void vg_collect(const vg_toucher *toucher, vg_patch *patch, vg_box box, in
 
 HC_FN vg_beam vg_cell_beam(const vg_toucher *toucher, int cell, float near, float far)
 {
-    const vg_beam beam = {toucher->left + cell % VG_PATCH_CELLS_X * VG_CELL_SIDE,
-                          toucher->top + cell / VG_PATCH_CELLS_X * VG_CELL_SIDE, VG_CELL_SIDE, near,
-                          far};
+    const vg_beam beam = {toucher->left + cell % toucher->cells_across * VG_CELL_SIDE,
+                          toucher->top + cell / toucher->cells_across * VG_CELL_SIDE, VG_CELL_SIDE,
+                          near, far};
     return beam;
 }
 
@@ -193,9 +194,9 @@ HC_FN void vg_open_new_boxes(const vg_toucher *toucher, vg_patch *patch)
     HC_FOR_SLOTS_IN (slot, VG_PATCH_CELLS, 1, toucher->cells) {
         held[slot] |= vg_box_holds(patch, hc_slot_item(slot) - 1, hc_slot_item(slot));
     }
-    HC_FOR_SLOTS_IN (slot, VG_PATCH_CELLS, VG_PATCH_CELLS_X, toucher->cells) {
+    HC_FOR_SLOTS_IN (slot, VG_PATCH_CELLS, toucher->cells_across, toucher->cells) {
         held[slot] |=
-            vg_box_holds(patch, hc_slot_item(slot) - VG_PATCH_CELLS_X, hc_slot_item(slot));
+            vg_box_holds(patch, hc_slot_item(slot) - toucher->cells_across, hc_slot_item(slot));
     }
     for (int slot = 0; slot < VG_CELL_SLOTS && hc_slot_item(slot) < toucher->cells; slot++) {
         if (!held[slot]) {
@@ -247,57 +248,76 @@ HC_FN void vg_add_counts(const vg_patch_tally *tally, vg_receipt *receipt)
     }
 }
 
+/* A CPU asks for all the buckets before it waits for the first. */
+HC_FN void vg_find_rows(const vg_claims *claims, vg_patch *patch)
+{
+    const hc_group_map set = HC_GROUP_MAP(patch->set, VG_SET_PROBES);
+    HC_FOR_ITEMS (i, HC_GROUP_THREADS == 1 ? hc_group_map_size(&set) : 0) {
+        const hc_key key = vg_unpack_key(hc_group_map_key(&set, i));
+        hc_group_prefetch(hc_start_probe(&claims->blocks.table, key).slab, sizeof(hc_slab));
+    }
+    HC_FOR_ITEMS (i, hc_group_map_size(&set)) {
+        const uint32_t row =
+            patch->is_short ? HC_NONE : vg_row_for(claims, hc_group_map_key(&set, i));
+        hc_prefetch(&claims->blocks.states[row == HC_NONE ? 0 : row]);
+        patch->rows[i] = row;
+    }
+}
+
+/* `is_short` is the leader's to give. */
+HC_FN void vg_touch_cells(const vg_toucher *toucher, bool is_short, vg_patch *patch,
+                          vg_receipt *receipt)
+{
+    const hc_group_map set = HC_GROUP_MAP(patch->set, VG_SET_PROBES);
+    hc_group_map_clear(&set, hc_thread(), HC_GROUP_THREADS);
+    if (hc_is_leader()) {
+        memset(&patch->tally, 0, sizeof patch->tally);
+        patch->is_short = is_short;
+    }
+    hc_barrier();
+    vg_bound_cells(toucher, patch);
+    hc_barrier();
+    vg_open_new_boxes(toucher, patch);
+    hc_barrier();
+    vg_collect_patch(toucher, patch);
+    hc_barrier();
+    vg_find_rows(toucher->claims, patch);
+    hc_barrier(); /* brings together the threads that probing has scattered */
+    HC_FOR_ITEMS (i, hc_group_map_size(&set)) {
+        vg_mark_row(&toucher->claims->blocks, patch, patch->rows[i], toucher->frame_bit);
+    }
+    hc_barrier();
+    vg_add_counts(&patch->tally, receipt);
+}
+
 /* Called with a constant `all_plain`, so that plain frames pay nothing for lenses. */
 HC_FN void vg_touch_patch(const vg_touch_args *args, uint32_t group, bool all_plain)
 {
     HC_SCRATCH vg_patch patch;
+    const bool is_short = hc_is_leader() && vg_is_short(&args->claims.blocks);
     const uint32_t index = group / args->patches;
     const uint32_t place = group % args->patches;
     const uint32_t slot = vg_batch_slot(&args->batch, index);
-    /* After a shortage the batch will be replayed, so the table can be spared the rest. */
-    const bool is_short = vg_is_short(&args->claims.blocks);
-    vg_toucher toucher = {&args->claims,
-                          args->batch.frames[slot],
-                          !all_plain && args->batch.frames[slot].corners,
-                          1U << index,
-                          0,
-                          0,
-                          args->patch_height / VG_CELL_SIDE * VG_PATCH_CELLS_X};
-    const uint32_t patches_x = (uint32_t)toucher.frame.pitch / VG_PATCH_WIDTH;
-    toucher.left = (int)(place % patches_x) * VG_PATCH_WIDTH;
-    toucher.top = (int)(place / patches_x) * args->patch_height;
-    if (toucher.top >= toucher.frame.rows) {
-        return;
+    const vg_frame *frame = &args->batch.frames[slot];
+    const uint32_t patches_x = (uint32_t)frame->pitch / VG_PATCH_WIDTH;
+    const vg_toucher toucher = {&args->claims,
+                                *frame,
+                                !all_plain && frame->corners,
+                                1U << index,
+                                (int)(place % patches_x) * VG_PATCH_WIDTH,
+                                (int)(place / patches_x) * args->patch_height,
+                                args->patch_height / VG_CELL_SIDE * VG_PATCH_CELLS_X,
+                                VG_PATCH_CELLS_X};
+    if (toucher.top < frame->rows) {
+        vg_touch_cells(&toucher, is_short, &patch, &args->batch.tallies[slot]);
     }
-
-    const hc_group_map set = HC_GROUP_MAP(patch.set, VG_SET_PROBES);
-    hc_group_map_clear(&set, hc_thread(), HC_GROUP_THREADS);
-    if (hc_is_leader()) {
-        memset(&patch.tally, 0, sizeof patch.tally);
-    }
-    hc_barrier();
-    vg_bound_cells(&toucher, &patch);
-    hc_barrier();
-    vg_open_new_boxes(&toucher, &patch);
-    hc_barrier();
-    vg_collect_patch(&toucher, &patch);
-    hc_barrier();
-    HC_FOR_ITEMS (i, hc_group_map_size(&set)) {
-        patch.rows[i] = is_short ? HC_NONE : vg_row_for(&args->claims, hc_group_map_key(&set, i));
-    }
-    hc_barrier(); /* brings together the threads that probing has scattered */
-    HC_FOR_ITEMS (i, hc_group_map_size(&set)) {
-        vg_mark_row(&args->claims.blocks, &patch, patch.rows[i], toucher.frame_bit);
-    }
-    hc_barrier();
-    vg_add_counts(&patch.tally, &args->batch.tallies[slot]);
 }
 
 HC_FN void vg_touch_plain(const vg_touch_args *args, uint32_t group)
 {
     vg_touch_patch(args, group, true);
 }
-HC_KERNEL(vg_touch_plain, vg_touch_args)
+HC_DENSE_KERNEL(vg_touch_plain, vg_touch_args, 7)
 
 HC_FN void vg_touch(const vg_touch_args *args, uint32_t group)
 {

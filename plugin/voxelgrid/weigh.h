@@ -89,7 +89,7 @@ HC_FN void vg_weigh_row(const vg_weights *how, const vg_frame *frame, int left, 
         vg_weigh_by_angle(how, frame, false, left, v, depths, weights);
     }
     HC_FOR_SLOTS (slot, VG_TILE_WIDTH) {
-        colors[slot] |= (vg_whole_weight(weights[slot]) - 1) << VG_WEIGHT_SHIFT;
+        colors[slot] |= vg_weight_bits(vg_whole_weight(weights[slot]));
     }
 }
 

@@ -42,11 +42,12 @@ HC_FN bool vg_color_misfits(const vg_blocks *blocks, uint32_t row, const vg_gain
     uint32_t misfits = 0;
     HC_FOR_SLOTS (slot, VG_VOXELS) {
         const uint64_t color = blocks->color[row].voxels[hc_slot_item(slot)];
+        const uint64_t gain = vg_color_gain(gains, slot);
         misfits |= vg_color_overflows(color, gains, slot) | !vg_is_sound_color(color) |
                    (vg_color_count(color) > blocks->weight[row].voxels[hc_slot_item(slot)]) |
-                   (vg_color_sum(color, 0) + (gains->red_blue[slot] & 0xFFFF) > most) |
-                   (vg_color_sum(color, 1) + (gains->green_count[slot] & 0xFFFF) > most) |
-                   (vg_color_sum(color, 2) + (gains->red_blue[slot] >> 16) > most);
+                   (vg_color_sum(color, 0) + vg_color_sum(gain, 0) > most) |
+                   (vg_color_sum(color, 1) + vg_color_sum(gain, 1) > most) |
+                   (vg_color_sum(color, 2) + vg_color_sum(gain, 2) > most);
     }
     return misfits;
 }
@@ -94,7 +95,7 @@ HC_FN void vg_withdraw_frames(const vg_fuse_args *args, uint32_t group)
     if (vg_pass_applies(blocks, args->step.pass)) {
         const vg_needs needs = {true, false};
         vg_gains gains;
-        vg_prefetch_block(blocks, row);
+        vg_expect_block(blocks, row);
         const uint32_t observers =
             vg_gather(args, vg_key_at(blocks, row), blocks->states[row].marks, needs, &gains);
         vg_withdraw_gains(blocks, row, &gains, observers != 0, &args->step);

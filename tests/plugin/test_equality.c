@@ -105,6 +105,17 @@ TEST(reads_between_frames)
     assert_maps_equal(map, reference);
 }
 
+/* With a thread for each tile, a CPU too prepares and touches such a frame in one kernel. */
+TEST(a_wait_after_each_frame)
+{
+    AUTO_MAP map = NEW_MAP(.voxel_size = VOXEL, .threads = 24);
+    for (svx_ticket ticket = 1; ticket <= FRAMES; ticket++) {
+        submit(map, frame_of(views->pdata[ticket - 1]));
+        assert_reports_equal(report_of(map, ticket), report_of(reference, ticket));
+    }
+    assert_maps_equal(map, reference);
+}
+
 /* Each bit of `choice` picks one property. */
 static layout layout_number(uint32_t choice)
 {
@@ -199,6 +210,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(growing_while_frames_are_queued),
         cmocka_unit_test(any_frame_order),
         cmocka_unit_test(reads_between_frames),
+        cmocka_unit_test(a_wait_after_each_frame),
         cmocka_unit_test(any_layout_overwritten_on_return),
         cmocka_unit_test(layouts_mixed_within_a_batch),
         cmocka_unit_test(sizes_and_ranges_that_change_within_a_batch),

@@ -22,7 +22,7 @@ HC_FN void vg_list_near_surface(const vg_frame *frame, const vg_blocks *blocks, 
     uint32_t near[VG_VOXEL_SLOTS];
     vg_look_at(frame, false, vg_key_at(blocks, row), vg_voxel_lattice(), &voxels);
     vg_fetch_pixels(frame, &voxels, pixels);
-    const float slope_step = frame->pixel_angle / VG_SLOPE_STEPS;
+    const float slope_step = frame->sampler.slope_step;
     HC_FOR_SLOTS (slot, VG_VOXELS) {
         near[slot] = fabsf(vg_distance_seen(&voxels, slot, pixels[slot], slope_step)) <= truncation;
     }
@@ -31,7 +31,7 @@ HC_FN void vg_list_near_surface(const vg_frame *frame, const vg_blocks *blocks, 
     for (int slot = 0; slot < VG_VOXEL_SLOTS; slot++) {
         if (near[slot]) {
             scratch->pixels[vg_list_voxel(&scratch->observed, hc_slot_item(slot))] =
-                voxels.indices[slot];
+                (int)voxels.indices[slot];
         }
     }
     hc_barrier();

@@ -73,8 +73,9 @@ HC_FN void vg_project_corners(const vg_frame *frame, vg_lens_model model, hc_key
                                   vg_make_projector(&frame->camera, 1, block, lattice),
                                   vg_make_projector(&frame->camera, 2, block, lattice)};
     const vg_lens lens = frame->lens;
-    const vg_xy size = {(float)frame->width, (float)frame->height};
+    const vg_xy size = frame->sampler.size;
     const int pitch = frame->pitch;
+    const int outside = (int)frame->sampler.outside;
     HC_FOR_SLOTS (slot, VG_PADDED_CORNERS) {
         const int line = hc_slot_item(slot) / VG_CORNERS_ALONG;
         const int z = line / VG_CORNERS_ALONG;
@@ -87,7 +88,7 @@ HC_FN void vg_project_corners(const vg_frame *frame, vg_lens_model model, hc_key
         const bool inside = vg_lands_in_image(&lens, model, size, ray, depth, &at);
         views->depths[slot] = depth;
         views->pixels[slot] =
-            inside ? (int)(inside ? at.y : 0.0F) * pitch + (int)(inside ? at.x : 0.0F) : VG_OUTSIDE;
+            inside ? (int)(inside ? at.y : 0.0F) * pitch + (int)(inside ? at.x : 0.0F) : outside;
     }
 }
 
