@@ -107,6 +107,7 @@ def test_poses_and_intrinsics_in_every_form():
         ({"depth": wall().ravel()}, ValueError, r"depth must be uint16 of shape \(height, width\)"),
         ({"depth": wall().astype(int) * 100}, ValueError, "depth has values .* fit in uint16"),
         ({"depth": wall() > 0}, TypeError, "depth must be .* not bool"),
+        ({"depth": (wall() >> 3).astype(np.uint8)}, TypeError, "read as 8 bits"),
         ({"depth": "depth.png"}, ValueError, "depth must be"),
         ({"depth": None}, ValueError, "depth must be"),
         ({"depth": np.ma.masked_equal(wall(), 1000)}, TypeError, "masked"),

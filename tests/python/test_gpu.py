@@ -231,6 +231,20 @@ def test_order_a_result_is_not_reused_under_a_consumer(lib, closed):
             assert int(copied.sum()) == 1
 
 
+def test_order_a_map_waits_for_a_hashs_result(lib):
+    own = lib.Stream()
+    with wall_map("cuda") as m, slabvox.HashMap(device="cuda", stream=own) as h:
+        rows = h.activate([m.active_blocks()[0], (99, 99, 99)]).rows
+        for row in 1, 0, 1, 0:
+            given = lib.upload(rows[row : row + 1])
+            lib.synchronize()
+            with lib.using(own):
+                lib.stall()
+                keys = h.read_keys(given)
+            assert m.has_blocks(keys, memory="host").tolist() == [row == 0]
+            del keys
+
+
 def test_tensors_in_host_memory(torch):
     expected = digest_of("cpu", metres(), K, EYE, paint())
     depth, pose = torch.from_numpy(metres()), torch.eye(4)

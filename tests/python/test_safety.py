@@ -178,10 +178,13 @@ def test_exit_with_everything_under_way(device):
 
 def test_a_forked_child_is_told_of_a_gpu_map(cuda):
     assert run_script("""
-        m = slabvox.Map(device="cuda")
+        m = slabvox.Map(0.002, device="cuda")
         m.integrate(WALL, K, EYE)
-        mesh = m.mesh(memory="device")
+        for _ in range(5):  # the memory of repeated results is pinned
+            total = m.mesh().positions.sum()
+        mesh, positions = m.mesh(memory="device"), m.mesh().positions
         if os.fork() == 0:
+            print(positions.sum() == total)
             try:
                 m.digest()
             except slabvox.ClosedError:
@@ -189,4 +192,4 @@ def test_a_forked_child_is_told_of_a_gpu_map(cuda):
             del m, mesh
             sys.exit()
         print(os.wait()[1], m.count_blocks() > 0)
-    """) == ["told", "0", "True"]
+    """) == ["True", "told", "0", "True"]

@@ -6,9 +6,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ._abi import ffi
 from ._errors import ArgumentError
-from ._fields import IMAGE, U8, U16, Array, Choice, Field, choice
+from ._fields import IMAGE, INPUT, OUTPUT, U8, U16, Array, Choice, Field, choice
 from ._native import Call
 from ._options import whole_number
 from ._plugin import CData, constants, layout, text_of
@@ -16,8 +15,9 @@ from ._plugin import CData, constants, layout, text_of
 # All, none, one or some.
 ChannelNames: TypeAlias = bool | str | Iterable[str]
 
-_IMAGES = layout("svx_image", constants.MAX_CHANNELS)
-_ARRAYS = layout("svx_array", constants.MAX_CHANNELS)
+_MOST = constants.MAX_CHANNELS
+_ARRAYS = layout("svx_array", _MOST)
+_VIEWS = {IMAGE: layout("svx_image", _MOST), INPUT: _ARRAYS, OUTPUT: _ARRAYS}
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,13 @@ class ChannelSet:
     def __init__(self, channels: Iterable[Channel]) -> None:
         self.channels = tuple(channels)
         self._indices = {channel.name: i for i, channel in enumerate(self.channels)}
-        self._choices = [_input_choices(channel) for channel in self.channels]
+        self._fields = {
+            form: [
+                Field(f"channel {it.name}", i * views.nbytes // _MOST, form, _input_choices(it))
+                for i, it in enumerate(self.channels)
+            ]
+            for form, views in _VIEWS.items()
+        }
 
     def _index(self, name: str) -> int:
         if name not in self._indices:
@@ -93,15 +99,11 @@ class ChannelSet:
         )
 
     def output_element(self, index: int) -> Choice:
-        return self._choices[index][0]
+        return self._fields[OUTPUT][index].choices[0]
 
     def fill(self, call: Call, arrays: Mapping[str, Array], form: int, count: int = -1) -> CData:
         """The value of a field named `channels`."""
-        views = call.struct(_IMAGES if form == IMAGE else _ARRAYS)
+        views, fields = call.struct(_VIEWS[form]), self._fields[form]
         for name, array in arrays.items():
-            index = self._index(name)
-            offset = index * ffi.sizeof(views[0])
-            call.fill(
-                views, Field(f"channel {name}", offset, form, self._choices[index]), array, count
-            )
+            call.fill(views, fields[self._index(name)], array, count)
         return views

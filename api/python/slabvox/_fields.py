@@ -109,6 +109,8 @@ def _choose(wanted: Field, array: Any) -> np.dtype[Any]:
     name = _type_name(array)
     if any(item.dtype.name == name for item in fitting):
         return np.dtype(name)
+    if wanted.name == "depth" and name.endswith("int8"):
+        raise TypeError(f"{_refusal(wanted, array)}; was the image read as 8 bits?")
     kind = "f" if "float" in name else "i" if "int" in name else "b" if name == "bool" else ""
     kind = array.dtype.kind if isinstance(array, np.ndarray) else kind
     for item in fitting:

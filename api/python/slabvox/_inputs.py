@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from operator import index
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from ._abi import ffi
@@ -236,6 +237,9 @@ def describe_camera(call: Call, camera: Camera) -> CData:
 
 
 def triple(given: Any, name: str) -> tuple[float, float, float]:
+    match given:
+        case (float(x) | int(x), float(y) | int(y), float(z) | int(z)):
+            return x, y, z
     values = numbers(given, name)
     if values.shape != (3,):
         raise ArgumentError(f"{name} must be three numbers, not of shape {values.shape}")
@@ -259,8 +263,8 @@ def describe_voxel_box(
 ) -> tuple[CData, tuple[int, int, int]]:
     """Also the shape of its arrays: z, y, x."""
     to = call.struct(_VOXEL_BOX)
-    (i, j, k), (width, height, depth) = first, size
-    if min(size) < 0 or int(width) * int(height) * int(depth) >= 1 << 31:
+    (i, j, k), (width, height, depth) = first, map(index, size)
+    if width < 0 or height < 0 or depth < 0 or width * height * depth >= 1 << 31:
         raise ArgumentError(f"a box of {width} x {height} x {depth} voxels must have below 2^31")
     to.first, to.size = (i, j, k), (width, height, depth)
-    return to, (int(depth), int(height), int(width))
+    return to, (depth, height, width)

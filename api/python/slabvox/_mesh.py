@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from types import TracebackType
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -37,12 +37,8 @@ _PIECES = layout("const svx_pieces *")
 _TAKE_PART = ffi.typeof("svx_pieces_fn")
 
 
-class _Content(NamedTuple):
-    """What a surface has besides its geometry."""
-
-    has_color: bool
-    channels: ChannelSet
-    chosen: list[int]
+# What a surface has besides geometry: colour, the map's channels, and the chosen ones of those.
+_Content: TypeAlias = tuple[bool, ChannelSet, list[int]]
 
 
 class Surface:
@@ -88,7 +84,7 @@ class Surface:
     @cached_property
     def colors(self) -> Array:
         """uint8 (n, 3); None in a map without colour."""
-        return self._array(RGB, "colors") if self._content.has_color else None
+        return self._array(RGB, "colors") if self._content[0] else None
 
     @cached_property
     def triangles(self) -> Array:
@@ -209,7 +205,7 @@ class MapMeshes(MapBase):
         chosen = self._channels.select(channels) if channels else []
         if chosen:
             desc.channel_mask = sum(1 << index for index in chosen)
-        return desc, _Content(self._has_color, self._channels, chosen)
+        return desc, (self._has_color, self._channels, chosen)
 
     def mesh(
         self, *, min_weight: int = 1, channels: ChannelNames = False, memory: Memory = "host"

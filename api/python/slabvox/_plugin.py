@@ -6,6 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeAlias
 
+from . import _abi
 from ._abi import TABLES, ffi
 
 CData: TypeAlias = Any
@@ -16,9 +17,9 @@ _NEVER_UNLOAD = ffi.RTLD_NOW | ffi.RTLD_LOCAL | ffi.RTLD_NODELETE  # results may
 
 
 def load(name: str) -> Any:
-    """One of the package's libraries."""
+    """One of the package's libraries, which lie with its other built files."""
     try:
-        return ffi.dlopen(str(Path(__file__).with_name(name)), _NEVER_UNLOAD)
+        return ffi.dlopen(str(Path(_abi.__file__).with_name(name)), _NEVER_UNLOAD)
     except OSError as cause:
         raise ImportError(str(cause)) from None
 
