@@ -2,8 +2,9 @@ import os
 from pathlib import Path
 
 import pytest
-import slabvox
 from scenes import DATA, ROOT, need
+
+import slabvox
 
 
 def pytest_configure(config):

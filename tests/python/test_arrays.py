@@ -7,8 +7,9 @@ import weakref
 
 import numpy as np
 import pytest
-import slabvox
 from scenes import EYE, HEIGHT, WIDTH, K, digest_of, moved, paint, wall, wall_map, wall_points
+
+import slabvox
 
 
 class OnlyDLPack:

@@ -5,7 +5,6 @@ import pickle
 
 import numpy as np
 import pytest
-import slabvox
 from scenes import (
     DATA,
     EYE,
@@ -20,6 +19,8 @@ from scenes import (
     wall_map,
     wall_points,
 )
+
+import slabvox
 
 PIXELS = WIDTH * HEIGHT
 

@@ -7,8 +7,9 @@ import importlib.util
 
 import numpy as np
 import pytest
-import slabvox
 from scenes import EYE, HEIGHT, WIDTH, K, digest_of, moved, need, paint, wall, wall_map
+
+import slabvox
 
 STALL_CYCLES = 200_000_000  # a tenth of a second
 MANY = 20_000_000  # keys, which take a millisecond or so

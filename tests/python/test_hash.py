@@ -3,8 +3,9 @@ import re
 
 import numpy as np
 import pytest
-import slabvox
 from scenes import ROOT
+
+import slabvox
 
 
 @pytest.mark.parametrize("words", [1, 3, 8])

@@ -5,8 +5,9 @@ import re
 
 import numpy as np
 import pytest
-import slabvox
 from scenes import DATA, EYE, HEIGHT, ROOT, WIDTH, K, flat_wall, moved, wall_map, wall_points
+
+import slabvox
 
 CHANNELS = (
     slabvox.Channel.label("kind"),

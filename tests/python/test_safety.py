@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-import slabvox
 from scenes import EYE, K, digest_of, flat_wall, run_script, wall, wall_map
+
+import slabvox
 
 
 def test_use_after_close(device):

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import slabvox
 from scenes import DATA
+
+import slabvox
 
 LAYOUTS = "redwood tum icl replica scannet 3dscanner stray nerfstudio-fisheye kitti ply"
 SCANS = os.environ.get("SLABVOX_SCANS")

@@ -3,8 +3,9 @@
 import contextlib
 
 import numpy as np
-import slabvox
 from scenes import EYE, K, wall, wall_points
+
+import slabvox
 from slabvox import _plugin
 from slabvox._abi import ffi
 

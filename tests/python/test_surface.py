@@ -5,8 +5,9 @@ import struct
 
 import numpy as np
 import pytest
-import slabvox
 from scenes import EYE, HEIGHT, RADIUS, WIDTH, K, flat_wall, moved, wall_map
+
+import slabvox
 
 SURVEY = (500000.0, 4000000.0, 100.0)
 
