@@ -1,6 +1,7 @@
 """Settings, files, blocks, edits and channels."""
 
 import copy
+import functools
 import re
 
 import numpy as np
@@ -94,6 +95,16 @@ def test_errors_carry_the_plugins_message(tmp_path):
 def test_bad_settings(options, words):
     with pytest.raises((slabvox.ArgumentError, TypeError), match=words):
         slabvox.Map(**options)
+
+
+def test_negative_counts_are_named():
+    m, point = wall_map(), (0, 0, 1)
+    for call in m.mesh, m.pieces, m.prune, m.distances, functools.partial(m.sample, point):
+        with pytest.raises(slabvox.ArgumentError, match="min_weight is -1"):
+            call(min_weight=-1)
+    for call in m.pieces, m.changes:
+        with pytest.raises(slabvox.ArgumentError, match="since is -1"):
+            call(-1)
 
 
 def test_blocks_are_listed_by_box_and_frustum(sphere):

@@ -25,7 +25,7 @@ from ._fields import (
     whole,
 )
 from ._native import Call, call_without_handle, view, view_of
-from ._options import MEMORIES, SIMDS, whole_number
+from ._options import MAX_U64, MEMORIES, SIMDS, unsigned, whole_number
 from ._plugin import ARRAY, CData, address_of, constants, layout, offset_of, tables, text_of
 from ._resource import Resource, Simd, choose_device, device_of, memory_like
 
@@ -105,7 +105,7 @@ class HashMap(Resource):
         desc.value_bytes = [item.components * item.item_bytes for item in self._values]
         desc.capacity = whole_number("capacity", capacity or None, 64)
         desc.max_capacity = whole_number("max_capacity", max_capacity, 64)
-        desc.seed = seed
+        desc.seed = unsigned("seed", seed, MAX_U64)
         desc.keys_per_bucket = whole_number("keys_per_bucket", keys_per_bucket)
         choose_device(desc, device, stream, threads, max_simd)
         call.run(_table.create, desc, made)

@@ -14,7 +14,7 @@ from ._fields import BOOL, F32, INPUT, KEY, OUTPUT, RGB, U8, U16, U32, Array, ch
 from ._inputs import Box, Camera, describe_box, describe_camera, describe_voxel_box
 from ._map_base import MapBase
 from ._native import Result, view, view_of
-from ._options import MEMORIES
+from ._options import MAX_U64, MEMORIES, unsigned
 from ._plugin import ARRAY, U64, CData, address_of, constants, core, layout, offset_of, tables
 from ._resource import memory_like
 from ._results import Triple, Voxels
@@ -232,5 +232,7 @@ class MapBlocks(MapBase):
     def changes(self, since: int = 0, *, memory: Memory = "host") -> Changes:
         call = self._reading()
         given = call.struct(_CHANGES)
-        owner = call.take(tables.changes.list, since, MEMORIES[memory], given)
+        owner = call.take(
+            tables.changes.list, unsigned("since", since, MAX_U64), MEMORIES[memory], given
+        )
         return Changes(owner, given[0])

@@ -9,7 +9,7 @@ from ._map_base import MapBase
 from ._map_blocks import KEYS
 from ._map_frames import MATRIX, POSE_ARGUMENT
 from ._native import Call
-from ._options import whole_number
+from ._options import unsigned, whole_number
 from ._plugin import ARRAY, U32, U64, CData, constants, layout, tables
 
 _BALL = layout("svx_ball")
@@ -49,7 +49,7 @@ class MapEdits(MapBase):
 
     def prune(self, min_weight: int = 1) -> int:
         """Erases the blocks without surface. The mesh at that weight stays as it is."""
-        return _erase(self._changing(), tables.edit.prune, min_weight)
+        return _erase(self._changing(), tables.edit.prune, unsigned("min_weight", min_weight))
 
     def clear(self) -> None:
         self._changing().run(tables.edit.clear)

@@ -24,7 +24,7 @@ from ._inputs import (
 )
 from ._map_base import CHECK_AFTER, CHECK_BEHIND, MapBase
 from ._native import Call
-from ._options import Names, positive
+from ._options import Names, positive, unsigned
 from ._plugin import PIN_ALL, PIN_NONE, U64, CData, constants, core, layout, tables
 from ._results import Agreement, FrameReport, PixelCounts, Tracking, read_report
 
@@ -220,7 +220,12 @@ class MapFrames(MapBase):
         found = call.struct(_AGREEMENT)
         sensor = tables.sensor
         slot = sensor.compare_cloud if isinstance(frame, Cloud) else sensor.compare_frame
-        call.read(slot, describe_input(call, frame, self._channels), min_weight, found)
+        call.read(
+            slot,
+            describe_input(call, frame, self._channels),
+            unsigned("min_weight", min_weight),
+            found,
+        )
         return Agreement(*(getattr(found, name) for name in Agreement._fields))
 
     def track(
@@ -237,7 +242,7 @@ class MapFrames(MapBase):
             raise ArgumentError(f"only a Frame can be tracked, not a {type(frame).__name__}")
         call = self._queuing(False) if integrate else self._reading()
         desc, found = call.struct(_TRACK_DESC), call.struct(_TRACKING)
-        desc.min_weight = min_weight
+        desc.min_weight = unsigned("min_weight", min_weight)
         desc.max_distance = positive("max_distance", max_distance)
         desc.min_inlier_share = positive("min_inlier_share", min_inlier_share)
         arguments = describe_frame(call, frame, self._channels), desc, found

@@ -9,7 +9,7 @@ from ._fields import BOOL, F32, F32X3, F64X3, INPUT, POSE, RGB, U8, Array, field
 from ._inputs import Box, Camera, describe_box, describe_camera, describe_voxel_box
 from ._map_base import MapBase
 from ._native import Call
-from ._options import positive
+from ._options import positive, unsigned
 from ._plugin import ARRAY, CData, constants, layout, tables
 from ._resource import memory_like
 from ._results import Distances, Hits, Samples
@@ -56,7 +56,7 @@ class DistanceField:
     def __init__(self, source: MapBase, range: float | None, min_weight: int) -> None:
         self._source = source
         self._range = positive("range", range)
-        self._min_weight = min_weight
+        self._min_weight = unsigned("min_weight", min_weight)
 
     def _desc(self, call: Call) -> CData:
         desc = call.struct(_DISTANCE_DESC)
@@ -153,7 +153,7 @@ class MapQueries(MapBase):
         call = self._reading()
         shape = _image_shape(camera.width, camera.height)
         desc, members = call.struct(_CAST), _HITS[self._is_offset]
-        desc.min_weight = min_weight
+        desc.min_weight = unsigned("min_weight", min_weight)
         if out is None:
             out = self._new_outputs(Hits, members, shape, fields, channels, memory)
         self._fill_outputs(call, desc, members, out, shape)
@@ -179,7 +179,7 @@ class MapQueries(MapBase):
         call.fill(rays, _DIRECTIONS, directions, count)
         if max_range is not None:
             rays.max_range = positive("max_range", max_range)
-        desc.min_weight = min_weight
+        desc.min_weight = unsigned("min_weight", min_weight)
         shape = call.shape
         if out is None:
             memory = memory or memory_like(call)
@@ -201,7 +201,7 @@ class MapQueries(MapBase):
         """The voxels, interpolated at points of shape (..., 3)."""
         call = self._reading()
         desc = call.struct(_SAMPLE)
-        desc.min_weight = min_weight
+        desc.min_weight = unsigned("min_weight", min_weight)
         call.fill(desc, _SAMPLE_POINTS[self._is_offset], points)
         shape = call.shape
         if out is None:

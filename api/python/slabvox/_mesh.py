@@ -15,7 +15,7 @@ from ._fields import F32X3, KEY, RGB, Array, Choice, choice
 from ._files import files
 from ._map_base import MapBase
 from ._native import Call, Result, call_without_handle, view, view_of
-from ._options import MEMORIES, whole_number
+from ._options import MAX_U64, MEMORIES, unsigned, whole_number
 from ._plugin import (
     CData,
     Layout,
@@ -201,7 +201,7 @@ class MapMeshes(MapBase):
         self, call: Call, struct: Layout, min_weight: int, channels: ChannelNames, memory: Memory
     ) -> tuple[CData, _Content]:
         desc = call.struct(struct)
-        desc.min_weight, desc.memory = min_weight, MEMORIES[memory]
+        desc.min_weight, desc.memory = unsigned("min_weight", min_weight), MEMORIES[memory]
         chosen = self._channels.select(channels) if channels else []
         if chosen:
             desc.channel_mask = sum(1 << index for index in chosen)
@@ -235,7 +235,7 @@ class MapMeshes(MapBase):
         """The pieces of the mesh that have changed since a revision."""
         call = self._reading()
         desc, content = self._mesh_desc(call, _PIECES_DESC, min_weight, channels, memory)
-        desc.since = since
+        desc.since = unsigned("since", since, MAX_U64)
         given = call.struct(_PIECES)
         return Pieces(call.take(tables.mesh.extract_pieces, desc, given), given[0], content)
 

@@ -24,6 +24,8 @@ class Names(dict[str, int]):
         raise ArgumentError(f"{self.option} must be one of {', '.join(self)}, not {name!r}")
 
 
+MAX_U64 = 2**64 - 1
+
 DEVICES = Names("device", "DEVICE_")
 MEMORIES = Names("memory", "MEMORY_")
 SIMDS = Names("max_simd", "SIMD_")
@@ -45,6 +47,12 @@ def whole_number(name: str, value: int | None, bits: int = 32) -> int:
     if not 0 < value < 1 << bits or value != int(value):
         raise ArgumentError(f"{name} is {value}, but must be a whole number from 1 to 2^{bits} - 1")
     return int(value)
+
+
+def unsigned(name: str, value: int, most: int = 2**32 - 1) -> int:
+    if not 0 <= value <= most:
+        raise ArgumentError(f"{name} is {value}, but must be from 0 to {most}")
+    return value
 
 
 def least_range(value: float | None) -> float:
