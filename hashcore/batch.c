@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-enum { WRITING_GROUPS = 6 }; /* a processor; see writing_groups */
+enum { WRITING_GROUPS = 7 }; /* a processor; see writing_groups */
 
 #define LAUNCH_BATCH(table, name, args, groups)                                                    \
     ((table)->view.key_words == HC_TAG_WORDS                                                       \
