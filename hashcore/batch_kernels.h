@@ -24,7 +24,7 @@ typedef struct hc_batch_args {
 typedef struct hc_share {
     uint32_t first; /* in the batch */
     int keys;
-    int runs;  /* a thread beyond the batch has no keys, but its last run, to stay in step */
+    int runs;  /* at least one: to stay in step, a thread without keys takes the batch's last */
     int words; /* of a key */
     uint8_t run_of[HC_KEY_SLOTS];             /* by key; the others are by run */
     uint8_t starts[HC_KEY_SLOTS];             /* its first key */
@@ -53,7 +53,7 @@ HC_FN hc_query hc_query_of(const hc_batch_args *args, const hc_share *share, int
 HC_FN hc_query hc_load_query(const hc_batch_args *args, uint32_t index, int words)
 {
     const int32_t *key = (const int32_t *)hc_piece_at(&args->batch.keys, index);
-    hc_prefetch(hc_piece_at(&args->batch.keys, (uint64_t)index + HC_GROUP_KEYS));
+    hc_prefetch(hc_piece_at(&args->batch.keys, (uint64_t)index + HC_GROUP_KEYS)); /* next group */
     if (words != HC_TAG_WORDS) {
         return hc_query_words(&args->table, key, words);
     }
@@ -75,8 +75,7 @@ HC_FN void hc_load_share(const hc_batch_args *args, uint32_t group, int words, h
     const int keys = own < count ? (int)HC_MIN(count - own, (uint32_t)HC_KEY_SLOTS) : 0;
     int runs = 0;
     hc_key last = {0, 0, 0};
-    HC_FOR_SHARE(i, HC_MAX(keys, 1))
-    {
+    HC_FOR_SHARE (i, HC_MAX(keys, 1)) {
         const hc_query query = hc_load_query(args, first + (uint32_t)i, words);
         if (i == 0 || !hc_repeats(query, last)) {
             last = query.tag;
@@ -105,16 +104,13 @@ HC_FN void hc_search_share(const hc_batch_args *args, hc_company company, hc_sha
     const hc_table_view *table = &args->table;
     const int runs = share->runs;
     hc_home homes[HC_KEY_SLOTS];
-    HC_FOR_SHARE(run, runs)
-    {
+    HC_FOR_SHARE (run, runs) {
         homes[run] = hc_home_of(table, hc_query_of(args, share, run).tag);
     }
-    HC_FOR_SHARE(run, HC_MIN(runs, (int)HC_LOOK_AHEAD))
-    {
+    HC_FOR_SHARE (run, HC_MIN(runs, (int)HC_LOOK_AHEAD)) {
         hc_prefetch_bucket(&table->buckets[homes[run].bucket]);
     }
-    HC_FOR_SHARE(run, runs)
-    {
+    HC_FOR_SHARE (run, runs) {
         if (run + HC_LOOK_AHEAD < HC_MIN(runs, (int)HC_KEY_SLOTS)) {
             hc_prefetch_bucket(&table->buckets[homes[run + HC_LOOK_AHEAD].bucket]);
         }
@@ -156,8 +152,7 @@ HC_FN void hc_find_keys(const hc_batch_args *args, uint32_t group, int words)
     hc_share share;
     hc_load_share(args, group, words, &share);
     hc_search_share(args, HC_ALONE, &share);
-    HC_FOR_SHARE(i, share.keys)
-    {
+    HC_FOR_SHARE (i, share.keys) {
         const uint32_t row = hc_row_of(&share.probes[HC_IN_SHARE(share.run_of[i])]);
         hc_write_result(&args->batch, share.first + (uint32_t)i, row, row != HC_NONE);
     }
@@ -174,8 +169,7 @@ HC_FN void hc_erase_keys(const hc_batch_args *args, uint32_t group, int words)
     uint32_t erased = 0;
     hc_load_share(args, group, words, &share);
     hc_search_share(args, HC_EARLY, &share);
-    HC_FOR_SHARE(i, share.keys)
-    {
+    HC_FOR_SHARE (i, share.keys) {
         rows[i] = hc_unlink_at(&share.probes[HC_IN_SHARE(share.run_of[i])]);
         erased += rows[i] != HC_NONE;
         hc_write_result(&args->batch, share.first + (uint32_t)i, rows[i], rows[i] != HC_NONE);
@@ -186,8 +180,7 @@ HC_FN void hc_erase_keys(const hc_batch_args *args, uint32_t group, int words)
         first_position = total > 0 ? hc_return_positions(&args->table, total) : 0;
     }
     hc_barrier();
-    HC_FOR_SHARE(i, share.keys)
-    {
+    HC_FOR_SHARE (i, share.keys) {
         if (rows[i] != HC_NONE) {
             hc_put_row(&args->table, first_position + rank++, rows[i]);
         }
@@ -212,8 +205,7 @@ HC_FN uint32_t hc_claim_entries(const hc_batch_args *args, hc_share *share, hc_s
     const hc_table_view *table = &args->table;
     const bool is_short = args->may_run_short && hc_is_exhausted(table);
     uint32_t won = 0;
-    HC_FOR_SHARE(run, share->runs)
-    {
+    HC_FOR_SHARE (run, share->runs) {
         hc_probe probe = share->probes[run];
         if (stages[run] != HC_RUN_OPEN || probe.state == HC_PENDING) {
             continue;
@@ -251,8 +243,7 @@ HC_FN void hc_fill_new_rows(const hc_batch_args *args, uint32_t won, hc_share *s
         first_position = hc_take_positions(table, total);
     }
     hc_barrier();
-    HC_FOR_SHARE(run, share->runs)
-    {
+    HC_FOR_SHARE (run, share->runs) {
         if (stages[run] != HC_RUN_WON) {
             continue;
         }
@@ -289,8 +280,7 @@ HC_FN bool hc_stays_open(const hc_probe *probe, hc_stage_of_run *stage)
 HC_FN bool hc_search_again(const hc_batch_args *args, hc_share *share, hc_stage_of_run *stages)
 {
     bool any_open = false;
-    HC_FOR_SHARE(run, share->runs)
-    {
+    HC_FOR_SHARE (run, share->runs) {
         if (stages[run] == HC_RUN_OPEN) {
             const hc_query query = hc_query_of(args, share, run);
             share->probes[run] = hc_start_probe(&args->table, query.tag);
@@ -339,16 +329,14 @@ HC_FN void hc_insert_keys(const hc_batch_args *args, uint32_t group, int words)
     bool any_open = false;
     hc_load_share(args, group, words, &share);
     hc_search_share(args, HC_EARLY, &share);
-    HC_FOR_SHARE(run, share.runs)
-    {
+    HC_FOR_SHARE (run, share.runs) {
         any_open |= hc_stays_open(&share.probes[run], &stages[run]);
     }
     if (hc_group_any(any_open)) {
         hc_add_open_runs(args, &share, stages);
     }
     const hc_rows *flags = &args->batch.flags;
-    HC_FOR_SHARE(i, share.keys)
-    {
+    HC_FOR_SHARE (i, share.keys) {
         const int run = HC_IN_SHARE(share.run_of[i]);
         const uint32_t index = share.first + (uint32_t)i;
         const bool is_new =
