@@ -58,20 +58,20 @@ HC_FN uint32_t hc_group_map_slot(const hc_group_map *map, uint64_t key, uint32_t
 HC_FN bool hc_group_map_insert(const hc_group_map *map, uint64_t key)
 {
     const uint64_t stored = key ? key : 1;
+    uint32_t probe = 0;
+    uint32_t slot = 0;
+    uint64_t before = 0;
     HC_ROLLED
-    for (uint32_t probe = 0; probe < map->max_probes; probe++) {
-        const uint32_t slot = hc_group_map_slot(map, key, probe);
-        const uint64_t before = hc_scratch_swap_if_zero(&map->keys[slot], stored);
-        if (before == 0) {
-            const uint32_t number = hc_scratch_add(map->size, 1);
-            map->numbers[slot] = (uint16_t)number;
-            map->slots[number] = (uint16_t)slot;
-        }
-        if (before == 0 || before == stored) {
-            return true;
-        }
+    do {
+        slot = hc_group_map_slot(map, key, probe);
+        before = hc_scratch_swap_if_zero(&map->keys[slot], stored);
+    } while ((before != 0) & (before != stored) & (++probe < map->max_probes));
+    if (before == 0) {
+        const uint32_t number = hc_scratch_add(map->size, 1);
+        map->numbers[slot] = (uint16_t)number;
+        map->slots[number] = (uint16_t)slot;
     }
-    return false;
+    return (before == 0) | (before == stored);
 }
 
 HC_FN uint32_t hc_group_map_size(const hc_group_map *map)

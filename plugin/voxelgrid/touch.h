@@ -77,24 +77,28 @@ HC_FN bool vg_bypass_set(const vg_claims *claims, vg_patch *patch, uint64_t key,
     return true;
 }
 
-/* Adds every `stride`th block along each axis of a box to the set. */
-HC_FN void vg_collect(const vg_toucher *toucher, vg_patch *patch, vg_box box, int stride)
+/* Adds every `stride`th block along each axis of a box to the set. At one that does not fit, it
+ * gives up and returns false, unless it `may_bypass` the set. One flat loop keeps a warp together.
+ */
+HC_FN bool vg_collect(const vg_toucher *toucher, vg_patch *patch, vg_box box, int stride,
+                      bool may_bypass)
 {
     const hc_group_map set = HC_GROUP_MAP(patch->set, VG_SET_PROBES);
+    const bool is_empty = (box.low[0] > box.high[0]) | (box.low[1] > box.high[1]);
+    hc_key at = {box.low[0], box.low[1], is_empty ? INT32_MAX : box.low[2]};
+    bool placed = true;
     HC_ROLLED
-    for (int z = box.low[2]; z <= box.high[2]; z += stride) {
-        HC_ROLLED
-        for (int y = box.low[1]; y <= box.high[1]; y += stride) {
-            HC_ROLLED
-            for (int x = box.low[0]; x <= box.high[0]; x += stride) {
-                const uint64_t key = vg_pack_key(x, y, z);
-                if (__builtin_expect(!hc_group_map_insert(&set, key), false) &&
-                    !vg_bypass_set(toucher->claims, patch, key, toucher->frame_bit)) {
-                    return;
-                }
-            }
-        }
+    while (placed & (at.z <= box.high[2])) {
+        const uint64_t key = vg_pack_key(at.x, at.y, at.z);
+        placed = hc_group_map_insert(&set, key) ||
+                 (may_bypass && vg_bypass_set(toucher->claims, patch, key, toucher->frame_bit));
+        const bool ends_line = at.x + stride > box.high[0];
+        const bool ends_layer = ends_line & (at.y + stride > box.high[1]);
+        at.x = ends_line ? box.low[0] : at.x + stride;
+        at.y = ends_layer ? box.low[1] : at.y + (ends_line ? stride : 0);
+        at.z += ends_layer ? stride : 0;
     }
+    return placed;
 }
 
 HC_FN vg_beam vg_cell_beam(const vg_toucher *toucher, int cell, float near, float far)
@@ -106,17 +110,28 @@ HC_FN vg_beam vg_cell_beam(const vg_toucher *toucher, int cell, float near, floa
 }
 
 /* A beam without depth gets a box that holds nothing. */
-HC_FN void vg_store_box(const vg_toucher *toucher, vg_patch *patch, int index, vg_beam beam)
+HC_FN vg_box vg_box_of_beam(const vg_toucher *toucher, vg_beam beam)
 {
     const int emptying = beam.far < 0.0F ? VG_EMPTYING : 0;
     beam.far = fabsf(beam.far) < VG_FAR_AWAY ? beam.far : 0.0F;
     beam.near = hc_min(beam.near, beam.far);
-    const vg_box box =
+    vg_box box =
         vg_band_box(&toucher->frame, toucher->has_lens, toucher->claims->blocks.truncation, beam);
     HC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        patch->low[axis][index] = box.low[axis] + emptying;
-        patch->high[axis][index] = box.high[axis] - emptying;
+        box.low[axis] += emptying;
+        box.high[axis] -= emptying;
+    }
+    return box;
+}
+
+HC_FN void vg_store_box(const vg_toucher *toucher, vg_patch *patch, int index, vg_beam beam)
+{
+    const vg_box box = vg_box_of_beam(toucher, beam);
+    HC_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        patch->low[axis][index] = box.low[axis];
+        patch->high[axis][index] = box.high[axis];
     }
 }
 
@@ -205,34 +220,42 @@ HC_FN void vg_open_new_boxes(const vg_toucher *toucher, vg_patch *patch)
     }
 }
 
-/* Fills the set from the open boxes, and then from the pixels of the rough cells. */
-HC_FN void vg_collect_patch(const vg_toucher *toucher, vg_patch *patch)
+HC_FN vg_box vg_share_of_open_box(const vg_patch *patch, uint32_t item)
 {
-    const vg_frame *frame = &toucher->frame;
-    const int box_items = (int)patch->tally.open_boxes * VG_BOX_SHARES;
-    HC_FOR_ITEMS (item, box_items + (int)patch->tally.rough_cells * VG_CELL_SIDE * VG_CELL_SIDE) {
-        vg_box box;
-        if (item < box_items) {
-            const int index = patch->open_boxes[item / VG_BOX_SHARES];
-            HC_UNROLL
-            for (int axis = 0; axis < 3; axis++) {
-                box.low[axis] = patch->low[axis][index] + (item % VG_BOX_SHARES >> axis & 1);
-                box.high[axis] = patch->high[axis][index];
-            }
-        } else {
-            const int pixel = item - box_items;
-            const vg_beam cell = vg_cell_beam(toucher, patch->rough_cells[pixel >> 4], 0.0F, 0.0F);
-            const int x = cell.left + (pixel & 3);
-            const int y = cell.top + (pixel >> 2 & 3);
-            const float depth = frame->pixels[y * frame->pitch + x].depth;
-            if (depth < 0.0F) {
-                continue;
-            }
-            const vg_beam beam = {x, y, 1, depth, depth};
-            box = vg_band_box(frame, toucher->has_lens, toucher->claims->blocks.truncation, beam);
-        }
-        vg_collect(toucher, patch, box, item < box_items ? VG_BOX_STRIDE : 1);
+    const int index = patch->open_boxes[item / VG_BOX_SHARES];
+    vg_box box;
+    HC_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        box.low[axis] = patch->low[axis][index] + (int)(item % VG_BOX_SHARES >> axis & 1);
+        box.high[axis] = patch->high[axis][index];
     }
+    return box;
+}
+
+HC_FN vg_box vg_box_of_rough_pixel(const vg_toucher *toucher, const vg_patch *patch, int pixel)
+{
+    const vg_beam cell = vg_cell_beam(toucher, patch->rough_cells[pixel >> 4], 0.0F, 0.0F);
+    const int x = cell.left + (pixel & 3);
+    const int y = cell.top + (pixel >> 2 & 3);
+    const float depth = toucher->frame.pixels[y * toucher->frame.pitch + x].depth;
+    const vg_beam beam = {x, y, 1, depth, depth};
+    return vg_box_of_beam(toucher, beam);
+}
+
+/* Collects the open boxes, and then the pixels of the rough cells. Called with a constant
+ * `may_bypass`, and returns as vg_collect does. */
+HC_FN bool vg_collect_patch(const vg_toucher *toucher, vg_patch *patch, bool may_bypass)
+{
+    const int box_items = (int)patch->tally.open_boxes * VG_BOX_SHARES;
+    const int items = box_items + (int)patch->tally.rough_cells * VG_CELL_SIDE * VG_CELL_SIDE;
+    bool placed = true;
+    HC_FOR_ITEMS (item, items) {
+        const vg_box box = item < box_items
+                               ? vg_share_of_open_box(patch, (uint32_t)item)
+                               : vg_box_of_rough_pixel(toucher, patch, item - box_items);
+        placed &= vg_collect(toucher, patch, box, item < box_items ? VG_BOX_STRIDE : 1, may_bypass);
+    }
+    return placed;
 }
 
 HC_FN void vg_add_counts(const vg_patch_tally *tally, vg_receipt *receipt)
@@ -279,8 +302,11 @@ HC_FN void vg_touch_cells(const vg_toucher *toucher, bool is_short, vg_patch *pa
     hc_barrier();
     vg_open_new_boxes(toucher, patch);
     hc_barrier();
-    vg_collect_patch(toucher, patch);
-    hc_barrier();
+    /* With the table's code inside it, the first loop would be far slower. */
+    if (__builtin_expect(hc_group_any(!vg_collect_patch(toucher, patch, false)), false)) {
+        vg_collect_patch(toucher, patch, true);
+        hc_barrier();
+    }
     vg_find_rows(toucher->claims, patch);
     hc_barrier(); /* brings together the threads that probing has scattered */
     HC_FOR_ITEMS (i, hc_group_map_size(&set)) {
