@@ -8,6 +8,9 @@
 #include "plugin/voxelgrid/pager.h"
 #include "plugin/voxelgrid/withdraw.h"
 
+/* In a batch of several frames the blocks differ in their work, so a GPU's group gets few. */
+enum { BATCH_ROUNDS = 8 };
+
 typedef struct plan {
     const vg_grid *grid;
     const vg_ring *ring;
@@ -146,14 +149,14 @@ bool vg_launch_batch(vg_grid *grid, const vg_ring *ring, const vg_launch *launch
                             .first_slot = (uint32_t)(launch->first % ring->slots),
                             .size = launch->size};
     const uint32_t most_blocks = launch->cloud ? launch->cloud->most_visits : UINT32_MAX;
-    plan job = {
-        .grid = grid,
-        .ring = ring,
-        .launch = launch,
-        .claims = {blocks, launch->roll, launch->roll_limit},
-        .batch = batch,
-        .step = {.revision = launch->revision, .tally = &batch.tallies[batch.first_slot]},
-        .work = {HC_MIN(blocks.table.capacity, most_blocks), &blocks.counters->work_count, 0}};
+    plan job = {.grid = grid,
+                .ring = ring,
+                .launch = launch,
+                .claims = {blocks, launch->roll, launch->roll_limit},
+                .batch = batch,
+                .step = {.revision = launch->revision, .tally = &batch.tallies[batch.first_slot]},
+                .work = {HC_MIN(blocks.table.capacity, most_blocks), &blocks.counters->work_count,
+                         launch->size > 1 ? BATCH_ROUNDS * grid->device->busy_groups : 0}};
     vg_receipt *receipts = ring->receipts.data;
     for (uint32_t i = 0; i < batch.size; i++) {
         receipts[vg_batch_slot(&batch, i)] = (vg_receipt){0};
