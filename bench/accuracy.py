@@ -6,10 +6,11 @@ more. Open3D has no weighting, so its one mesh stands for both. Needs scipy.
 """
 
 import argparse
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from measuring import Figures, load, print_figures
+from measuring import Figures, load, load_open3d, print_figures
 from scenes import Array, DepthFrame, Scenes, in_world, percent_covered
 
 TRUNCATION = 4.0  # voxels
@@ -18,7 +19,7 @@ PIXEL_STEP = 61  # a prime, so that samples do not line up in columns
 
 
 def open3d_vertices(frames: list[DepthFrame], voxel: float) -> Array:
-    o3d = load("open3d")
+    o3d = load_open3d()
     grid = o3d.t.geometry.VoxelBlockGrid(
         ("tsdf", "weight"), (o3d.core.float32,) * 2, (1, 1), voxel, 8, 50000
     )
@@ -53,7 +54,7 @@ def measure(given: argparse.Namespace) -> Figures:
     )
     figures: Figures = {}
     if given.open3d:
-        figures["version"] = load("open3d").__version__
+        figures["version"] = load_open3d().__version__
         meshes = {"exact": open3d_vertices(exact, voxel), "noisy": open3d_vertices(noisy, voxel)}
         meshes["weighted"] = meshes["noisy"]
     else:
@@ -63,9 +64,16 @@ def measure(given: argparse.Namespace) -> Figures:
             "weighted": slabvox_vertices(noisy, voxel, "distance", given.device),
         }
     seen = np.concatenate([seen_points(frame) for frame in exact])
-    for name, vertices in meshes.items():
-        figures[f"{name}_error_mm"] = scenes.mean_error_mm(tour, vertices)
-        figures[f"{name}_covered_percent"] = percent_covered(seen, vertices, voxel)
+
+    def judge(name: str) -> Figures:
+        return {
+            f"{name}_error_mm": scenes.mean_error_mm(tour, meshes[name]),
+            f"{name}_covered_percent": percent_covered(seen, meshes[name], voxel),
+        }
+
+    with ThreadPoolExecutor() as pool:
+        for judged in pool.map(judge, meshes):
+            figures |= judged
     return figures
 
 

@@ -115,7 +115,7 @@ static bool count_valued(trial *run, const svx_array *values, GError **error)
     const bool is_label = channel->kind == SVX_CHANNEL_LABEL;
     const size_t size = MAX(channel->size, 1);
     const size_t bytes = values->count * (is_label ? sizeof(uint16_t) : size * sizeof(float));
-    g_autofree void *copy = g_malloc(bytes + 1);
+    g_autofree void *copy = g_malloc0(bytes + sizeof(float));
     if (bytes > 0 && !run->place->calls->copy(copy, values->data, bytes, error)) {
         return false;
     }

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-enum { MAX_WEIGHT = 16 }; /* low enough that most voxels of a scan reach it */
+enum { MAX_WEIGHT = 16 };       /* low enough that most voxels of a scan reach it */
+enum { IMAGE_ALIGNMENT = 256 }; /* bytes, as CUDA aligns buffers */
 
 bool create_trial_map(const trial *run, svx_map **map, GError **error)
 {
@@ -28,30 +29,32 @@ bool create_trial_map(const trial *run, svx_map **map, GError **error)
     return fusion_create_map(&run->setup->job, &desc, map, error);
 }
 
-static bool pin_image(trial *run, svx_image *view, GError **error)
+/* Moves an image to `room`, and returns where the next may go. */
+static uint8_t *pin_image(svx_image *view, uint8_t *room)
 {
     if (!view->data) {
-        return true;
+        return room;
     }
-    svx_array lent;
-    if (!trial_make_array(run, SVX_FORMAT_U8, view_bytes(view), 1, &lent, error)) {
-        return false;
-    }
-    view->data = memcpy(lent.data, view->data, view_bytes(view));
-    view->memory = lent.memory;
-    return true;
+    view->data = memcpy(room, view->data, view_bytes(view));
+    view->memory = SVX_MEMORY_PINNED;
+    return room + (view_bytes(view) / IMAGE_ALIGNMENT + 1) * IMAGE_ALIGNMENT;
 }
 
 bool prepare_pinned_frames(trial *run, GError **error)
 {
     const loaded_frames *frames = &run->setup->frames;
+    const size_t frame_bytes = (size_t)frames_mean_bytes(frames) + 1 + 3 * IMAGE_ALIGNMENT;
+    svx_array lent;
+    if (!trial_make_array(run, SVX_FORMAT_U8, frames->count, frame_bytes, &lent, error)) {
+        return false;
+    }
     svx_frame *pinned = run->state = g_new(svx_frame, frames->count);
+    uint8_t *room = lent.data;
     for (size_t i = 0; i < frames->count; i++) {
         pinned[i] = frames->items[i].on_host;
-        if (!pin_image(run, &pinned[i].depth, error) || !pin_image(run, &pinned[i].color, error) ||
-            !pin_image(run, &pinned[i].mask, error)) {
-            return false;
-        }
+        room = pin_image(&pinned[i].depth, room);
+        room = pin_image(&pinned[i].color, room);
+        room = pin_image(&pinned[i].mask, room);
     }
     return true;
 }

@@ -19,7 +19,7 @@ enum {
 
 bool create_trial_map(const trial *run, svx_map **map, GError **error);
 
-/* For a case that is PINNED: each image gets a buffer of its own. */
+/* For a case that is PINNED: copies the frames into one lent buffer. */
 bool prepare_pinned_frames(trial *run, GError **error);
 
 /* Fuses all frames, and sets the time of one. */

@@ -17,6 +17,13 @@ def load(package: str) -> Any:
     return importlib.import_module(package)
 
 
+def load_open3d() -> Any:
+    """Without its warnings, which it would print among the figures."""
+    open3d = load("open3d")
+    open3d.utility.set_verbosity_level(open3d.utility.VerbosityLevel.Error)
+    return open3d
+
+
 def make_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--repeats", type=int, default=3, help="timed runs (default 3)")

@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from measuring import Figures, elapsed_ms, load, print_figures
+from measuring import Figures, elapsed_ms, load_open3d, print_figures
 
-o3d = load("open3d")
+o3d = load_open3d()
 
 AXIS_BITS = 20
 COPIES_OF_A_KEY = 100

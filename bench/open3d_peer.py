@@ -18,9 +18,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from measuring import Figures, elapsed_ms, load, make_parser, median_of_fastest, print_figures
+from measuring import (
+    Figures,
+    elapsed_ms,
+    load_open3d,
+    make_parser,
+    median_of_fastest,
+    print_figures,
+)
 
-o3d = load("open3d")
+o3d = load_open3d()
 
 DEPTH_SCALE = 1000.0  # units per metre
 MIN_DEPTH = 0.1  # metres

@@ -69,7 +69,6 @@ def track(frames: list[Frame], camera: Any, voxel: float, blocks: int) -> Figure
 
 def main() -> None:
     given = make_scan_parser(__doc__).parse_args()
-    o3d.utility.set_verbosity_level(o3d.utility.VerbosityLevel.Error)
     frames = list(read_frames(given.scan))
     blocks = count_blocks(given.scan, frames, given.voxel)  # of the larger kind, more than enough
     print_figures(track(frames, read_intrinsics(given.scan), given.voxel, blocks))

@@ -65,8 +65,8 @@ def choose_jobs(given: argparse.Namespace, scratch: Path) -> list[runs.Job]:
     return [
         job
         for device in dict.fromkeys(given.devices or working_devices(build, scan))
-        for job in Plan(build, scan, others, scratch, device, given.quick).jobs()
-        if set(job.parts) & set(given.parts) and not (job.peer and given.no_peers)
+        for job in Plan(build, scan, others, scratch, device, given.quick).jobs(set(given.parts))
+        if not (job.peer and given.no_peers)
     ]
 
 

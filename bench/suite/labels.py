@@ -63,10 +63,10 @@ _WORK = {
         "peak_bytes": "Peak memory, output aside",
     },
     "distance": {
-        "first_field": "The whole field, taking its memory",
+        "first_field": "The distance field, taking its memory",
         "field_bytes": "The field's memory",
-        "whole_field": "The whole field, memory in place",
-        "after_frame": "The field after one more frame",
+        "whole_field": "The distance field, memory in place",
+        "after_frame": "The distance field after one more frame",
         "points": "A million points",
         "box": "A box of 128^3 voxels",
         "ms_per_frame": "A frame",

@@ -63,13 +63,14 @@ class Plan:
     device: str
     quick: bool
 
-    def jobs(self) -> Iterator[Job]:
+    def jobs(self, wanted: set[str]) -> Iterator[Job]:
         """In the order of PARTS, so that a run which is cut short has the main figures."""
         if self.device == "cpu":
             size = f"--bytes={self.pick(0, 5e8, 1e6)}"
             yield Job(list(PARTS), "machine", "", "cpu", self.script("copy_rate.py", size))
         for part in PARTS:
-            yield from getattr(self, part)()
+            if part != "growth" or part in wanted:  # planning that one makes folders
+                yield from (job for job in getattr(self, part)() if wanted & set(job.parts))
 
     def pick(self, gpu: Choice, cpu: Choice, quick: Choice) -> Choice:
         """The CPU gets less of the slow work, so that two cores are through in minutes."""
@@ -107,37 +108,46 @@ class Plan:
     def main_inputs(self) -> list[Input]:
         return self.pick(USUAL, USUAL[:2], [TINY])
 
+    def python_input(self) -> Input:
+        return self.pick(USUAL[1], USUAL[0], TINY)
+
     def fusion(self) -> Iterator[Job]:
         for given in self.main_inputs():
-            yield self.on_scan("fusion", "fuse", given, self.repeats(5, 3))
+            shared = " python" if given == self.python_input() else ""
+            yield self.on_scan(f"fusion{shared}", "fuse", given, self.repeats(5, 3))
             options = self.scan, f"--voxel={given.voxel}", self.repeats(0, 2)
             command = self.script("open3d_peer.py", *options)
-            yield from self.peer("Open3D", "fusion viewing command python", "scan", given, command)
+            yield from self.peer(
+                "Open3D", f"fusion viewing command{shared}", "scan", given, command
+            )
 
     def viewing(self) -> Iterator[Job]:
         main_cases = "--only=frame_pieces,stream,points,=raycast_ms,=raycast_depth_ms,live_ms"
         with_peers = "--only=points_ms,raycast_20_views"
-        for given, *options in self.pick(
-            [(USUAL[0], main_cases), (USUAL[1], "--only=_ms"), (USUAL[2], main_cases)],
-            [(USUAL[0], with_peers), (USUAL[1], with_peers)],
-            [(TINY, "--only=points_ms,frame_pieces,80x60")],
-        ):
+        runs: list[tuple[Input, list[str]]] = self.pick(
+            [(USUAL[0], [main_cases]), (USUAL[1], []), (USUAL[2], [main_cases])],
+            [(USUAL[0], [with_peers]), (USUAL[1], [with_peers])],
+            [(TINY, ["--only=points_ms,frame_pieces,80x60"])],
+        )
+        for given, options in runs:
             yield self.on_scan("viewing", "view", given, *options, self.repeats(3, 3))
         if self.pick(False, True, False):
             yield self.on_scan("viewing", "view", Input(0.01, "::20"), "--repeats=1")
 
     def edits(self) -> Iterator[Job]:
         for given in self.pick(USUAL, [Input(0.01, "::5")], [TINY]):
-            only = self.pick("ms", "ms", "save,remove,=ms_per_frame,peak")
-            yield self.on_scan("edits", "edit", given, f"--only={only}", self.repeats(3, 1))
+            only = self.pick([], [], ["--only=save,remove,=ms_per_frame,peak"])
+            repeats = self.repeats(1 if given == USUAL[2] else 3, 1)
+            yield self.on_scan("edits", "edit", given, *only, repeats)
 
     def distances(self) -> Iterator[Job]:
         main_cases = "--only=field_ms,after_frame"
-        for given, *options in self.pick(
-            [(Input(0.05), "--only=_ms"), (Input(0.02), "--only=ms")],
-            [(Input(0.05), "--only=ms"), (Input(0.02), main_cases)],
-            [(Input(0.1), main_cases)],
-        ):
+        runs: list[tuple[Input, list[str]]] = self.pick(
+            [(Input(0.05), []), (Input(0.02), [])],
+            [(Input(0.05), []), (Input(0.02), [main_cases])],
+            [(Input(0.1), [main_cases])],
+        )
+        for given, options in runs:
             yield self.on_scan("distances", "distance", given, *options, self.repeats(5, 1))
 
     def hash(self) -> Iterator[Job]:
@@ -149,8 +159,8 @@ class Plan:
 
     def tracking(self) -> Iterator[Job]:
         for given in self.pick(USUAL, [Input(0.01)], [TINY]):
-            only = self.pick("_ms", "track_and_fuse", "track_and_fuse")
-            yield self.on_scan("tracking", "track", given, f"--only={only}", self.repeats(1, 1))
+            only = [] if self.device == "cuda" else ["--only=track_and_fuse"]
+            yield self.on_scan("tracking", "track", given, *only, "--repeats=1")
             command = self.script("open3d_track_peer.py", self.scan, f"--voxel={given.voxel}")
             yield from self.peer("Open3D", "tracking", "track", given, command)
 
@@ -187,7 +197,7 @@ class Plan:
             yield replace(job, starts=self.pick(3, 3, 1))
 
     def python(self) -> Iterator[Job]:
-        given = self.pick(Input(0.01), Input(0.02), TINY)
+        given = self.python_input()
         options = f"--voxel={given.voxel}", f"--device={self.device}", self.repeats(3, 1), "--json"
         cases = ["--groups=fuse,view", "--only=ms_per_frame,mesh,raycast_ms,frame_pieces_ms"]
         command = self.script("python_bench.py", self.scan, *options, *self.pick(cases, [], []))
@@ -207,7 +217,7 @@ class Plan:
     def corridor(self, part: str, blocks: float, *options: str) -> Job:
         size = self.pick([], [], ["--voxel=0.1", "--size=40x30"])
         case = f"{blocks:,.0f} blocks" + (", paged" if options else "")
-        return self.bench(part, "large", case, f"--blocks={blocks}", *size, *options)
+        return self.bench(part, "large", case, f"--blocks={blocks:g}", *size, *options)
 
     def large(self) -> Iterator[Job]:
         blocks = self.pick(1e6, 1e6, 3000)

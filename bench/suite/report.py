@@ -1,6 +1,8 @@
 """The results as text, with a line for each figure, or as Markdown tables."""
 
+import re
 import shlex
+import statistics
 from collections.abc import Callable, Iterator
 
 from .figure import Figure, Peer
@@ -62,6 +64,11 @@ def _text_table(figures: list[Figure]) -> Iterator[str]:
         yield "  ".join(f"{text:{side}{width}}" for text, side, width in cells).rstrip()
 
 
+def _escaped(text: str) -> str:
+    """The names of scans stay text in Markdown."""
+    return re.sub(r"[\\`*_|<\[&]", r"\\\g<0>", text)
+
+
 def _markdown_table(figures: list[Figure]) -> Iterator[str]:
     """A row for each kind of work, with its cases side by side. A miss is in bold."""
 
@@ -71,29 +78,34 @@ def _markdown_table(figures: list[Figure]) -> Iterator[str]:
     def peer(name: str) -> Callable[[Figure], str]:
         return lambda one: number(one.peers.get(name, Peer(None)).value)
 
-    columns: dict[str, Callable[[Figure], str]] = {"Case": lambda one: one.case, "Slabvox": ours}
+    rows: dict[str, list[Figure]] = {}
+    for one in figures:
+        rows.setdefault(f"{one.label}, {one.unit}", []).append(one)
+    cases = {work: " / ".join(one.case for one in row) for work, row in rows.items()}
+    usual = statistics.mode(cases.values())
+    columns: dict[str, Callable[[Figure], str]] = {"Slabvox": ours}
     for one in figures:
         for name, found in one.peers.items():
             columns[f"{name}, recorded" if found.note == "recorded" else name] = peer(name)
     columns["Target"] = lambda one: number(one.target)
     columns["Ceiling"] = lambda one: number(one.ceiling)
     columns = {name: cell for name, cell in columns.items() if any(map(cell, figures))}
+    if usual:
+        yield from (f"Cells are for {_escaped(usual)}.", "")
     yield f"| Work | {' | '.join(columns)} |"
     yield "|---" * (1 + len(columns)) + "|"
-    for label, unit in dict.fromkeys((one.label, one.unit) for one in figures):
-        row = [one for one in figures if (one.label, one.unit) == (label, unit)]
-        cells = [[cell(one).replace("|", "\\|") for one in row] for cell in columns.values()]
+    for work, row in rows.items():
+        cells = [[cell(one) for one in row] for cell in columns.values()]
         joined = [" / ".join(text or "-" for text in cell) if any(cell) else "" for cell in cells]
-        yield f"| {label}, {unit} | {' | '.join(joined)} |"
+        case = "" if cases[work] == usual else f" ({_escaped(cases[work])})"
+        yield f"| {work}{case} | {' | '.join(joined)} |"
 
 
 def report(results: Results, markdown: bool) -> Iterator[str]:
     figures = figures_of(results)
     for device in devices_of(results):
         yield from (f"## {device.upper()}", "")
-        yield from (
-            note.replace("*", "\\*") if markdown else note for note in _notes(results, device)
-        )
+        yield from (_escaped(note) if markdown else note for note in _notes(results, device))
         for part, title in PARTS.items():
             shown = [one for one in figures if (one.device, one.part) == (device, part)]
             labels = list(dict.fromkeys(one.label for one in shown))

@@ -102,6 +102,7 @@ def _run_once(job: Job, limit_s: float) -> tuple[Members, str]:
     if job.wall_member:
         members[job.wall_member] = 1000 * seconds
     members["resident_bytes"] = 1024 * usage.ru_maxrss
+    members["processor_seconds"] = usage.ru_utime + usage.ru_stime
     return members, failure
 
 

@@ -149,8 +149,9 @@ def test_recorded_figures_stand_beside_the_recorded_gpu_and_scan(tmp_path):
     assert "1e8 keys 31 G keys/s 30 met 33.1 cuCollections* 21.9 (1.42x)" in text
     assert "nvblox 0.0.7" in text
     tables = show(tmp_path, "kitchen", gpu_runs(H100), "--markdown")
+    assert "Cells are for 1 cm." in tables
     assert "| Slabvox | Open3D, recorded | nvblox, recorded | Target | Ceiling |" in tables
-    assert "| A frame, ms | 1 cm | **0.06** | 0.319 | 6.91 | 0.03 | 0.00921 |" in tables
+    assert "| A frame, ms | **0.06** | 0.319 | 6.91 | 0.03 | 0.00921 |" in tables
 
 
 @pytest.mark.parametrize(("scan", "frames"), [("office", 200), ("kitchen", 1000)])
