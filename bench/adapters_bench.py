@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from peer import load
+from measuring import load
 
 import slabvox
 import slabvox.distributed

@@ -1,5 +1,5 @@
 /* The sample room's mesh against its true surface: 40 views, millimetre depth, 1 cm voxels.
- * The limits are shares of Open3D 0.20's errors, which bench/open3d_accuracy_peer.py measures. */
+ * The limits are shares of Open3D 0.20's errors, which bench/accuracy.py measures. */
 #include "tests/plugin/meshes.h"
 
 typedef struct tour {
