@@ -1,4 +1,4 @@
-/* What a back end gives device.c. The slots keep the promises of their namesakes in device.h. */
+/* What a back end gives device.c. The slots keep the promises of their hc_ namesakes. */
 #ifndef HASHCORE_BACKEND_H
 #define HASHCORE_BACKEND_H
 
@@ -38,7 +38,8 @@ typedef struct hc_backend {
     bool (*follow)(hc_device *device, const hc_event *event);
     bool (*elapsed)(hc_device *device, const hc_event *start, const hc_event *end, double *seconds);
     void (*free_event)(hc_device *device, const hc_event *event);
-    bool (*join)(hc_device *device, void *cuda_stream);
+    bool (*follow_stream)(hc_device *device, void *cuda_stream);
+    bool (*precede_stream)(hc_device *device, void *cuda_stream);
     bool (*follow_all)(hc_device *device);
     bool (*step_aside)(hc_device *device);
     void (*step_back)(hc_device *device);

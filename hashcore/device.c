@@ -1,5 +1,6 @@
 /* What both back ends share: errors, bookkeeping and dispatch. */
 #include "hashcore/backend.h"
+#include "hashcore/streams.h"
 #include "hashcore/workers.h"
 
 #include <glib.h>
@@ -340,9 +341,14 @@ bool hc_event_elapsed(hc_device *device, const hc_event *start, const hc_event *
            (!device->backend->elapsed || device->backend->elapsed(device, start, end, seconds));
 }
 
-bool hc_join(hc_device *device, void *cuda_stream)
+bool hc_follow_stream(hc_device *device, void *cuda_stream)
 {
-    return !device->backend->join || device->backend->join(device, cuda_stream);
+    return !device->backend->follow_stream || device->backend->follow_stream(device, cuda_stream);
+}
+
+bool hc_precede_stream(hc_device *device, void *cuda_stream)
+{
+    return !device->backend->precede_stream || device->backend->precede_stream(device, cuda_stream);
 }
 
 bool hc_follow_all(hc_device *device)

@@ -1,5 +1,6 @@
 #include "plugin/handle.h"
 
+#include "hashcore/streams.h"
 #include "plugin/arguments.h"
 
 #include <glib.h>
@@ -57,10 +58,23 @@ bool handle_await_news(handle *base)
     return hc_enter(base->device);
 }
 
-bool handle_join(handle *base, void *cuda_stream)
+static bool check_one_stream(hc_error *error, const void *cuda_stream)
+{
+    return cuda_stream != SVX_EVERY_STREAM ||
+           hc_fail(error, HC_BAD_ARGUMENT,
+                   "cuda_stream is SVX_EVERY_STREAM, which only follow_stream takes");
+}
+
+bool handle_follow(handle *base, void *cuda_stream)
 {
     return cuda_stream == SVX_EVERY_STREAM ? hc_follow_all(base->device)
-                                           : hc_join(base->device, cuda_stream);
+                                           : hc_follow_stream(base->device, cuda_stream);
+}
+
+bool handle_precede(handle *base, void *cuda_stream)
+{
+    return check_one_stream(&base->device->error, cuda_stream) &&
+           hc_precede_stream(base->device, cuda_stream);
 }
 
 void handle_end_and_disown(handle *base)
@@ -115,11 +129,8 @@ static bool check_choice(hc_error *error, const device_choice *choice)
     if (choice->device == SVX_DEVICE_CPU && choice->cuda_stream) {
         return hc_fail(error, HC_BAD_ARGUMENT, "cuda_stream is set, but the device is the CPU");
     }
-    if (choice->cuda_stream == SVX_EVERY_STREAM) {
-        return hc_fail(error, HC_BAD_ARGUMENT,
-                       "cuda_stream is SVX_EVERY_STREAM, which only join_stream takes");
-    }
-    return check_at_most(error, choice->device, SVX_DEVICE_CUDA, "device") &&
+    return check_one_stream(error, choice->cuda_stream) &&
+           check_at_most(error, choice->device, SVX_DEVICE_CUDA, "device") &&
            check_at_most(error, choice->threads, SVX_MAX_THREADS, "threads") &&
            check_at_most(error, choice->max_simd, SVX_SIMD_AVX512, "max_simd");
 }

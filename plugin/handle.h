@@ -54,8 +54,9 @@ bool handle_await_news(handle *base);
 /* In place of handle_end, for a call that gives up one owner's share. */
 void handle_end_and_disown(handle *base);
 
-/* Within a call: the work of a join_stream slot. */
-bool handle_join(handle *base, void *cuda_stream);
+/* Within a call: the work of the follow_stream and precede_stream slots. */
+bool handle_follow(handle *base, void *cuda_stream);
+bool handle_precede(handle *base, void *cuda_stream);
 
 /* Passes a failure on to the host; NULL stands for success. */
 svx_status report_status(const hc_error *cause, svx_error *error);

@@ -95,9 +95,14 @@ static svx_status allocate(svx_hash *hash, svx_memory memory, uint64_t bytes,
     return end(hash, begin(hash) && result_allocate(&hash->base, memory, bytes, buffer), error);
 }
 
-static svx_status join_stream(svx_hash *hash, void *cuda_stream, svx_error *error)
+static svx_status follow_stream(svx_hash *hash, void *cuda_stream, svx_error *error)
 {
-    return end(hash, begin(hash) && handle_join(&hash->base, cuda_stream), error);
+    return end(hash, begin(hash) && handle_follow(&hash->base, cuda_stream), error);
+}
+
+static svx_status precede_stream(svx_hash *hash, void *cuda_stream, svx_error *error)
+{
+    return end(hash, begin(hash) && handle_precede(&hash->base, cuda_stream), error);
 }
 
 static svx_status clear(svx_hash *hash, svx_error *error)
@@ -323,7 +328,8 @@ const svx_hash_api hash_table = {
     .create = create,
     .destroy = destroy,
     .allocate = allocate,
-    .join_stream = join_stream,
+    .follow_stream = follow_stream,
+    .precede_stream = precede_stream,
     .insert = insert,
     .activate = activate,
     .find = find,

@@ -129,9 +129,14 @@ svx_status slot_allocate(svx_map *map, svx_memory memory, uint64_t bytes, const 
                    error);
 }
 
-svx_status slot_join_stream(svx_map *map, void *cuda_stream, svx_error *error)
+svx_status slot_follow_stream(svx_map *map, void *cuda_stream, svx_error *error)
 {
-    return map_end(map, map_begin(map) && handle_join(&map->base, cuda_stream), error);
+    return map_end(map, map_begin(map) && handle_follow(&map->base, cuda_stream), error);
+}
+
+svx_status slot_precede_stream(svx_map *map, void *cuda_stream, svx_error *error)
+{
+    return map_end(map, map_begin(map) && handle_precede(&map->base, cuda_stream), error);
 }
 
 bool map_check_weight(svx_map *map, uint32_t given, uint32_t *min_weight)

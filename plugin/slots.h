@@ -24,7 +24,8 @@ svx_status slot_create_map(const svx_map_desc *desc, svx_map **map, svx_error *e
 void slot_destroy_map(svx_map *map);
 svx_status slot_allocate(svx_map *map, svx_memory memory, uint64_t bytes, const svx_buffer **buffer,
                          svx_error *error);
-svx_status slot_join_stream(svx_map *map, void *cuda_stream, svx_error *error);
+svx_status slot_follow_stream(svx_map *map, void *cuda_stream, svx_error *error);
+svx_status slot_precede_stream(svx_map *map, void *cuda_stream, svx_error *error);
 
 /* frames.c */
 svx_status slot_integrate(svx_map *map, const svx_frame *frame, svx_ticket *ticket,

@@ -106,7 +106,8 @@ bool hc_gpu_make_mark(hc_gpu *gpu, cudaEvent_t *mark);      /* an event that tak
 void hc_gpu_free_mark(cudaEvent_t mark);                    /* takes NULL */
 bool hc_gpu_set_mark(hc_gpu *gpu, cudaStream_t stream, cudaEvent_t mark);
 bool hc_gpu_follow_mark(hc_gpu *gpu, cudaStream_t stream, cudaEvent_t mark);
-bool hc_gpu_join(hc_device *device, void *cuda_stream);
+bool hc_gpu_follow_stream(hc_device *device, void *cuda_stream);
+bool hc_gpu_precede_stream(hc_device *device, void *cuda_stream);
 bool hc_gpu_follow_all(hc_device *device);
 bool hc_gpu_step_aside(hc_device *device);
 void hc_gpu_step_back(hc_device *device);

@@ -36,29 +36,41 @@ static bool put_in_order(hc_gpu *gpu, cudaStream_t earlier, cudaStream_t later)
            hc_gpu_follow_mark(gpu, later, gpu->junction);
 }
 
-/* Joining a stream that records a graph would draw ours into the graph. */
-static bool mark_foreign_stream(hc_gpu *gpu, cudaStream_t stream)
+/* For the result of a call that was given a stream of the host's, which may be no good. */
+static bool check_foreign(hc_gpu *gpu, cudaError_t result)
 {
-    enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    cudaError_t result = cudaStreamIsCapturing(stream, &capture);
-    if (result == cudaSuccess && capture != cudaStreamCaptureStatusNone) {
-        return hc_fail(&gpu->device.error, HC_BAD_ARGUMENT, "cuda_stream is capturing a graph");
-    }
-    result = result == cudaSuccess ? cudaEventRecord(gpu->junction, stream) : result;
-    const bool marked = hc_gpu_check(gpu, result, "use cuda_stream with this GPU");
+    const bool succeeded = hc_gpu_check(gpu, result, "use cuda_stream with this GPU");
     if (result == cudaErrorInvalidResourceHandle && gpu->device.error.status == HC_FAILED) {
         gpu->device.error.status = HC_BAD_ARGUMENT;
     }
-    return marked;
+    return succeeded;
 }
 
-bool hc_gpu_join(hc_device *device, void *cuda_stream)
+/* Following such a stream would draw ours into its graph, and preceding it would spoil that. */
+static bool check_not_capturing(hc_gpu *gpu, cudaStream_t stream)
+{
+    enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    return check_foreign(gpu, cudaStreamIsCapturing(stream, &capture)) &&
+           (capture == cudaStreamCaptureStatusNone ||
+            hc_fail(&gpu->device.error, HC_BAD_ARGUMENT, "cuda_stream is capturing a graph"));
+}
+
+bool hc_gpu_follow_stream(hc_device *device, void *cuda_stream)
 {
     hc_gpu *gpu = hc_gpu_of(device);
     cudaStream_t other = cuda_stream ? cuda_stream : cudaStreamLegacy;
-    return other == gpu->stream || (mark_foreign_stream(gpu, other) &&
-                                    hc_gpu_follow_mark(gpu, gpu->stream, gpu->junction) &&
-                                    put_in_order(gpu, gpu->stream, other));
+    return other == gpu->stream || (check_not_capturing(gpu, other) &&
+                                    check_foreign(gpu, cudaEventRecord(gpu->junction, other)) &&
+                                    hc_gpu_follow_mark(gpu, gpu->stream, gpu->junction));
+}
+
+bool hc_gpu_precede_stream(hc_device *device, void *cuda_stream)
+{
+    hc_gpu *gpu = hc_gpu_of(device);
+    cudaStream_t other = cuda_stream ? cuda_stream : cudaStreamLegacy;
+    return other == gpu->stream ||
+           (check_not_capturing(gpu, other) && hc_gpu_set_mark(gpu, gpu->stream, gpu->junction) &&
+            check_foreign(gpu, cudaStreamWaitEvent(other, gpu->junction, 0)));
 }
 
 bool hc_gpu_follow_all(hc_device *device)

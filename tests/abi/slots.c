@@ -36,7 +36,8 @@ static int32_t drop_part(void *context G_GNUC_UNUSED, const svx_pieces *part,
 #define SLOTS(X) \
     X(api, create_map, MAY(MAP_DESC), NEED(NEW_MAP)) \
     X(api, allocate, NEED(MAP), U32(MEMORY), U64(BYTES), NEED(RESULT)) \
-    X(api, join_stream, NEED(MAP), NULL) \
+    X(api, follow_stream, NEED(MAP), NULL) \
+    X(api, precede_stream, NEED(MAP), NULL) \
     X(api, integrate, NEED(MAP), NEED(FRAME), MAY(NUMBER_OUT)) \
     X(api, wait, NEED(MAP), U64(TICKET), MAY(REPORT)) \
     X(api, flush, NEED(MAP)) \
@@ -86,7 +87,8 @@ static int32_t drop_part(void *context G_GNUC_UNUSED, const svx_pieces *part,
     X(distance, discard, NEED(MAP)) \
     X(hash, create, MAY(HASH_DESC), NEED(NEW_HASH)) \
     X(hash, allocate, NEED(HASH), U32(MEMORY), U64(BYTES), NEED(RESULT)) \
-    X(hash, join_stream, NEED(HASH), NULL) \
+    X(hash, follow_stream, NEED(HASH), NULL) \
+    X(hash, precede_stream, NEED(HASH), NULL) \
     X(hash, insert, NEED(HASH), NEED(BATCH), NEED(VALUES)) \
     X(hash, activate, NEED(HASH), NEED(BATCH)) \
     X(hash, find, NEED(HASH), NEED(BATCH)) \

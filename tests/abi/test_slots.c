@@ -354,6 +354,10 @@ TEST(functions_and_streams_are_checked)
     const svx_map_desc desc = {sizeof desc, .cuda_stream = SVX_EVERY_STREAM};
     assert_int_equal(plugin.api->create_map(&desc, passed[NEW_MAP], &error), SVX_ERROR_ARGUMENT);
     assert_contains(error.message, "SVX_EVERY_STREAM");
+    assert_int_equal(plugin.api->follow_stream(passed[MAP], SVX_EVERY_STREAM, &error), SVX_OK);
+    assert_int_equal(plugin.api->precede_stream(passed[MAP], SVX_EVERY_STREAM, &error),
+                     SVX_ERROR_ARGUMENT);
+    assert_contains(error.message, "SVX_EVERY_STREAM");
 }
 
 TEST(slots_without_a_status_ignore_what_cannot_be_theirs)

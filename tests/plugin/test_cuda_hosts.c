@@ -29,8 +29,8 @@ static cudaStream_t new_unordered_stream(void)
 }
 
 /* Each frame arrives late in one buffer that is wiped right after, all in the stream's order. If
- * the stream is foreign to the map, it `joins` the two around each call. */
-static void check_stream_order(svx_map *map, cudaStream_t stream, bool joins)
+ * the stream is foreign to the map, the two are ordered around each call. */
+static void check_stream_order(svx_map *map, cudaStream_t stream, bool is_foreign)
 {
     g_autoptr(GPtrArray) views = views_of_tour("sphere", 160, 120, 4);
     AUTO_MAP expected = NEW_MAP(.device = SVX_DEVICE_CPU);
@@ -49,13 +49,13 @@ static void check_stream_order(svx_map *map, cudaStream_t stream, bool joins)
         hold_up_stream(stream);
         assert_cuda(cudaMemcpyAsync(pixels, source.data, size, cudaMemcpyDeviceToDevice, stream));
         frame.depth = buffer;
-        if (joins) {
-            assert_ok(api->join_stream(map, stream, &last_error));
+        if (is_foreign) {
+            assert_ok(api->follow_stream(map, stream, &last_error));
             hold_up_stream(own);
         }
         submit(map, frame);
-        if (joins) {
-            assert_ok(api->join_stream(map, stream, &last_error));
+        if (is_foreign) {
+            assert_ok(api->precede_stream(map, stream, &last_error));
         }
         assert_cuda(cudaMemsetAsync(pixels, 0, size, stream));
         assert_cuda(cudaStreamSynchronize(stream));
@@ -142,13 +142,14 @@ TEST(joining_orders_any_stream_with_the_maps)
     assert_cuda(cudaStreamDestroy(own));
 }
 
-TEST(a_stream_that_captures_a_graph_is_not_joined)
+TEST(a_stream_that_captures_a_graph_is_refused)
 {
     AUTO_MAP map = NEW_MAP();
     cudaStream_t stream = new_unordered_stream();
     cudaGraph_t graph = NULL;
     assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
-    assert_refused(api->join_stream(map, stream, &last_error), "capturing");
+    assert_refused(api->follow_stream(map, stream, &last_error), "capturing");
+    assert_refused(api->precede_stream(map, stream, &last_error), "capturing");
     assert_cuda(cudaStreamEndCapture(stream, &graph));
     assert_cuda(cudaGraphDestroy(graph));
     assert_cuda(cudaStreamDestroy(stream));
@@ -161,13 +162,17 @@ TEST(work_on_unknown_streams_is_followed_on_request_and_by_a_late_release)
     cudaStream_t stream = new_unordered_stream();
     const svx_buffer *buffer = NULL;
     assert_ok(hash_api->allocate(hash, SVX_MEMORY_DEVICE, 64, &buffer, &last_error));
-    void *const joined[] = {stream, SVX_EVERY_STREAM};
-    for (size_t i = 0; i < G_N_ELEMENTS(joined); i++) {
+    void *const followed[] = {stream, SVX_EVERY_STREAM};
+    for (size_t i = 0; i < G_N_ELEMENTS(followed); i++) {
         hold_up_stream(stream);
-        assert_ok(hash_api->join_stream(hash, joined[i], &last_error));
+        assert_ok(hash_api->follow_stream(hash, followed[i], &last_error));
         assert_cuda(cudaStreamSynchronize(own));
         assert_cuda(cudaStreamQuery(stream));
     }
+    hold_up_stream(own);
+    assert_ok(hash_api->precede_stream(hash, stream, &last_error));
+    assert_cuda(cudaStreamSynchronize(stream));
+    assert_cuda(cudaStreamQuery(own));
     hash_api->destroy(hash);
     hold_up_stream(stream);
     assert_cuda(cudaMemsetAsync(buffer->data, 0, buffer->bytes, stream));
@@ -252,8 +257,9 @@ TEST(hash_calls_with_only_device_arrays_do_not_wait)
     model_check(self);
     assert_cuda(cudaLaunchHostFunc(NULL, wait_at_gate, NULL));
     calls_start(calls);
-    assert_ok(hash_api->join_stream(self->hash, NULL, &last_error));
-    assert_ok(hash_api->join_stream(self->hash, SVX_EVERY_STREAM, &last_error));
+    assert_ok(hash_api->follow_stream(self->hash, NULL, &last_error));
+    assert_ok(hash_api->precede_stream(self->hash, NULL, &last_error));
+    assert_ok(hash_api->follow_stream(self->hash, SVX_EVERY_STREAM, &last_error));
     assert_false(atomic_exchange(&gate_is_open, true));
     calls_check(calls);
 }
@@ -326,7 +332,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(work_is_ordered_on_the_hosts_stream),
         cmocka_unit_test(a_maps_own_stream_is_ordered_with_the_default_one),
         cmocka_unit_test(joining_orders_any_stream_with_the_maps),
-        cmocka_unit_test(a_stream_that_captures_a_graph_is_not_joined),
+        cmocka_unit_test(a_stream_that_captures_a_graph_is_refused),
         cmocka_unit_test(work_on_unknown_streams_is_followed_on_request_and_by_a_late_release),
         cmocka_unit_test(memory_that_the_host_has_registered_counts_as_pinned),
         cmocka_unit_test(a_hash_works_in_the_order_of_the_hosts_stream),

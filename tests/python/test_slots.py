@@ -29,7 +29,8 @@ def use_a_map(path):
         call()
     m.stream_mesh(lambda *_: None)
     m.empty(1, np.uint8, "pinned")
-    m.join_stream(0)
+    m.follow_stream(0)
+    m.precede_stream(0)
     keys = m.active_blocks()
     m.active_blocks(camera)
     m.has_blocks(keys)
@@ -64,7 +65,8 @@ def use_a_hash():
         call()
     h.reserve(10)
     h.empty(1, np.uint8, "pinned")
-    h.join_stream(0)
+    h.follow_stream(0)
+    h.precede_stream(0)
     with contextlib.suppress(slabvox.ArgumentError):
         h.kernel_view(0, 0)
 

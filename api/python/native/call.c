@@ -210,10 +210,10 @@ static PyObject *call_held(call *self, PyObject *Py_UNUSED(none))
 
 /* ---- Running ---- */
 
-static bool join_streams(const call *self)
+static bool order_streams(const call *self, stream_order order)
 {
     for (int i = 0; self->target && i < self->streams.count; i++) {
-        if (!join_unless_destroyed(self->target->life, self->streams.streams[i])) {
+        if (!order_unless_destroyed(self->target->life, order, self->streams.streams[i])) {
             return false;
         }
     }
@@ -246,16 +246,16 @@ static bool call_slot(call *self, PyObject *const *args, Py_ssize_t count, const
 }
 
 /* A call that fails may have queued work all the same. */
-static bool join_afterwards(const call *self, bool succeeded)
+static bool precede_streams(const call *self, bool succeeded)
 {
     if (succeeded) {
-        return join_streams(self);
+        return order_streams(self, ORDER_PRECEDE);
     }
     PyObject *type;
     PyObject *value;
     PyObject *traceback;
     PyErr_Fetch(&type, &value, &traceback);
-    (void)join_streams(self);
+    (void)order_streams(self, ORDER_PRECEDE);
     PyErr_Restore(type, value, traceback);
     return false;
 }
@@ -266,7 +266,8 @@ static PyObject *run_entered(call *self, PyObject *const *args, Py_ssize_t count
 {
     const handle *other = count > 1 && Py_TYPE(args[1]) == handle_type ? (handle *)args[1] : NULL;
     const char *result_place = end == END_WITH_RESULT ? address_of(self, args[count - 1]) : "";
-    if (!result_place || !join_streams(self) || (other && !life_enter(other->life))) {
+    if (!result_place || !order_streams(self, ORDER_FOLLOW) ||
+        (other && !life_enter(other->life))) {
         return NULL;
     }
     bool succeeded = call_slot(self, args, count, other);
@@ -274,7 +275,7 @@ static PyObject *run_entered(call *self, PyObject *const *args, Py_ssize_t count
         life_leave(other->life);
     }
     if (end == END_QUEUED) {
-        succeeded = join_afterwards(self, succeeded);
+        succeeded = precede_streams(self, succeeded);
     }
     if (succeeded && end == END_WITH_RESULT && self->target) {
         return result_new(self->target->life, *(const void *const *)(const void *)result_place);

@@ -9,7 +9,7 @@ PyObject *raise_error(const svx_error *error)
     return NULL;
 }
 
-bool join_unless_destroyed(life *self, void *stream)
+bool order_unless_destroyed(life *self, stream_order order, void *stream)
 {
     if (!self->pointer || life_shares_stream(self, stream) || !life_is_here(self)) {
         return true;
@@ -17,7 +17,7 @@ bool join_unless_destroyed(life *self, void *stream)
     svx_error error;
     life_enter_anyway(self);
     PyThreadState *thread = PyEval_SaveThread();
-    const svx_status status = life_join(self, stream, &error);
+    const svx_status status = life_order(self, order, stream, &error);
     PyEval_RestoreThread(thread);
     life_leave(self);
     return status == SVX_OK || raise_error(&error);
@@ -80,8 +80,9 @@ static PyObject *handle_place_on_gpu(handle *self, PyObject *args)
 {
     life *own = self->life;
     int follows;
-    if (!PyArg_ParseTuple(args, "iO&pO&", &own->cuda_index, parse_address, &own->stream, &follows,
-                          parse_address, &own->join_stream)) {
+    if (!PyArg_ParseTuple(args, "iO&pO&O&", &own->cuda_index, parse_address, &own->stream, &follows,
+                          parse_address, &own->order_slots[ORDER_FOLLOW], parse_address,
+                          &own->order_slots[ORDER_PRECEDE])) {
         return NULL;
     }
     own->follows_default_stream = follows;

@@ -16,6 +16,6 @@ extern PyType_Spec handle_spec;
 PyObject *raise_error(const svx_error *error);
 
 /* Orders its stream and another, if it still has one. */
-bool join_unless_destroyed(life *self, void *stream);
+bool order_unless_destroyed(life *self, stream_order order, void *stream);
 
 #endif

@@ -128,7 +128,7 @@ bool life_shares_stream(const life *self, const void *stream)
            (self->follows_default_stream && (uintptr_t)stream <= LEGACY_STREAM);
 }
 
-svx_status life_join(const life *self, void *stream, svx_error *error)
+svx_status life_order(const life *self, stream_order order, void *stream, svx_error *error)
 {
-    return self->join_stream(self->pointer, stream, error);
+    return self->order_slots[order](self->pointer, stream, error);
 }

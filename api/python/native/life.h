@@ -8,6 +8,9 @@
 /* Whether a forked child may go on with it. */
 typedef enum fork_rule { FORK_NEVER, FORK_IF_IDLE, FORK_ALWAYS } fork_rule;
 
+/* Whether its stream follows another, or precedes it. */
+typedef enum stream_order { ORDER_FOLLOW, ORDER_PRECEDE, ORDER_COUNT } stream_order;
+
 typedef struct life {
     void *pointer; /* NULL once it is destroyed */
     void (*destroy)(void *pointer);
@@ -18,7 +21,7 @@ typedef struct life {
     int cuda_index; /* -1 on the CPU */
     void *stream;
     bool follows_default_stream;
-    svx_status (*join_stream)(void *pointer, void *stream, svx_error *error);
+    svx_status (*order_slots[ORDER_COUNT])(void *pointer, void *stream, svx_error *error);
 
     size_t references;
     size_t calls; /* under way */
@@ -49,10 +52,10 @@ bool life_enter(life *self);
 void life_enter_anyway(life *self);
 void life_leave(life *self);
 
-/* Whether work on `stream` is in order with its own without a join. */
+/* Whether work on `stream` is in order with its own anyway. */
 bool life_shares_stream(const life *self, const void *stream);
 
-/* Within a call: orders its stream and another, both ways. Needs no GIL. */
-svx_status life_join(const life *self, void *stream, svx_error *error);
+/* Within a call: orders its stream and another. Needs no GIL. */
+svx_status life_order(const life *self, stream_order order, void *stream, svx_error *error);
 
 #endif

@@ -7,12 +7,12 @@ static result *pinned_buffers;
 /* Another library may still have work queued on it, on streams that are not known here. */
 static void release(life *source, const void *pointer, bool is_shared)
 {
-    const bool joins = is_shared && source->pointer && source->cuda_index >= 0;
+    const bool follows = is_shared && source->pointer && source->cuda_index >= 0;
     life_enter_anyway(source);
     source->pins -= !pointer;
     PyThreadState *thread = PyEval_SaveThread();
-    if (joins) {
-        (void)life_join(source, SVX_EVERY_STREAM, NULL);
+    if (follows) {
+        (void)life_order(source, ORDER_FOLLOW, SVX_EVERY_STREAM, NULL);
     }
     source->release(pointer);
     PyEval_RestoreThread(thread);

@@ -178,8 +178,9 @@ static PyObject *view_lend(view *self, PyObject *args)
     int is_versioned;
     void *stream;
     if (!PyArg_ParseTuple(args, "Op", &consumer, &is_versioned) ||
-        (consumer != Py_None && !(parse_address(consumer, (void *)&stream) &&
-                                  join_unless_destroyed(self->owner->source, stream)))) {
+        (consumer != Py_None &&
+         !(parse_address(consumer, (void *)&stream) &&
+           order_unless_destroyed(self->owner->source, ORDER_PRECEDE, stream)))) {
         return NULL;
     }
     loan *lent = malloc(sizeof *lent);

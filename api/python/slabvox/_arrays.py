@@ -31,7 +31,8 @@ class DeviceArray(View):
 
     def __array__(self, *_: object, **__: object) -> NoReturn:
         raise TypeError(
-            'the array is in GPU memory; ask for memory="host", or view it with from_dlpack'
+            'the array is in GPU memory; ask the call that made it for memory="host", or copy it '
+            "with torch.from_dlpack(array).cpu() or cupy.from_dlpack(array).get()"
         )
 
     def __len__(self) -> int:

@@ -23,6 +23,10 @@ _BUFFER = layout("const svx_buffer *")
 _ALIGNMENT = 256  # bytes, as CUDA's own allocations have
 
 
+def _stream_pointer(stream: Any) -> CData:
+    return ffi.cast("void *", stream_address(stream))
+
+
 def choose_device(
     desc: CData, device: object, stream: Any, threads: int | None, max_simd: Simd
 ) -> None:
@@ -34,7 +38,7 @@ def choose_device(
     desc.threads = whole_number("threads", threads)
     desc.max_simd = SIMDS[max_simd]
     if stream is not None:
-        desc.cuda_stream = ffi.cast("void *", stream_address(stream))
+        desc.cuda_stream = _stream_pointer(stream)
 
 
 def handle_for(
@@ -56,7 +60,7 @@ def device_of(info: CData) -> str:
 
 class Resource:
     _handle: Handle
-    _table: Any  # with allocate and join_stream
+    _table: Any  # with allocate, follow_stream and precede_stream
     _device: str
     _stream: int | None
 
@@ -69,8 +73,8 @@ class Resource:
         if info.device == constants.DEVICE_CUDA:
             self._stream = address_of(info.cuda_stream)
             follows_default = address_of(desc.cuda_stream) <= DEFAULT_STREAM
-            join = address_of(self._table.join_stream)
-            self._handle.place_on_gpu(info.cuda_index, self._stream, follows_default, join)
+            slots = map(address_of, (self._table.follow_stream, self._table.precede_stream))
+            self._handle.place_on_gpu(info.cuda_index, self._stream, follows_default, *slots)
 
     @property
     def device(self) -> str:
@@ -99,12 +103,16 @@ class Resource:
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"a {type(self).__name__} cannot be pickled or copied")
 
-    def join_stream(self, stream: Any) -> None:
-        """Makes later work on this stream or on its own follow all earlier work on both.
+    def follow_stream(self, stream: Any) -> None:
+        """Makes its later work follow the earlier work on a CUDA stream.
 
         Only kernels of your own need this: arrays that go in or out are ordered without it.
         """
-        self._handle.call().run(self._table.join_stream, ffi.cast("void *", stream_address(stream)))
+        self._handle.call().run(self._table.follow_stream, _stream_pointer(stream))
+
+    def precede_stream(self, stream: Any) -> None:
+        """The reverse: makes later work on a CUDA stream follow its earlier work."""
+        self._handle.call().run(self._table.precede_stream, _stream_pointer(stream))
 
     def empty(self, shape: int | Iterable[int], dtype: DTypeLike, memory: Memory) -> Array:
         """An array with any content: "pinned" for the fastest copies to and from the GPU."""

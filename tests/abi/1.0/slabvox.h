@@ -373,7 +373,7 @@ typedef struct svx_voxel_arrays {
 
 /* ---- The core table ---- */
 
-/* For join_stream: the map's later work follows all earlier work in its CUDA context. */
+/* For follow_stream: all streams of the map's CUDA context. */
 #define SVX_EVERY_STREAM ((void *)3)
 
 typedef struct svx_api {
@@ -391,7 +391,7 @@ typedef struct svx_api {
     void (*destroy_map)(svx_map *map);
 
     /* Frees a result of any table, and takes NULL. The host's work on its device memory must be
-     * finished, or on or joined with the stream of its map or hash. If that has been destroyed,
+     * finished, or on or followed by the stream of its map or hash. If that has been destroyed,
      * this waits for all work on the GPU. */
     void (*release)(const void *result);
 
@@ -399,10 +399,13 @@ typedef struct svx_api {
     svx_status (*allocate)(svx_map *map, svx_memory memory, uint64_t bytes,
                            const svx_buffer **buffer, svx_error *error);
 
-    /* Later work on the map's stream or on `cuda_stream`, a cudaStream_t of the same GPU, follows
-     * all earlier work on both. The host does not wait. NULL is CUDA's default stream, and
-     * cudaStreamPerThread is the calling thread's. Does nothing on the CPU. */
-    svx_status (*join_stream)(svx_map *map, void *cuda_stream, svx_error *error);
+    /* The map's later work follows the earlier work on `cuda_stream`, a cudaStream_t of the same
+     * GPU. The host does not wait. NULL is CUDA's default stream, and cudaStreamPerThread is the
+     * calling thread's. Does nothing on the CPU. */
+    svx_status (*follow_stream)(svx_map *map, void *cuda_stream, svx_error *error);
+
+    /* The reverse: later work on `cuda_stream` follows the earlier work on the map's stream. */
+    svx_status (*precede_stream)(svx_map *map, void *cuda_stream, svx_error *error);
 
     /* Checks a frame and queues it; `ticket` may be NULL. The images may be reused on return: at
      * once in host memory, in the order of the map's stream in device memory. In pinned memory they
@@ -1031,12 +1034,13 @@ typedef struct svx_hash_api {
     uint32_t struct_size;
     uint16_t major, minor;
 
-    /* These four are as in the core table. */
+    /* These five are as in the core table. */
     svx_status (*create)(const svx_hash_desc *desc, svx_hash **hash, svx_error *error);
     void (*destroy)(svx_hash *hash);
     svx_status (*allocate)(svx_hash *hash, svx_memory memory, uint64_t bytes,
                            const svx_buffer **buffer, svx_error *error);
-    svx_status (*join_stream)(svx_hash *hash, void *cuda_stream, svx_error *error);
+    svx_status (*follow_stream)(svx_hash *hash, void *cuda_stream, svx_error *error);
+    svx_status (*precede_stream)(svx_hash *hash, void *cuda_stream, svx_error *error);
 
     /* Gives each key a row if it has none. Of equal new keys one gets flag 1; all get the same row.
      * A new row takes the values of that one input from `values`: an array (ROW) for each value
