@@ -69,6 +69,32 @@ TEST(a_plan_matches_brute_force_level_or_tilted)
     assert_matches_brute_force(map, tilted, sqrt(0.5));
 }
 
+TEST(a_column_has_the_worst_state_of_its_layers)
+{
+    enum { LAYERS = 5 };
+    AUTO_MAP map = room_map((svx_map_desc){0});
+    scene_camera plane = tiny_camera();
+    scene_camera_look_at(&plane, (vec3){2.1, 0.3, -1.9}, (vec3){2.3, 1.3, -1.6});
+    for (int band = 0; band < 6; band++) {
+        svx_slice slice = {.width = 120, .height = 120, .low = (LAYERS * band - 15) * ROOM_VOXEL};
+        memcpy(slice.pose, plane.pose, sizeof slice.pose);
+        slice.high = slice.low + (LAYERS - 1) * ROOM_VOXEL;
+        g_autoptr(clearances) whole = in_slice(map, FIELD(.range = 2 * ROOM_VOXEL), slice);
+        g_autofree uint8_t *expected = memset(g_malloc(whole->count), SVX_STATE_FREE, whole->count);
+        for (int i = 0; i < LAYERS; i++, slice.low += ROOM_VOXEL) {
+            slice.high = slice.low;
+            g_autoptr(clearances) layer = in_slice(map, FIELD(.range = 2 * ROOM_VOXEL), slice);
+            for (size_t cell = 0; cell < whole->count; cell++) {
+                if (expected[cell] != SVX_STATE_OCCUPIED && layer->state[cell] != SVX_STATE_FREE) {
+                    expected[cell] = layer->state[cell];
+                }
+            }
+        }
+        assert_non_null(memchr(expected, SVX_STATE_OCCUPIED, whole->count));
+        assert_memory_equal(whole->state, expected, whole->count);
+    }
+}
+
 TEST(the_floor_does_not_count_but_furniture_does)
 {
     AUTO_MAP map = room_map((svx_map_desc){0});
@@ -126,6 +152,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_plan_matches_brute_force_level_or_tilted),
+        cmocka_unit_test(a_column_has_the_worst_state_of_its_layers),
         cmocka_unit_test(the_floor_does_not_count_but_furniture_does),
         cmocka_unit_test(a_long_plan_has_no_seams_and_every_device_agrees),
         cmocka_unit_test(a_plan_of_nothing_is_unknown),

@@ -72,8 +72,19 @@ HC_FN void vg_drop_sites(const vg_slice_args *args, uint32_t row)
 }
 HC_KERNEL(vg_drop_sites, vg_slice_args)
 
+/* i and j may be one beyond the strip. */
+HC_FN int vg_cost_at(const vg_slice_args *args, int i, int j)
+{
+    const size_t index = vg_cost_index(&args->sheets, (i + 1) / VG_TILE_EDGE, j + 1, 0);
+    return (int)args->sheets.costs[index + (size_t)(i + 1) % VG_TILE_EDGE];
+}
+
+/* An occupied voxel of a column has been dropped onto its cell or a neighbour, but for one at
+ * either end, which a tilt may put outside the band. Most of a wide plan is far from any. */
 HC_FN int vg_state_of_column(const vg_slice_args *args, int i, int j)
 {
+    const int cost_of_diagonal = 2 * 2;
+    const bool is_clear = vg_cost_at(args, i, j) > cost_of_diagonal;
     int foot[3];
     float place[3];
     float up[3];
@@ -94,16 +105,15 @@ HC_FN int vg_state_of_column(const vg_slice_args *args, int i, int j)
                               foot[2] + vg_floor(place[2] + up[2] * (float)layer)};
         const int found = vg_state_at(&args->space, &cursor, voxel);
         state = found == VG_FREE ? state : found;
+        layer = is_clear && state == VG_UNKNOWN ? HC_MAX(layer, args->layers - 2) : layer;
     }
     return state;
 }
 
-/* In voxels, without a sign; i and j may be one beyond the strip. */
+/* In voxels, without a sign. */
 HC_FN float vg_clearance_at(const vg_slice_args *args, int i, int j)
 {
-    const size_t index = vg_cost_index(&args->sheets, (i + 1) / VG_TILE_EDGE, j + 1, 0);
-    const int cost = (int)args->sheets.costs[index + (size_t)(i + 1) % VG_TILE_EDGE];
-    return hc_min(vg_distance_of_cost(cost), args->range);
+    return hc_min(vg_distance_of_cost(vg_cost_at(args, i, j)), args->range);
 }
 
 HC_FN void vg_read_slice_cell(const vg_slice_args *args, hc_index index)
