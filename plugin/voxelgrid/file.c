@@ -9,6 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define OPEN_FILES "/proc/thread-self/fd"
+#define TEMPORARY_PREFIX ".slabvox-"
+
 enum { MAX_LINKS = 40 };
 
 static bool fail(hc_error *error, const char *verb, const char *path, const char *reason)
@@ -96,6 +99,42 @@ static bool follow_links(const char *path, char target[PATH_MAX])
     return fits;
 }
 
+/* A file without a name goes when its process does. Not every file system has such files, and only
+ * /proc can give one a name. */
+static bool create_unnamed(vg_writer *writer)
+{
+    char folder[PATH_MAX];
+    if (access(OPEN_FILES, X_OK) == 0 && path_beside(writer->target, ".", folder)) {
+        writer->descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+    }
+    return writer->descriptor >= 0;
+}
+
+static bool create_named(vg_writer *writer)
+{
+    if (path_beside(writer->target, TEMPORARY_PREFIX "XXXXXX", writer->temporary)) {
+        writer->descriptor = g_mkstemp_full(writer->temporary, O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+    }
+    writer->has_name = writer->descriptor >= 0;
+    return writer->has_name;
+}
+
+/* Linking cannot replace the target. The file's own number makes a name that no other has. */
+static bool give_name(vg_writer *writer)
+{
+    struct stat status;
+    if (fstat(writer->descriptor, &status) != 0) {
+        return false;
+    }
+    char own[64];
+    char name[64];
+    (void)snprintf(own, sizeof own, OPEN_FILES "/%d", writer->descriptor);
+    (void)snprintf(name, sizeof name, TEMPORARY_PREFIX "%ju", (uintmax_t)status.st_ino);
+    writer->has_name = path_beside(writer->target, name, writer->temporary) &&
+                       linkat(AT_FDCWD, own, AT_FDCWD, writer->temporary, AT_SYMLINK_FOLLOW) == 0;
+    return writer->has_name;
+}
+
 bool vg_writer_open(vg_writer *writer, const char *path, hc_error *error)
 {
     struct rlimit size = {RLIM_INFINITY, RLIM_INFINITY};
@@ -109,12 +148,7 @@ bool vg_writer_open(vg_writer *writer, const char *path, hc_error *error)
     if (replaces && !check_regular(&status, "write", path, error)) {
         return false;
     }
-    if (follow_links(path, writer->target) &&
-        path_beside(writer->target, ".slabvox-XXXXXX", writer->temporary)) {
-        writer->descriptor = g_mkstemp_full(writer->temporary, O_WRONLY | O_CLOEXEC, DEFFILEMODE);
-    }
-    if (writer->descriptor < 0) {
-        writer->temporary[0] = '\0';
+    if (!follow_links(path, writer->target) || !(create_unnamed(writer) || create_named(writer))) {
         return fail_to_write(writer, error);
     }
     if (replaces) { /* a file system without permissions may refuse */
@@ -128,7 +162,7 @@ void vg_writer_close(vg_writer *writer)
     if (writer->descriptor >= 0) {
         (void)close(writer->descriptor);
     }
-    if (writer->temporary[0]) {
+    if (writer->has_name) {
         (void)unlink(writer->temporary);
     }
 }
@@ -169,10 +203,11 @@ static bool sync_folder_of(const char *file)
 
 bool vg_writer_commit(vg_writer *writer, hc_error *error)
 {
-    if (fsync(writer->descriptor) != 0 || rename(writer->temporary, writer->target) != 0) {
+    if (fsync(writer->descriptor) != 0 || !(writer->has_name || give_name(writer)) ||
+        rename(writer->temporary, writer->target) != 0) {
         return fail_to_write(writer, error);
     }
-    writer->temporary[0] = '\0';
+    writer->has_name = false;
     return sync_folder_of(writer->target) ||
            fail(error, "make sure that the disk has the new", writer->path, g_strerror(errno));
 }

@@ -22,8 +22,9 @@ bool vg_read(vg_reader *reader, void *data, size_t bytes, hc_error *error);
 /* Writes to a new file beside the target, which takes the target's name once it is on the disk. */
 typedef struct vg_writer {
     const char *path;
-    char target[PATH_MAX];    /* with links followed, so that they survive */
-    char temporary[PATH_MAX]; /* empty unless that file exists */
+    char target[PATH_MAX]; /* with links followed, so that they survive */
+    char temporary[PATH_MAX];
+    bool has_name; /* the new file goes by `temporary` */
     int descriptor;
     uint64_t room; /* bytes; writing more would have the system kill the process */
 } vg_writer;

@@ -9,7 +9,7 @@ add_library(slabvox_failing MODULE failing.c)
 target_link_libraries(slabvox_failing PRIVATE slabvox_objects PkgConfig::SLABVOX_ZSTD)
 set(wrapped posix_memalign free g_try_malloc g_try_malloc0 g_try_malloc_n g_try_malloc0_n g_free
     g_free_sized g_thread_try_new g_thread_join mmap mprotect munmap ZSTD_createCCtx ZSTD_freeCCtx
-    ZSTD_compress2 ZSTD_decompress write fsync rename)
+    ZSTD_compress2 ZSTD_decompress write fsync rename linkat access)
 if(SLABVOX_HAS_CUDA)
   target_sources(slabvox_failing PRIVATE failing_cuda.c)
   list(APPEND wrapped cudaMallocFromPoolAsync cudaFreeAsync cudaHostAlloc cudaFreeHost

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <glib.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <zstd.h>
@@ -222,4 +223,16 @@ WRAP(int, fsync, int descriptor G_GNUC_UNUSED)
 WRAP(int, rename, const char *from, const char *to)
 {
     return MUST_FAIL() ? fail_with(ENOSPC) : real_rename(from, to);
+}
+
+WRAP(int, linkat, int from_folder, const char *from, int to_folder, const char *to, int flags)
+{
+    return MUST_FAIL() ? fail_with(ENOSPC) : real_linkat(from_folder, from, to_folder, to, flags);
+}
+
+/* As on a system that cannot give an open file a name. */
+WRAP(int, access, const char *path, int mode)
+{
+    const bool fails = strcmp(path, "/proc/thread-self/fd") == 0 && MUST_FAIL();
+    return fails ? fail_with(ENOENT) : real_access(path, mode);
 }

@@ -167,6 +167,7 @@ TEST(a_kill_while_saving_leaves_a_whole_file)
     (void)faults->disarm();
     trial on = begin_trial(0, SVX_DEVICE_CPU);
     assert_true(save(&on));
+    const unsigned entries = count_entries(folder);
     unsigned replaced = 0;
     int status = -1;
     for (unsigned spared = 0; status != 0; spared++) {
@@ -185,6 +186,7 @@ TEST(a_kill_while_saving_leaves_a_whole_file)
         }
     }
     assert_int_equal(replaced, 2); /* killed at the folder's fsync, and not killed */
+    assert_int_equal(count_entries(folder), entries + 1); /* killed between its two names */
     end_trial(&on);
 }
 
