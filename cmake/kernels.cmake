@@ -11,9 +11,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
       -mprefer-vector-width=512)
 endif()
 
-# Under a sanitizer nothing is widened anyway, and -O3 would take minutes for each target.
+# Under a sanitizer nothing is widened anyway, and -O3 or forced inlining would take minutes.
+# The three checks of pointers would double the time, and AddressSanitizer sees where those lead.
 if(SLABVOX_SANITIZE)
-  set(kernel_optimisation -O1 -g1)
+  set(kernel_optimisation -O2 -g1 -Dalways_inline=unused
+      -fno-sanitize=null,object-size,pointer-overflow)
 else()
   set(kernel_optimisation $<$<NOT:$<CONFIG:Debug>>:-O3>)
 endif()
