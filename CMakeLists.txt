@@ -12,9 +12,9 @@ cmake_dependent_option(SLABVOX_PYTHON "Build the Python package's C module, as p
 option(SLABVOX_INSTALL "Have cmake --install lay out Slabvox" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(SLABVOX_PROGRAMS "Build the command and the viewer" ${PROJECT_IS_TOP_LEVEL}
                        SLABVOX_SCAN OFF)
-cmake_dependent_option(SLABVOX_TESTS "Build the test suites, benchmarks and scene generator" ON
+cmake_dependent_option(SLABVOX_TESTS "Build the test suites, benchmarks and scene generator" OFF
                        "SLABVOX_PROGRAMS;SLABVOX_INSTALL" OFF)
-option(SLABVOX_WERROR "Treat warnings as errors" OFF)
+option(SLABVOX_WERROR "Treat warnings as errors" $ENV{SLABVOX_WERROR})
 set(SLABVOX_SANITIZE "" CACHE STRING "Sanitizers for the C code, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -54,4 +54,7 @@ if(SLABVOX_TESTS)
   add_subdirectory(data)
   add_subdirectory(bench)
   add_subdirectory(tests)
+elseif(SLABVOX_PROGRAMS AND PROJECT_IS_TOP_LEVEL) # built only when asked for by name
+  add_subdirectory(data EXCLUDE_FROM_ALL)
+  add_subdirectory(bench EXCLUDE_FROM_ALL)
 endif()

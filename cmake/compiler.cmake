@@ -10,8 +10,9 @@ set(CMAKE_UNITY_BUILD OFF) # files share the names of static functions
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_definitions(_GNU_SOURCE)
 
-# Compilers contract multiply-adds differently, and results must match bit for bit.
-set(c_flags -Wall -Wextra -Wconversion -Wshadow -ffp-contract=off)
+# Compilers contract multiply-adds differently, and results must match bit for bit, whatever
+# flags the user or a parent project has set.
+set(c_flags -Wall -Wextra -Wconversion -Wshadow -fno-fast-math -ffp-contract=off)
 if(SLABVOX_WERROR)
   list(APPEND c_flags -Werror)
 endif()

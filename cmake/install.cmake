@@ -36,10 +36,17 @@ slabvox_export(slabvox_api headers)
 slabvox_export(slabvox_host slabvox)
 target_link_directories(slabvox_host INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_LIBDIR}>)
 install(FILES api/slabvox.h api/slabvox_loader.h TYPE INCLUDE COMPONENT headers)
-slabvox_install_pkg_config(slabvox "${PROJECT_DESCRIPTION}" -ldl)
+# nvcc knows -Xlinker, but not -Wl.
+slabvox_install_pkg_config(slabvox "${PROJECT_DESCRIPTION}" "-Xlinker -rpath=\${libdir} -ldl")
 
 slabvox_export(slabvox_hash hash)
 slabvox_install_pkg_config(slabvox-hash "A slab hash for the GPU and the CPU" "-lslabvox_hash -lm")
+
+if(SLABVOX_SCAN)
+  slabvox_export(slabvox_files files)
+  install(FILES api/slabvox_files.h TYPE INCLUDE COMPONENT headers)
+  slabvox_install_pkg_config(slabvox-files "Reads scans and writes meshes" -lslabvox_files)
+endif()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/slabvox)
 write_basic_package_version_file(${staging}/slabvox-config-version.cmake
@@ -58,7 +65,7 @@ endif()
 set(manual ${CMAKE_INSTALL_DATAROOTDIR}/doc/slabvox)
 install(FILES CHANGELOG.md README.md DESTINATION ${manual})
 install(DIRECTORY docs DESTINATION ${manual} PATTERN *.in EXCLUDE)
-install(FILES api/example.c DESTINATION ${manual}/api)
+install(FILES api/example.c api/example_scan.c DESTINATION ${manual}/api)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/deb.cmake)

@@ -17,6 +17,11 @@ target_link_libraries(slabvox_output PUBLIC slabvox_scan
 add_library(slabvox_files SHARED files/meshes.c files/scans.c)
 target_link_libraries(slabvox_files PUBLIC slabvox_api PRIVATE slabvox_output)
 slabvox_export_only(slabvox_files files/exports.map)
+add_library(slabvox::files ALIAS slabvox_files)
+if(NOT SKBUILD) # a wheel holds no links
+  set_target_properties(slabvox_files PROPERTIES VERSION ${PROJECT_VERSION}
+                        SOVERSION ${PROJECT_VERSION_MAJOR})
+endif()
 
 if(NOT SLABVOX_PROGRAMS)
   return()
