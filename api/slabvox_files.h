@@ -1,5 +1,5 @@
 /* libslabvox_files: the scan readers and mesh writers of the slabvox command, for other hosts. It
- * is linked in the ordinary way, and needs no plugin.
+ * is linked in the ordinary way, and does not load the plugin.
  *
  * Structs and errors are as in slabvox.h. A file that cannot be read or used is SVX_ERROR_FILE. */
 #ifndef SLABVOX_FILES_H
@@ -10,6 +10,10 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* The message of the calling thread's latest call that gave a status, of which an svx_error may
+ * hold only the start. Valid until the next such call. */
+const char *svx_files_get_message(void);
 
 /* ---- Scans ---- */
 
@@ -74,6 +78,11 @@ const svx_scan_info *svx_scan_get_info(const svx_scan *self);
 
 /* For svx_map_desc: zero, unless the scan lies too far from there for floats. */
 void svx_scan_get_origin(const svx_scan *self, double voxel_size, double origin[3]);
+
+/* Compares a few pairs of frames, in small maps on the CPU that it makes through `api`. If they do
+ * not fit together, as with world-to-camera poses or a wrong depth scale, the status is
+ * SVX_ERROR_FILE, and the message says what would mend them. A scan for tracking always passes. */
+svx_status svx_scan_check_poses(const svx_scan *self, const svx_api *api, svx_error *error);
 
 /* Decodes one frame on the calling thread. */
 svx_status svx_scan_read(svx_scan *self, uint64_t index, const svx_scan_frame **frame,

@@ -1,7 +1,7 @@
 #include "bench/track.h"
 
 #include "bench/filling.h"
-#include "host/cli/observation.h"
+#include "host/scan/observation.h"
 
 #include <math.h>
 #include <string.h>

@@ -14,7 +14,7 @@ target_link_libraries(slabvox_output PUBLIC slabvox_scan
                       PRIVATE PkgConfig::SLABVOX_JSON_GLIB PkgConfig::SLABVOX_PNG)
 
 # Both of those for other hosts, behind api/slabvox_files.h.
-add_library(slabvox_files SHARED files/meshes.c files/scans.c)
+add_library(slabvox_files SHARED files/meshes.c files/scans.c files/status.c)
 target_link_libraries(slabvox_files PUBLIC slabvox_api PRIVATE slabvox_output)
 slabvox_export_only(slabvox_files files/exports.map)
 add_library(slabvox::files ALIAS slabvox_files)
@@ -30,9 +30,9 @@ endif()
 # What the programs share: the command line, the plugin, the files and the report.
 add_library(slabvox_cli STATIC
   cli/course.c cli/diagnosis.c cli/feed.c cli/floor_plan.c cli/floor_plan_options.c
-  cli/floor_plan_picture.c cli/floor_plan_report.c cli/frame_pair.c cli/framing.c cli/fusion.c
-  cli/fusion_options.c cli/lettering.c cli/map_files.c cli/map_report.c cli/observation.c
-  cli/options.c cli/origin.c cli/plugin.c cli/pose_check.c cli/preview.c cli/program.c cli/report.c
+  cli/floor_plan_picture.c cli/floor_plan_report.c cli/framing.c cli/fusion.c
+  cli/fusion_options.c cli/lettering.c cli/map_files.c cli/map_report.c
+  cli/options.c cli/origin.c cli/plugin.c cli/preview.c cli/program.c cli/report.c
   cli/result.c cli/saving.c cli/spare_name.c cli/stance.c cli/stored_map.c cli/stray_frames.c
   cli/summary.c cli/track_report.c cli/trajectory_file.c)
 target_include_directories(slabvox_cli SYSTEM PRIVATE ${SLABVOX_CGLM_INCLUDE_DIRS})

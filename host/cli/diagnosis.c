@@ -1,9 +1,9 @@
 #include "host/cli/diagnosis.h"
 
-#include "host/cli/observation.h"
 #include "host/cli/report.h"
 #include "host/cli/stray_frames.h"
 #include "host/cli/track_report.h"
+#include "host/scan/observation.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -22,7 +22,8 @@
 static void *check_poses(void *argument)
 {
     diagnosis *self = argument;
-    self->poses = pose_check(self->job);
+    const fusion *job = self->job;
+    self->poses = pose_check(&job->plugin, job->source, job->options->overrides.convention);
     return NULL;
 }
 

@@ -2,7 +2,8 @@
 #ifndef HOST_CLI_DIAGNOSIS_H
 #define HOST_CLI_DIAGNOSIS_H
 
-#include "host/cli/pose_check.h"
+#include "host/cli/fusion.h"
+#include "host/scan/pose_check.h"
 
 /* Starts zeroed, and is cleared before its job is closed. One thread at a time may use it. */
 typedef struct diagnosis {

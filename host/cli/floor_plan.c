@@ -1,8 +1,8 @@
 /* Where a floor plan lies: its axes, its floor, its band and its edges. */
 #include "host/cli/floor_plan.h"
 
-#include "host/cli/median.h"
 #include "host/cli/result.h"
+#include "host/scan/median.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "host/cli/framing.h"
 
-#include "host/cli/median.h"
+#include "host/scan/median.h"
 
 #include <cglm/struct.h>
 #include <stdlib.h>

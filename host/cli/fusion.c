@@ -1,8 +1,8 @@
 #include "host/cli/fusion.h"
 
-#include "host/cli/observation.h"
 #include "host/cli/origin.h"
 #include "host/cli/stored_map.h"
+#include "host/scan/observation.h"
 
 /* Both take from the sensor what the options leave open. */
 static void complete_map_desc(fusion *job)

@@ -1,8 +1,8 @@
 #include "host/cli/stray_frames.h"
 
-#include "host/cli/frame_pair.h"
-#include "host/cli/median.h"
-#include "host/cli/observation.h"
+#include "host/scan/frame_pair.h"
+#include "host/scan/median.h"
+#include "host/scan/observation.h"
 
 #include <math.h>
 

@@ -1,11 +1,14 @@
 /* The scans of slabvox_files.h. */
 #include "host/files/status.h"
 #include "host/scan/frame_stream.h"
+#include "host/scan/pose_check.h"
 
 struct svx_scan {
     scan *source;
     svx_scan_info info;
     image_size first_size; /* of the first frame's depth */
+    pose_convention convention;
+    bool is_tracked;
 };
 
 struct svx_scan_reader {
@@ -78,6 +81,8 @@ static svx_scan *open_scan(const char *folder, slice frames, const svx_scan_desc
     svx_scan *made = g_atomic_rc_box_new(svx_scan);
     made->info = describe(source);
     made->first_size = size;
+    made->convention = overrides.convention;
+    made->is_tracked = overrides.track;
     made->source = g_steal_pointer(&source);
     return made;
 }
@@ -126,6 +131,18 @@ EXPORTED const svx_scan_info *svx_scan_get_info(const svx_scan *self)
 EXPORTED void svx_scan_get_origin(const svx_scan *self, double voxel_size, double origin[3])
 {
     scan_choose_origin(self->source, voxel_size, origin);
+}
+
+EXPORTED svx_status svx_scan_check_poses(const svx_scan *self, const svx_api *api, svx_error *error)
+{
+    if (!self || !api) {
+        return set_status(error, SVX_ERROR_ARGUMENT, "self or api is NULL");
+    }
+    const svx_plugin plugin = {.api = api,
+                               .sensor = api->get_table(SVX_SENSOR_TABLE, SVX_VERSION_MAJOR, 0)};
+    g_autofree char *warning =
+        self->is_tracked ? NULL : pose_check(&plugin, self->source, self->convention).warning;
+    return warning ? set_status(error, SVX_ERROR_FILE, warning) : set_status(error, SVX_OK, "");
 }
 
 /* ---- Frames ---- */

@@ -129,6 +129,11 @@ def test_a_frames_warning_reaches_the_client(client, data):
         fuse(client, slabvox.Scan(data / "sphere", depth_scale=1), VOXEL, shards=6)
 
 
+def test_poses_are_checked_on_the_client(client, data):
+    with pytest.warns(slabvox.FrameWarning, match="drop invert_poses=True"):
+        fuse(client, slabvox.Scan(data / "room", invert_poses=True)[:2], 0.1)
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scenes import DATA
+from scenes import DATA, wall_map
 
 import slabvox
 
@@ -50,6 +50,7 @@ def test_the_mesh_file_is_the_commands(device, command_digest, tmp_path):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS.split())
+@pytest.mark.filterwarnings("ignore:.*the frames disagree")  # two are far apart
 def test_every_layout(layout, programs, command_digest, tmp_path):
     folder = tmp_path / "scan"
     generate = [programs / "slabvox-generate", "--layout", layout, "--frames=2", folder]
@@ -76,9 +77,34 @@ def test_real_scans(folder, command_digest):
         ({"min_depth": 0.77, "max_depth": 0.9}, "--min-depth=0.77 --max-depth=0.9"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*the frames disagree")
 def test_options(options, words, command_digest, copied):
     expected = command_digest(copied, "--voxel=0.05", *words.split())
     assert digest(slabvox.Scan(copied, **options)) == expected != digest(slabvox.Scan(copied))
+
+
+def test_poses_that_do_not_fit_give_a_warning(tmp_path):
+    good = slabvox.Scan(DATA / "room")
+    np.savetxt(tmp_path / "inverse.txt", np.linalg.inv(good.poses).reshape(-1, 16))
+    given = {"folder": good.folder, "poses": tmp_path / "inverse.txt"}
+    scan = slabvox.Scan(**given)
+    for use in lambda: scan[:2].fuse(0.1), lambda: list(pickle.loads(pickle.dumps(scan[:1]))):
+        with pytest.warns(slabvox.FrameWarning, match="camera: add invert_poses=True") as told:
+            use()
+        assert [warning.filename for warning in told] == [__file__]
+    with pytest.warns(slabvox.FrameWarning, match="use depth_scale=1000"):
+        slabvox.Scan(good.folder, depth_scale=5000).check_poses()
+    for mended in {"invert_poses": True}, {"track": True}:
+        slabvox.Scan(**given, **mended).check_poses()  # a warning would be raised
+
+
+def test_long_messages_are_whole(tmp_path):
+    folder = tmp_path.joinpath(*["long" * 50] * 3)
+    folder.mkdir(parents=True)
+    with pytest.raises(slabvox.ScanError, match=r"(?s)It is empty.*Replica.*\.ply"):
+        slabvox.Scan(folder)
+    with pytest.raises(slabvox.FileError, match="No such file"):
+        wall_map().mesh().save(folder / "absent/mesh.ply")
 
 
 def test_tracking(command_digest):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from types import TracebackType
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ._arrays import Memory
 from ._channels import ChannelNames, ChannelSet, describe_channel
 from ._errors import ArgumentError, Error
 from ._fields import F32X3, KEY, RGB, Array, Choice, choice
-from ._files import files
+from ._files import call_files, files
 from ._map_base import MapBase
 from ._native import Call, Result, call_without_handle, view, view_of
 from ._options import MAX_U64, MEMORIES, unsigned, whole_number
@@ -99,6 +99,9 @@ class Surface:
             for i in chosen
         }
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"a {type(self).__name__} cannot be pickled or copied, but its arrays can")
+
     def __repr__(self) -> str:
         vertices, triangles = self._given.positions.count, self._given.triangles.count
         return f"<{type(self).__name__} of {vertices} vertices and {triangles} triangles>"
@@ -117,7 +120,7 @@ class Mesh(Surface):
             mesh.channels[place] = self._given.channels[index]
             describe_channel(known.channels[index], described[place])
         arguments = path_bytes(path), mesh, described, len(chosen), self._write_flags
-        call_without_handle().run(files().svx_mesh_write, *arguments)
+        call_files(call_without_handle().run, files().svx_mesh_write, *arguments)
 
 
 class Points(Mesh):

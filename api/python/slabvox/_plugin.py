@@ -79,7 +79,8 @@ constants: Any = SimpleNamespace(
 )
 _version = constants.VERSION_MAJOR, constants.VERSION_MINOR
 
-core = _slots(_library.svx_get_api(*_version), "svx_api")
+core_pointer = _library.svx_get_api(*_version)
+core = _slots(core_pointer, "svx_api")
 tables: Any = SimpleNamespace(
     **{
         table: _slots(core.get_table(name, *_version), f"svx_{table}_api")

@@ -4,7 +4,7 @@ import contextlib
 import copy
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, overload
 
@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._abi import ffi
-from ._errors import ArgumentError, FileError, ScanError
+from ._errors import ArgumentError, FileError, ScanError, warn
 from ._fields import F32X3, RGB, U8, U16, Array, Choice, pinhole
-from ._files import files
+from ._files import call_files, files
 from ._inputs import Cloud, ColorCamera, Frame, Intrinsics, Lens, Weighting
 from ._map import Map
 from ._native import Call, Result, call_without_handle, view, view_of
@@ -26,6 +26,7 @@ from ._plugin import (
     PathLike,
     address_of,
     constants,
+    core_pointer,
     layout,
     offset_of,
     path_bytes,
@@ -40,7 +41,9 @@ _READER = layout("svx_scan_reader *")
 _FRAME = layout("const svx_scan_frame *")
 
 # The readers' advice names the command's options.
-_VALUE_OPTION = re.compile(r"(?<![^ (])--(intrinsics|poses|depth-scale|frames)\b(?![-/.]\w)")
+_VALUE_OPTION = re.compile(
+    r"(?<![^ (])--(intrinsics|poses|depth-scale|frames)\b(?![-/.]\w)( (?=\d))?"
+)
 _SWITCH = re.compile(r"(?<![^ (])--(invert-poses|opengl-axes|track)\b(?![-/.]\w)")
 
 
@@ -78,9 +81,9 @@ def _color_camera(camera: CData) -> ColorCamera | None:
     return ColorCamera(intrinsics, _matrix(camera.pose), _lens(camera.lens))
 
 
-def _read(call: Call, slot: CData, *arguments: object) -> Result:
+def _read(method: Callable[..., Any], *arguments: object) -> Any:
     try:
-        return call.take(slot, *arguments)
+        return call_files(method, *arguments)
     except FileError as error:
         raise ScanError(_in_python(str(error))) from None
 
@@ -96,6 +99,7 @@ class _Folder:
 
     def __init__(self, folder: Path, flags: int, depth_scale: float, **texts: str | None) -> None:
         self._arguments = (folder, flags, depth_scale), texts
+        self._pose_warning: str | None = None  # until it has been checked
         call = call_without_handle()
         desc, made = call.struct(_DESC), call.struct(_SCAN)
         desc.flags, desc.depth_scale = flags, depth_scale
@@ -103,19 +107,30 @@ class _Folder:
         for name, characters in given.items():
             setattr(desc, name, characters)
         library = files()
-        _read(call, library.svx_scan_open, path_bytes(folder), desc, made)
+        _read(call.run, library.svx_scan_open, path_bytes(folder), desc, made)
         self.pointer = made[0]
         self.handle = handle_for(
             "scan", self.pointer, library.svx_scan_close, library.svx_scan_release, FORK_ALWAYS
         )
         self.info = library.svx_scan_get_info(self.pointer)
 
+    def pose_warning(self) -> str:
+        if self._pose_warning is None:
+            call = self.handle.call()
+            try:
+                _read(call.run, files().svx_scan_check_poses, core_pointer)
+                self._pose_warning = ""
+            except ScanError as error:
+                self._pose_warning = str(error)
+        return self._pose_warning
+
     def __getstate__(self) -> object:
-        return self._arguments, self.info.frame_count
+        return self._arguments, self.info.frame_count, self._pose_warning
 
     def __setstate__(self, state: Any) -> None:
-        (arguments, texts), count = state
+        (arguments, texts), count, pose_warning = state
         _Folder.__init__(self, *arguments, **texts)
+        self._pose_warning = pose_warning
         if self.info.frame_count != count:
             raise ScanError(
                 f"{arguments[0]} has {self.info.frame_count} frames here, but had {count} when the "
@@ -155,7 +170,7 @@ class Scan(Sequence[Frame | Cloud]):
         self._min_depth = min_depth
         self._max_depth = positive("max_depth", max_depth)
         self._weighting: Weighting = WEIGHTINGS.by_value[WEIGHTINGS[weighting]]
-        self._threads = whole_number("threads", threads)
+        self.threads = threads  # that decode while iterating; None is one for each core
         if isinstance(intrinsics, str | bytes | os.PathLike):
             intrinsics = str(_absolute(intrinsics))
         elif intrinsics is not None:
@@ -237,9 +252,17 @@ class Scan(Sequence[Frame | Cloud]):
 
     # ---- Frames ----
 
+    def check_poses(self) -> None:
+        """Gives a FrameWarning if the frames do not fit together, with the option that mends it.
+
+        Iterating does this too. It decodes a few frames of the whole scan, once for all slices.
+        """
+        if warning := self._source.pose_warning():
+            warn(f"{self.folder}: {warning}")
+
     def _decode(self, call: Call, slot: CData, *arguments: object) -> Frame | Cloud:
         given = call.struct(_FRAME)
-        owner = _read(call, slot, *arguments, given)
+        owner = _read(call.take, slot, *arguments, given)
         frame, cloud = given[0].frame, given[0].cloud
         if self.has_clouds:
             has_color = cloud.color.data != ffi.NULL
@@ -285,13 +308,14 @@ class Scan(Sequence[Frame | Cloud]):
             return
         library, call = files(), call_without_handle()
         made = call.struct(_READER)
-        selection = indices.start, indices.step, len(indices)
-        _read(call, library.svx_scan_start, self._source.pointer, *selection, self._threads, made)
+        selection = indices.start, indices.step, len(indices), whole_number("threads", self.threads)
+        _read(call.run, library.svx_scan_start, self._source.pointer, *selection, made)
         reader = handle_for(
             "scan's iterator", made[0], library.svx_scan_stop, library.svx_scan_release, FORK_NEVER
         )
         del call
         try:
+            self.check_poses()  # while the first frames are decoded
             for _ in indices:
                 yield self._decode(reader.call(), library.svx_scan_next)
         finally:

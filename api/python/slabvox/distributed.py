@@ -74,6 +74,7 @@ def fuse(
         result = on_failure.enter_context(Map(**{**scan.map_settings(voxel), **map_options}))
         settings = result.settings()
         _check(scan, settings, placement)
+        scan.check_poses()  # here, so that the shards carry the outcome
         parts = _run(client, _divide(client, scan, shards), settings, placement)
         here = {name: value for name, value in map_options.items() if name not in settings}
         if warning := _add(result, parts, here):
@@ -180,7 +181,7 @@ def _fuse_shard(pickled: bytes, fingerprint: str, common: bytes) -> _Part:
                 f"{shard.folder} has other frames or poses than on the client, or Slabvox "
                 f"{__version__} is not the client's version"
             )
-        shard._threads = placement["threads"] or 0  # that decode: not one for each of the cores
+        shard.threads = placement["threads"]
         with Map(**settings, **placement) as fused:
             warning = ""
             for files, frame in zip(shard.files, shard, strict=True):

@@ -1,5 +1,5 @@
-#ifndef HOST_CLI_MEDIAN_H
-#define HOST_CLI_MEDIAN_H
+#ifndef HOST_SCAN_MEDIAN_H
+#define HOST_SCAN_MEDIAN_H
 
 #include <stdlib.h>
 

@@ -1,6 +1,4 @@
-#include "host/cli/frame_pair.h"
-
-#include "host/cli/observation.h"
+#include "host/scan/frame_pair.h"
 
 #include <math.h>
 
@@ -100,13 +98,13 @@ static bool fuse_at(const svx_plugin *plugin, double range, double voxel_size, l
            observation_integrate(plugin, frame->map, &frame->seen, NULL, NULL) == SVX_OK;
 }
 
-static bool fuse_alone(const fusion *job, double range, lone_frame *frame)
+static bool fuse_alone(const frame_pair *pair, double range, lone_frame *frame)
 {
-    const svx_plugin *plugin = &job->plugin;
+    const svx_plugin *plugin = pair->plugin;
     double voxel_size = VOXEL_SIZE;
     while (fuse_at(plugin, range, voxel_size, frame)) {
         voxel_size *= G_SQRT2;
-        if (job->source->kind != SCAN_POINT_CLOUDS || voxel_size > COARSEST_VOXEL_SIZE) {
+        if (pair->source->kind != SCAN_POINT_CLOUDS || voxel_size > COARSEST_VOXEL_SIZE) {
             return true;
         }
         const svx_agreement own = observation_compare(plugin, frame->map, &frame->seen, 1);
@@ -118,23 +116,23 @@ static bool fuse_alone(const fusion *job, double range, lone_frame *frame)
     return false;
 }
 
-bool frame_pair_open(frame_pair *pair, const fusion *job, size_t anchor)
+bool frame_pair_open(frame_pair *pair, const svx_plugin *plugin, const scan *source, size_t anchor)
 {
-    *pair = (frame_pair){.job = job};
+    *pair = (frame_pair){.plugin = plugin, .source = source};
     lone_frame *frames = pair->frames;
-    if (!read_frame(job->source, anchor, &frames[0])) {
+    if (!read_frame(source, anchor, &frames[0])) {
         return false;
     }
     double range = pair->median_range = observation_median_range(&frames[0].seen);
-    size_t partner = range > 0 ? find_partner(job->source, anchor, range) : anchor;
-    return partner != anchor && read_frame(job->source, partner, &frames[1]) &&
-           fuse_alone(job, range, &frames[0]) && fuse_alone(job, range, &frames[1]);
+    size_t partner = range > 0 ? find_partner(source, anchor, range) : anchor;
+    return partner != anchor && read_frame(source, partner, &frames[1]) &&
+           fuse_alone(pair, range, &frames[0]) && fuse_alone(pair, range, &frames[1]);
 }
 
 void frame_pair_clear(frame_pair *pair)
 {
     for (size_t i = 0; i < 2; i++) {
-        pair->job->plugin.api->destroy_map(g_steal_pointer(&pair->frames[i].map));
+        pair->plugin->api->destroy_map(g_steal_pointer(&pair->frames[i].map));
         frame_images_clear(&pair->frames[i].images);
     }
 }
@@ -159,9 +157,9 @@ void frame_pair_compare(const frame_pair *pair, pose_reading reading, ray_tally 
         const lone_frame *other = &pair->frames[1 - i];
         observation seen = pair->frames[i].seen;
         double pose[16];
-        relate(pair->job->source, pair->frames[i].index, other->index, reading, pose);
+        relate(pair->source, pair->frames[i].index, other->index, reading, pose);
         observation_set_pose(&seen, pose);
-        svx_agreement found = observation_compare(&pair->job->plugin, other->map, &seen, 1);
+        svx_agreement found = observation_compare(pair->plugin, other->map, &seen, 1);
         tally->cast += found.samples;
         tally->agreeing += found.agreeing;
         tally->piercing += found.farther;

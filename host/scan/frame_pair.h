@@ -1,9 +1,9 @@
 /* Two frames of a scan with some motion between them, each fused alone into a coarse map on the
  * CPU. They can then be compared under any reading of their poses for the cost of a few rays. */
-#ifndef HOST_CLI_FRAME_PAIR_H
-#define HOST_CLI_FRAME_PAIR_H
+#ifndef HOST_SCAN_FRAME_PAIR_H
+#define HOST_SCAN_FRAME_PAIR_H
 
-#include "host/cli/fusion.h"
+#include "host/scan/observation.h"
 
 /* A way to understand a scan's stored poses. */
 typedef struct pose_reading {
@@ -27,14 +27,15 @@ typedef struct lone_frame {
 } lone_frame;
 
 typedef struct frame_pair {
-    const fusion *job;
+    const svx_plugin *plugin;
+    const scan *source;
     lone_frame frames[2];
     double median_range; /* metres, of the first; 0 if it has no valid depth */
 } frame_pair;
 
 /* Takes frame `anchor` and finds it a partner. False if there is none, or one of the two is of no
  * use; fusing reports a damaged frame. `pair` is to be cleared either way. */
-bool frame_pair_open(frame_pair *pair, const fusion *job, size_t anchor);
+bool frame_pair_open(frame_pair *pair, const svx_plugin *plugin, const scan *source, size_t anchor);
 void frame_pair_clear(frame_pair *pair);
 
 /* Compares each frame with the other's map, and adds the outcome to `tally`. */

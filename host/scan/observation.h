@@ -1,7 +1,7 @@
 /* What can be done alike with a depth image and a point cloud. Ranges are in metres: along z for
  * an image, and along the ray for a cloud. */
-#ifndef HOST_CLI_OBSERVATION_H
-#define HOST_CLI_OBSERVATION_H
+#ifndef HOST_SCAN_OBSERVATION_H
+#define HOST_SCAN_OBSERVATION_H
 
 #include "host/scan/scan.h"
 #include "slabvox_loader.h"

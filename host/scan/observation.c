@@ -1,6 +1,6 @@
-#include "host/cli/observation.h"
+#include "host/scan/observation.h"
 
-#include "host/cli/median.h"
+#include "host/scan/median.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Whether a scan's frames fit together and, if not, under which options they would. */
-#ifndef HOST_CLI_POSE_CHECK_H
-#define HOST_CLI_POSE_CHECK_H
+#ifndef HOST_SCAN_POSE_CHECK_H
+#define HOST_SCAN_POSE_CHECK_H
 
-#include "host/cli/fusion.h"
+#include "host/scan/observation.h"
 
 #define USUAL_DEPTH_SCALES                                                                         \
     {                                                                                              \
@@ -15,7 +15,8 @@ typedef struct pose_verdict {
     double median_range; /* metres, of a typical frame, in range or not; 0 if unknown */
 } pose_verdict;
 
-/* Reads a few frames again, and touches no map but its own: it may run while the scan is fused. */
-pose_verdict pose_check(const fusion *job);
+/* Reads a few frames again, and touches no map but its own: it may run while the scan is fused.
+ * `convention` is the one that the scan was opened with. Needs the core and the sensor table. */
+pose_verdict pose_check(const svx_plugin *plugin, const scan *source, pose_convention convention);
 
 #endif

@@ -1,7 +1,7 @@
-#include "host/cli/pose_check.h"
+#include "host/scan/pose_check.h"
 
-#include "host/cli/frame_pair.h"
-#include "host/cli/median.h"
+#include "host/scan/frame_pair.h"
+#include "host/scan/median.h"
 
 enum { MAX_PAIRS = 3 };
 
@@ -18,7 +18,9 @@ enum { MAX_PAIRS = 3 };
 #define CLEARLY 3.0 /* times less conflict, or more overlap */
 
 typedef struct evidence {
-    const fusion *job;
+    const svx_plugin *plugin;
+    const scan *source;
+    pose_convention convention;
     frame_pair pairs[MAX_PAIRS];
     size_t pair_count;
     double median_range; /* metres */
@@ -59,14 +61,15 @@ static ray_tally try_reading(const evidence *self, pose_reading reading)
 /* Spreads the pairs evenly over the scan. The last is needed only if the others leave doubt. */
 static void gather(evidence *self)
 {
-    size_t frames = self->job->source->frames->len;
+    size_t frames = self->source->frames->len;
     size_t anchors = CLAMP(frames - 1, 1, MAX_PAIRS);
     double ranges[MAX_PAIRS];
     size_t range_count = 0;
-    const pose_reading given = {self->job->options->overrides.convention, 1};
+    const pose_reading given = {self->convention, 1};
     for (size_t i = 0; i < anchors && !(i == MAX_PAIRS - 1 && fit_well(self->given)); i++) {
         frame_pair *pair = &self->pairs[self->pair_count];
-        bool opened = frame_pair_open(pair, self->job, (2 * i + 1) * frames / (2 * anchors));
+        bool opened =
+            frame_pair_open(pair, self->plugin, self->source, (2 * i + 1) * frames / (2 * anchors));
         ranges[range_count] = pair->median_range;
         range_count += pair->median_range > 0;
         if (opened) {
@@ -119,8 +122,8 @@ static void consider(const evidence *self, remedy other, remedy *best)
 /* Its tally is zero if there is none. */
 static remedy find_remedy(const evidence *self)
 {
-    const scan *source = self->job->source;
-    const pose_convention given = self->job->options->overrides.convention;
+    const scan *source = self->source;
+    const pose_convention given = self->convention;
     remedy best = {0};
     for (unsigned changes = 1; changes < 4; changes++) {
         const pose_convention other = {.inverted = given.inverted != (changes & 1),
@@ -160,17 +163,17 @@ static char *describe_convention(pose_convention given, pose_convention right)
     return g_strdup_printf("The poses seem to be %s: %s", cause, action);
 }
 
-static char *describe(const fusion *job, const remedy *found)
+static char *describe(const evidence *self, const remedy *found)
 {
     if (found->depth_scale > 0) {
         return g_strdup_printf("The depth scale seems to be %g units a metre, not %g: use "
                                "--depth-scale %g",
-                               found->depth_scale, job->source->depth_scale, found->depth_scale);
+                               found->depth_scale, self->source->depth_scale, found->depth_scale);
     }
     if (found->reading.stretch != 1) {
         return g_strdup("The poses seem to be in millimetres: give them in metres with --poses");
     }
-    return describe_convention(job->options->overrides.convention, found->reading.convention);
+    return describe_convention(self->convention, found->reading.convention);
 }
 
 static pose_verdict judge(const evidence *self)
@@ -182,7 +185,7 @@ static pose_verdict judge(const evidence *self)
     const remedy found = find_remedy(self);
     if (found.tally.cast > 0) {
         verdict.blames = found.depth_scale > 0 ? BLAMES_DEPTH_SCALE : BLAMES_POSES;
-        g_autofree char *advice = describe(self->job, &found);
+        g_autofree char *advice = describe(self, &found);
         verdict.warning = g_strdup_printf(
             "the frames disagree. %s. With that, %.0f%% of the depth in a sample of frames matches "
             "a neighbour's, in place of %.0f%%",
@@ -191,18 +194,16 @@ static pose_verdict judge(const evidence *self)
         verdict.warning = g_strdup_printf(
             "the frames disagree: in a sample of neighbours, %.0f%% of what they both see is in "
             "conflict. Neither --invert-poses nor --opengl-axes clearly mends that; check that the "
-            "poses "
-            "belong to these frames%s",
+            "poses belong to these frames%s",
             100 * conflict(self->given),
-            self->job->source->kind == SCAN_POINT_CLOUDS ? ""
-                                                         : ", and --intrinsics and --depth-scale");
+            self->source->kind == SCAN_POINT_CLOUDS ? "" : ", and --intrinsics and --depth-scale");
     }
     return verdict;
 }
 
-pose_verdict pose_check(const fusion *job)
+pose_verdict pose_check(const svx_plugin *plugin, const scan *source, pose_convention convention)
 {
-    evidence self = {.job = job};
+    evidence self = {.plugin = plugin, .source = source, .convention = convention};
     gather(&self);
     pose_verdict verdict = judge(&self);
     for (size_t i = 0; i < self.pair_count; i++) {
