@@ -173,6 +173,7 @@ static bool gpu_open(hc_device *device, const hc_device_desc *desc)
     bool opened = find_gpu(gpu, desc->cuda_index) && fetch_driver(gpu) &&
                   choose_context(gpu, desc) && gpu_enter(device) &&
                   describe(gpu, desc->cuda_index) && create_stream(gpu, desc->priority) &&
+                  hc_gpu_make_stream(gpu, &gpu->side_stream) &&
                   hc_gpu_make_mark(gpu, &gpu->junction) && hc_gpu_open_memory(gpu, desc);
     device->cuda_stream = gpu->stream = desc->cuda_stream ? desc->cuda_stream : gpu->own_stream;
     gpu_leave(device);

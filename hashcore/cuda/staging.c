@@ -178,6 +178,12 @@ void hc_gpu_free_staging(hc_gpu *gpu)
     *staging = (hc_staging){0};
 }
 
+/* With an eighth to spare, since the clouds of one sensor differ a little in size. */
+static size_t size_for(const hc_buffer *buffer, size_t bytes)
+{
+    return bytes <= buffer->bytes ? buffer->bytes : bytes + bytes / 8;
+}
+
 /* All slots grow at once, so that only one call is slow. */
 static bool make_room(hc_gpu *gpu, size_t pinned_bytes, size_t device_bytes)
 {
@@ -186,8 +192,8 @@ static bool make_room(hc_gpu *gpu, size_t pinned_bytes, size_t device_bytes)
     if (pinned_bytes <= last->pinned.bytes && device_bytes <= last->on_device.bytes) {
         return true;
     }
-    pinned_bytes = MAX(pinned_bytes, last->pinned.bytes);
-    device_bytes = MAX(device_bytes, last->on_device.bytes);
+    pinned_bytes = size_for(&last->pinned, pinned_bytes);
+    device_bytes = size_for(&last->on_device, device_bytes);
     hc_gpu_free_staging(gpu);
     bool made = hc_gpu_make_stream(gpu, &staging->stream);
     for (int i = 0; made && i < HC_STAGING_SLOTS; i++) {

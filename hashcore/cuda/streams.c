@@ -84,8 +84,7 @@ bool hc_gpu_follow_all(hc_device *device)
 bool hc_gpu_step_aside(hc_device *device)
 {
     hc_gpu *gpu = hc_gpu_of(device);
-    const bool ready = (gpu->side_stream || hc_gpu_make_stream(gpu, &gpu->side_stream)) &&
-                       put_in_order(gpu, gpu->stream, gpu->side_stream);
+    const bool ready = put_in_order(gpu, gpu->stream, gpu->side_stream);
     gpu->stream = ready ? gpu->side_stream : gpu->stream;
     return ready;
 }
