@@ -83,7 +83,7 @@ static char *describe_layouts(void)
 static const char *find_mistake(const settings *scan)
 {
     if (!scan->tour) {
-        return "--scene must be room, room-smooth or sphere";
+        return "--scene must be room, room-smooth, room-grazing or sphere";
     }
     if (!scan->form) {
         return "--layout must be one of those that --help lists";
@@ -105,8 +105,8 @@ static bool parse_arguments(int argc, char **argv, settings *scan, GError **erro
     const GOptionEntry entries[] = {
         {"layout", 0, 0, G_OPTION_ARG_STRING, &layout_name, "The folder's layout (3dmatch)",
          "NAME"},
-        {"scene", 0, 0, G_OPTION_ARG_STRING, &name, "room (the default), room-smooth or sphere",
-         "NAME"},
+        {"scene", 0, 0, G_OPTION_ARG_STRING, &name,
+         "room (the default), room-smooth, room-grazing or sphere", "NAME"},
         {"width", 0, 0, G_OPTION_ARG_INT, &scan->width, "Depth's width, or a LiDAR's columns",
          "PIXELS"},
         {"height", 0, 0, G_OPTION_ARG_INT, &scan->height, "Depth's height, or a LiDAR's beams",
