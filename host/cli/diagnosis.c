@@ -62,8 +62,8 @@ void diagnosis_note_first_frame(diagnosis *self, const observation *seen)
     if (shared > LEAST_OVERLAP * found.samples && found.agreeing < LEAST_AGREEMENT * shared) {
         self->continuation_warning =
             g_strdup_printf("the first frame disagrees with %s in %.0f%% of what they share. Check "
-                            "that the scan is "
-                            "in the map's world, and is read with the options that made the map",
+                            "that the scan is in the map's world, and is read with the options "
+                            "that made the map",
                             job->options->load_path, 100 * (1 - found.agreeing / shared));
     }
 }
@@ -100,7 +100,7 @@ void diagnosis_clear(diagnosis *self)
 /* Of metres and the usual scales, the one that gives the most usual depth. */
 static double likely_depth_scale(double median_units)
 {
-    static const double scales[] = USUAL_DEPTH_SCALES;
+    static const double scales[] = {USUAL_DEPTH_SCALES};
     double ideal = median_units / USUAL_DEPTH;
     double likely = 1;
     for (size_t i = 0; i < G_N_ELEMENTS(scales); i++) {

@@ -27,8 +27,7 @@ void diagnosis_note_frame(diagnosis *self, const svx_frame_report *report);
 /* The warning about the poses, if it names an option that clearly mends them; else NULL. */
 const char *diagnosis_fault(diagnosis *self);
 
-/* Whether the frames disagree at all, with each other or with the loaded map, or are mostly lost.
- */
+/* Whether the frames disagree at all, with each other or with the loaded map, or any is lost. */
 bool diagnosis_has_doubts(diagnosis *self);
 
 /* For a map that has its frames, and a mesh of that many triangles. Fails if the frames had no

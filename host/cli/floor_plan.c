@@ -9,8 +9,7 @@
 enum { RIGHT, TOP, UP }; /* the plan's axes */
 enum { MAX_SAMPLES = 50000, LEAST_PIXELS = 800 /* along the longer side */ };
 
-/* Each default is the greater of a length that suits a robot indoors and one that the voxels need.
- */
+/* Each default is a length that suits a robot indoors, or more if the voxels need that. */
 #define CLEARANCE(cell) fmax(0.1, 3 * (cell)) /* from floor and ceiling */
 #define BAND_TOP(cell) fmin(fmax(1.0, 15 * (cell)), SVX_MAX_IMAGE_SIDE *(cell))
 #define RANGE(cell) fmin(fmax(1.0, 30 * (cell)), 250 * (cell))

@@ -14,8 +14,7 @@ typedef struct floor_plan {
     bool is_cropped;   /* the map is wider than a slice can be */
     bool knows_air;    /* the map records free space */
     uint32_t zoom;     /* pixels along a cell's side */
-    uint64_t cells[3]; /* once it is drawn: how many are SVX_STATE_UNKNOWN, SVX_STATE_FREE and
-                          SVX_STATE_OCCUPIED */
+    uint64_t cells[3]; /* once it is drawn: how many have each SVX_STATE_* */
 } floor_plan;
 
 /* Finds the floor in the map's `mesh`, which is not empty, and fits the plan around that. */

@@ -96,11 +96,6 @@ static vec3s scan_up(const scan *source)
     return unit_or(stated, up_of_cameras(source));
 }
 
-void framing_up(const scan *source, float up[3])
-{
-    glm_vec3_copy(scan_up(source).raw, up);
-}
-
 /* The columns are RIGHT, DOWN and FORWARD. */
 static mat3s level_axes(vec3s forward, vec3s up)
 {

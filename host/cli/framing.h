@@ -15,11 +15,8 @@ typedef struct framing {
     double origin[3];
 } framing;
 
-/* As the layout tells, or else guessed from the poses, for a LiDAR that stood upright or a camera
- * that was held level from side to side. */
-void framing_up(const scan *source, float up[3]);
-
-/* That, and the way in which the sensor mostly faced. */
+/* Up is as the layout tells, or else guessed from the poses, for a LiDAR that stood upright or a
+ * camera that was held level from side to side. The heading is the way that it mostly faced. */
 stance framing_stance(const scan *source);
 
 /* A three-quarter view from above, on the side from which the scan was taken, that the points

@@ -102,7 +102,7 @@ static bool load_map(fusion *job, GError **error)
     if (!stored_map_load(&loaded, &job->plugin, path, given, error) ||
         !check_agrees("--voxel", given->voxel_size, loaded.info.voxel_size, path, error) ||
         !check_agrees("--truncation", given->truncation, loaded.info.truncation, path, error) ||
-        !stored_map_widen(&loaded, &(stored_map){.info = wanted}, given, error)) {
+        !stored_map_widen(&loaded, &wanted, given, error)) {
         return false;
     }
     svx_map_desc *desc = &job->map_desc;

@@ -65,9 +65,9 @@ static bool parse_texts(const option_texts *texts, fusion_options *options, GErr
                              error) &&
            option_parse_real("--depth-scale", texts->depth_scale, 0.001, 1e9,
                              &options->overrides.depth_scale, error) &&
-           option_parse_count("--min-weight", texts->min_weight, UINT16_MAX, &options->min_weight,
-                              error) &&
-           option_parse_count("--max-weight", texts->max_weight, UINT16_MAX, &map->max_weight,
+           option_parse_count("--min-weight", texts->min_weight, SVX_MAX_WEIGHT,
+                              &options->min_weight, error) &&
+           option_parse_count("--max-weight", texts->max_weight, SVX_MAX_WEIGHT, &map->max_weight,
                               error) &&
            parse_weighting(texts->weighting, &options->weighting, error) &&
            parse_frames(texts->frames, &options->frames, error) &&

@@ -1,5 +1,4 @@
-/* Boxes and a few letters on an RGB8 image, for a picture's key. The command has no font library.
- */
+/* Boxes and a few letters on an RGB8 image, for a picture's key. */
 #ifndef HOST_CLI_LETTERING_H
 #define HOST_CLI_LETTERING_H
 

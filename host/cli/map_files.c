@@ -185,11 +185,11 @@ bool map_files_parse_export(map_files *files, fusion_options *options, const cha
     };
     return parse_with_files(files, fusion_options_parse_map, options, purpose,
                             OPTION_LISTS(entries), argc, argv, error) &&
-           option_parse_count("--min-weight", min_weight, UINT16_MAX, &options->min_weight, error);
+           option_parse_count("--min-weight", min_weight, SVX_MAX_WEIGHT, &options->min_weight,
+                              error);
 }
 
-/* Channels can be far larger than the mesh, so they are extracted only for a file that takes them.
- */
+/* Channels can be far larger than the mesh, so they are extracted only where they are written. */
 static bool gather_for_ply(const map_files *files, const fusion *job, svx_map *map, contents *made,
                            GError **error)
 {

@@ -71,14 +71,14 @@ static bool remake(stored_map *self, const svx_map_desc *desc, GError **error)
     return plugin_ok(status, &cause, error) && examine(self, error);
 }
 
-bool stored_map_widen(stored_map *self, const stored_map *other, const svx_map_desc *limits,
+bool stored_map_widen(stored_map *self, const svx_map_info *other, const svx_map_desc *limits,
                       GError **error)
 {
     svx_map_desc desc = stored_map_desc(self, limits);
-    desc.flags &= other->info.flags | ~(uint32_t)SVX_MAP_NO_COLOR;
-    desc.flags |= other->info.flags & SVX_MAP_FREE_SPACE;
-    for (uint32_t i = 0; i < other->info.channel_count; i++) {
-        if (!add_channel(&desc, &other->info.channels[i], error)) {
+    desc.flags &= other->flags | ~(uint32_t)SVX_MAP_NO_COLOR;
+    desc.flags |= other->flags & SVX_MAP_FREE_SPACE;
+    for (uint32_t i = 0; i < other->channel_count; i++) {
+        if (!add_channel(&desc, &other->channels[i], error)) {
             return false;
         }
     }

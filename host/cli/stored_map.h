@@ -19,9 +19,8 @@ bool stored_map_load(stored_map *self, const svx_plugin *plugin, const char *pat
 /* Describes an empty map with the same settings, within `limits`. */
 svx_map_desc stored_map_desc(const stored_map *self, const svx_map_desc *limits);
 
-/* Makes room for the colour, free space and channels that `other` has, of which only the flags and
- * the channels are read. A map that has room is left alone. */
-bool stored_map_widen(stored_map *self, const stored_map *other, const svx_map_desc *limits,
+/* Makes room for the colour, free space and channels that `other` has, unless there is some. */
+bool stored_map_widen(stored_map *self, const svx_map_info *other, const svx_map_desc *limits,
                       GError **error);
 
 void stored_map_clear(stored_map *self);

@@ -69,7 +69,7 @@ static bool is_stray(const fusion *job, svx_map *map, size_t index, frame_images
 char *stray_frames_warning(const fusion *job, svx_map *map, double range)
 {
     const scan *source = job->source;
-    if (source->frames->len < MIN_FRAMES || range == 0 || !job->plugin.sensor) {
+    if (source->frames->len < MIN_FRAMES || range == 0) {
         return NULL;
     }
     g_autofree bool *suspects = g_new0(bool, source->frames->len);

@@ -32,7 +32,7 @@ static bool add_file(stored_map *sum, const char *path, const svx_map_desc *limi
     if (!stored_map_load(&part, sum->plugin, path, limits, error)) {
         return false;
     }
-    if (!stored_map_widen(sum, &part, limits, error)) {
+    if (!stored_map_widen(sum, &part.info, limits, error)) {
         g_prefix_error(error, "cannot merge %s: ", path);
         return false;
     }

@@ -130,7 +130,7 @@ static remedy find_remedy(const evidence *self)
                                        .opengl_axes = given.opengl_axes != (changes >> 1)};
         consider(self, (remedy){.reading = {other, 1}}, &best);
     }
-    static const double usual_scales[] = USUAL_DEPTH_SCALES;
+    static const double usual_scales[] = {USUAL_DEPTH_SCALES};
     for (size_t i = 0; source->kind == SCAN_DEPTH_IMAGES && i < G_N_ELEMENTS(usual_scales); i++) {
         double stretch = usual_scales[i] / source->depth_scale;
         if (stretch != 1) {

@@ -4,10 +4,7 @@
 
 #include "host/scan/observation.h"
 
-#define USUAL_DEPTH_SCALES                                                                         \
-    {                                                                                              \
-        1000, 5000                                                                                 \
-    } /* units per metre */
+#define USUAL_DEPTH_SCALES 1000, 5000 /* units per metre */
 
 typedef struct pose_verdict {
     char *warning; /* NULL if nothing speaks against the poses; the caller frees it */

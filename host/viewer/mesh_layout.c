@@ -3,12 +3,12 @@
 enum { MAX_OUTLINE = 4096 }; /* enough to frame a map, and few enough to do so at every update */
 
 typedef struct placed_piece {
-    int32_t id[3]; /* first, so that an id can stand for its piece in the tree */
+    int32_t key[3]; /* first, so that a key can stand for its piece in the tree */
     slot_range range;
     uint32_t vertex_count, triangle_count;
 } placed_piece;
 
-static int compare_ids(const void *left, const void *right, void *unused G_GNUC_UNUSED)
+static int compare_keys(const void *left, const void *right, void *unused G_GNUC_UNUSED)
 {
     const int32_t *a = left;
     const int32_t *b = right;
@@ -23,7 +23,7 @@ static int compare_ids(const void *left, const void *right, void *unused G_GNUC_
 mesh_layout mesh_layout_make(uint32_t page_slots)
 {
     return (mesh_layout){range_pool_make(page_slots),
-                         g_tree_new_full(compare_ids, NULL, NULL, g_free)};
+                         g_tree_new_full(compare_keys, NULL, NULL, g_free)};
 }
 
 void mesh_layout_clear(mesh_layout *layout)
@@ -63,12 +63,12 @@ static void pack(const svx_pieces *from, const svx_piece *piece, mesh_vertex *sl
     }
 }
 
-static void drop(mesh_layout *layout, const int32_t id[3])
+static void drop(mesh_layout *layout, const int32_t key[3])
 {
-    const placed_piece *held = g_tree_lookup(layout->pieces, id);
+    const placed_piece *held = g_tree_lookup(layout->pieces, key);
     if (held) {
         range_pool_give_back(&layout->pool, held->range);
-        g_tree_remove(layout->pieces, id);
+        g_tree_remove(layout->pieces, key);
     }
 }
 
@@ -93,7 +93,7 @@ static slot_range place(mesh_layout *layout, const svx_piece *piece)
                              range_pool_take(&layout->pool, slots_for(piece)),
                              piece->vertex_count,
                              piece->triangle_count};
-    g_tree_insert(layout->pieces, placed->id, placed);
+    g_tree_insert(layout->pieces, placed->key, placed);
     return placed->range;
 }
 
@@ -147,7 +147,7 @@ static void list_pieces(const mesh_layout *layout, mesh_patch *patch)
         const placed_piece *piece = g_tree_node_value(node);
         add_draw(&g_array_index(patch->pages, page_draws, piece->range.page), piece);
         if (patch->pieces++ % outline_step == 0) {
-            g_array_append_vals(patch->outline, piece->id, 1);
+            g_array_append_vals(patch->outline, piece->key, 1);
         }
         patch->triangles += piece->triangle_count;
     }

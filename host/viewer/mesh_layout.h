@@ -14,7 +14,7 @@ typedef struct mesh_vertex {
     uint8_t color[4];  /* the fourth pads */
 } mesh_vertex;
 
-/* The pieces of one page by ascending id, as glMultiDrawElementsBaseVertex takes them. */
+/* The pieces of one page by ascending key, as glMultiDrawElementsBaseVertex takes them. */
 typedef struct page_draws {
     GArray *index_counts;   /* of int32_t */
     GArray *index_offsets;  /* of uintptr_t: bytes from the start of the page */
@@ -26,7 +26,7 @@ typedef struct mesh_patch {
     mesh_vertex *slots; /* the content of all runs, one after the other */
     GArray *runs;       /* of slot_range: where that goes */
     GArray *pages;      /* of page_draws: everything to draw afterwards */
-    GArray *outline;    /* of int32_t[3]: the ids of pieces spread evenly over the whole mesh */
+    GArray *outline;    /* of int32_t[3]: the keys of pieces spread evenly over the whole mesh */
     uint64_t changed_pieces;
     uint64_t pieces, triangles; /* of the whole mesh */
 } mesh_patch;

@@ -5,8 +5,7 @@
 
 enum { KEY_BYTES = sizeof(int32_t[3]), CUBE_LINE_ENDS = 24 };
 
-/* An instance is a block. Its lines run along each axis in turn, from the four corners of a face.
- */
+/* An instance is a block. Its lines run along each axis in turn, from a face's four corners. */
 static const char vertex_shader[] =
     "uniform float block_size;\n"
     "layout(location = 0) in ivec3 key;\n"

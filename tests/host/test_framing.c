@@ -53,8 +53,8 @@ static vec3 vector_of(const float *xyz)
 
 static double degrees_off(const scan *source, vec3 truth)
 {
-    float up[3];
-    framing_up(source, up);
+    const stance upright = framing_stance(source);
+    const float *up = upright.up;
     assert_near(vec3_length(vector_of(up)), 1, 1e-5);
     return acos(MIN(vec3_dot(vector_of(up), truth) / vec3_length(truth), 1)) / DEGREE;
 }
