@@ -30,11 +30,11 @@ endif()
 # What the programs share: the command line, the plugin, the files and the report.
 add_library(slabvox_cli STATIC
   cli/course.c cli/diagnosis.c cli/feed.c cli/floor_plan.c cli/floor_plan_options.c
-  cli/floor_plan_picture.c cli/floor_plan_report.c cli/framing.c cli/fusion.c
-  cli/fusion_options.c cli/lettering.c cli/map_files.c cli/map_report.c
-  cli/options.c cli/origin.c cli/plugin.c cli/preview.c cli/program.c cli/report.c
-  cli/result.c cli/saving.c cli/spare_name.c cli/stance.c cli/stored_map.c cli/stray_frames.c
-  cli/summary.c cli/track_report.c cli/trajectory_file.c)
+  cli/floor_plan_picture.c cli/floor_plan_report.c cli/framing.c cli/fusion.c cli/fusion_options.c
+  cli/lettering.c cli/map_file_options.c cli/map_files.c cli/map_report.c cli/options.c
+  cli/origin.c cli/plugin.c cli/preview.c cli/program.c cli/report.c cli/result.c cli/saving.c
+  cli/spare_name.c cli/stance.c cli/stored_map.c cli/stray_frames.c cli/summary.c
+  cli/track_report.c cli/trajectory_file.c)
 target_include_directories(slabvox_cli SYSTEM PRIVATE ${SLABVOX_CGLM_INCLUDE_DIRS})
 target_compile_definitions(slabvox_cli PRIVATE SLABVOX_VERSION="${PROJECT_VERSION}")
 target_link_libraries(slabvox_cli PUBLIC slabvox_output PkgConfig::SLABVOX_JSON_GLIB)

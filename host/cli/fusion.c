@@ -123,7 +123,7 @@ bool fusion_open(fusion *job, const fusion_options *options, GError **error)
     return (!options->scan_path || open_scan(job, error)) &&
            plugin_load(&options->common, &job->plugin, error) &&
            (!options->load_path || load_map(job, error)) &&
-           (!job->source || origin_check_reach(job, error));
+           (!job->source || origin_check_reach(job->source, options, &job->map_desc, error));
 }
 
 void fusion_close(fusion *job)

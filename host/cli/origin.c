@@ -29,24 +29,24 @@ static double greatest_offset(const scan *source, pose_convention convention,
 }
 
 /* Far from zero, a small turn swings the position in a world-to-camera pose a long way. */
-static bool fits_if_inverted(const fusion *job, double reach)
+static bool fits_if_inverted(const scan *source, pose_convention given, double reach)
 {
-    pose_convention other = job->options->overrides.convention;
+    pose_convention other = given;
     other.inverted = !other.inverted;
-    const scan_frame *frame = scan_frame_at(job->source, 0);
+    const scan_frame *frame = scan_frame_at(source, 0);
     double first[16];
-    scan_pose_under(job->source, frame, other, first);
-    return job->source->frames->len > 1 &&
-           greatest_offset(job->source, other, (double[]){first[3], first[7], first[11]}, &frame) <
+    scan_pose_under(source, frame, other, first);
+    return source->frames->len > 1 &&
+           greatest_offset(source, other, (double[]){first[3], first[7], first[11]}, &frame) <
                reach;
 }
 
 /* Of a scan that is tracked, only the first pose is known. */
-static bool check_start(const fusion *job, double reach, GError **error)
+static bool check_start(const scan *source, const double origin[3], double reach, GError **error)
 {
-    const scan_frame *first = scan_frame_at(job->source, 0);
+    const scan_frame *first = scan_frame_at(source, 0);
     for (int axis = 0; axis < 3; axis++) {
-        const double offset = fabs(first->pose[4 * axis + 3] - job->map_desc.origin[axis]);
+        const double offset = fabs(first->pose[4 * axis + 3] - origin[axis]);
         if (offset >= reach) {
             return HOST_FAIL(error,
                              "%s: tracking would start %.0f m from the map's origin, and the map "
@@ -57,29 +57,29 @@ static bool check_start(const fusion *job, double reach, GError **error)
     return true;
 }
 
-bool origin_check_reach(const fusion *job, GError **error)
+bool origin_check_reach(const scan *source, const fusion_options *options, const svx_map_desc *map,
+                        GError **error)
 {
-    const svx_map_desc *map = &job->map_desc;
-    const pose_convention given = job->options->overrides.convention;
+    const pose_convention given = options->overrides.convention;
     for (int axis = 0; axis < 3; axis++) {
         if (fabs(map->origin[axis]) > MAX_ORIGIN) {
             return HOST_FAIL(error, "%s: its first pose is %g m from zero, and the limit is %g m",
-                             job->options->scan_path, fabs(map->origin[axis]), MAX_ORIGIN);
+                             options->scan_path, fabs(map->origin[axis]), MAX_ORIGIN);
         }
     }
     double reach = SVX_MAX_BLOCK_KEY * SVX_BLOCK_EDGE * map->voxel_size;
-    if (fusion_tracks(job)) {
-        return check_start(job, reach, error);
+    if (options->overrides.track) {
+        return check_start(source, map->origin, reach, error);
     }
-    const scan_frame *outermost = scan_frame_at(job->source, 0);
-    double offset = greatest_offset(job->source, given, map->origin, &outermost);
+    const scan_frame *outermost = scan_frame_at(source, 0);
+    double offset = greatest_offset(source, given, map->origin, &outermost);
     if (offset < reach) {
         return true;
     }
     const char *advice = "Use a larger --voxel, and check that the poses are in metres";
-    if (job->options->load_path) {
+    if (options->load_path) {
         advice = "Check that the poses are in the loaded map's world";
-    } else if (fits_if_inverted(job, reach)) {
+    } else if (fits_if_inverted(source, given, reach)) {
         advice = given.inverted ? "They are close together without --invert-poses"
                                 : "They are close together with --invert-poses";
     }

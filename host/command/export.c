@@ -1,5 +1,6 @@
 #include "host/command/export.h"
 
+#include "host/cli/map_file_options.h"
 #include "host/cli/summary.h"
 
 bool export_command(int argc, char **argv, GError **error)

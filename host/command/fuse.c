@@ -1,6 +1,6 @@
 #include "host/command/fuse.h"
 
-#include "host/cli/map_files.h"
+#include "host/cli/map_file_options.h"
 #include "host/cli/saving.h"
 #include "host/cli/summary.h"
 #include "host/cli/track_report.h"

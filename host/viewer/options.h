@@ -2,7 +2,7 @@
 #ifndef HOST_VIEWER_OPTIONS_H
 #define HOST_VIEWER_OPTIONS_H
 
-#include "host/cli/map_files.h"
+#include "host/cli/map_file_options.h"
 
 typedef enum view_mode { VIEW_COLOR, VIEW_SHADED, VIEW_NORMALS } view_mode;
 
