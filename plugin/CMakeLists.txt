@@ -2,8 +2,8 @@ add_subdirectory(voxelgrid)
 
 # The tests link these objects in other ways too.
 add_library(slabvox_objects OBJECT arguments.c blocks.c changes.c channel.c distance.c edit.c
-            entry.c field.c frames.c handle.c hash.c inputs.c landing.c map.c mesh.c raw.c result.c
-            sensor.c store.c tracker.c turns.c view.c)
+            entry.c field.c frames.c handle.c hash.c info.c inputs.c landing.c map.c mesh.c raw.c
+            result.c sensor.c store.c tracker.c turns.c view.c)
 target_link_libraries(slabvox_objects PUBLIC slabvox_api slabvox_voxelgrid)
 
 add_library(slabvox MODULE)

@@ -1,6 +1,6 @@
 /* The slots of the distance table. */
 #include "plugin/arguments.h"
-#include "plugin/map.h"
+#include "plugin/blocks.h"
 #include "plugin/slots.h"
 #include "plugin/voxelgrid/distance/answer.h"
 #include "plugin/voxelgrid/distance/envelope.h"

@@ -1,7 +1,7 @@
 /* The slots of the edit table, but for those that take frames. */
 #include "plugin/arguments.h"
+#include "plugin/blocks.h"
 #include "plugin/channel.h"
-#include "plugin/map.h"
 #include "plugin/slots.h"
 #include "plugin/voxelgrid/deposit.h"
 #include "plugin/voxelgrid/erase.h"

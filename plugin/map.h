@@ -63,17 +63,6 @@ bool map_check_weight(svx_map *map, uint32_t given, uint32_t *min_weight);
  * sets `reset` and replaces it by 0. */
 bool map_check_since(svx_map *map, svx_revision *since, bool *reset);
 
-/* These four are in blocks.c. `box` may be NULL for all. */
-bool map_check_box(svx_map *map, const svx_box *box, vg_filter *filter);
-bool map_check_voxel_box(svx_map *map, const svx_voxel_box *given, vg_voxel_box *box,
-                         uint64_t *count);
-bool map_check_blocks(svx_map *map, const svx_array *keys, const svx_voxel_arrays *voxels,
-                      hc_rows arrays[VG_LOOKUP_ARRAYS]);
-
-/* The work of a slot that lists blocks. */
-bool map_list_blocks(svx_map *map, const vg_filter *filter, svx_memory memory,
-                     const svx_block_list **list);
-
 /* Of `area` pixels, those that are of no other kind are invalid. */
 static inline svx_pixel_counts pixel_counts(uint64_t area, const uint64_t kinds[VG_PIXEL_KINDS])
 {

@@ -43,9 +43,11 @@ svx_status slot_repose_cloud(svx_map *map, const svx_cloud *cloud, const double 
 svx_status slot_wait(svx_map *map, svx_ticket ticket, svx_frame_report *report, svx_error *error);
 svx_status slot_flush(svx_map *map, svx_error *error);
 
-/* blocks.c */
+/* info.c */
 svx_status slot_get_info(svx_map *map, svx_map_info *info, svx_error *error);
 svx_status slot_get_digest(svx_map *map, uint64_t *digest, svx_error *error);
+
+/* blocks.c */
 svx_status slot_count_blocks(svx_map *map, const svx_box *box, uint64_t *count, svx_error *error);
 svx_status slot_list_blocks(svx_map *map, const svx_box *box, svx_memory memory,
                             const svx_block_list **list, svx_error *error);

@@ -1,7 +1,7 @@
 /* The slots of the view table. */
 #include "plugin/arguments.h"
+#include "plugin/blocks.h"
 #include "plugin/channel.h"
-#include "plugin/map.h"
 #include "plugin/slots.h"
 #include "plugin/voxelgrid/raycast.h"
 
