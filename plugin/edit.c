@@ -162,8 +162,7 @@ static bool settle_source(svx_map *source, hc_error *error)
 }
 
 /* Within a call on `map`, takes the source's turn too. Two turns are always taken in the order of
- * their addresses, and a view is waited for with neither, so that no two calls wait for each other.
- */
+ * their addresses, and a view is waited for with neither, so no two calls wait for each other. */
 static bool take_both_turns(svx_map *map, svx_map *source)
 {
     for (;;) {

@@ -47,8 +47,7 @@ void handle_destroy(handle *base); /* takes NULL */
 bool handle_begin(handle *base);
 svx_status handle_end(handle *base, const char *name, bool succeeded, svx_error *error);
 
-/* Between those two: lets other calls run until one uses turns_announce. Returns as handle_begin.
- */
+/* In between: lets other calls run until one uses turns_announce. Returns as handle_begin. */
 bool handle_await_news(handle *base);
 
 /* In place of handle_end, for a call that gives up one owner's share. */

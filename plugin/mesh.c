@@ -37,7 +37,7 @@ static bool make_mesh(svx_map *map, const svx_mesh_desc *given, vg_mesh_form for
         return false;
     }
     const svx_mesh_desc desc = given ? *given : (svx_mesh_desc){0};
-    vg_mesh_request request = {.form = form, .channels = desc.channel_mask};
+    vg_mesh_request request = {.form = form, .channel_mask = desc.channel_mask};
     hc_buffer arrays[RESULT_ARRAYS] = {0};
     bool filled = map_check_weight(map, desc.min_weight, &request.min_weight) &&
                   check_channel_bits(map, desc.channel_mask) &&

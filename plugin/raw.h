@@ -13,8 +13,7 @@ typedef struct raw_views {
     bool map_destroyed; /* the last view to go frees the grid */
 } raw_views;
 
-/* Within a call that is about to change the map: lets other calls go first until no view is left.
- */
+/* Within a call that will change the map: lets other calls go first until no view is left. */
 bool map_await_views(svx_map *map);
 
 #endif

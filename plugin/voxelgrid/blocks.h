@@ -17,8 +17,8 @@ enum {
     VG_MAX_OBSERVATION_WEIGHT = 16,
 
     /* A colour word is red, green and blue sums from the low end, then their count. */
-    VG_CHANNEL_BITS = 18,
-    VG_COUNT_SHIFT = 3 * VG_CHANNEL_BITS,
+    VG_COLOR_SUM_BITS = 18,
+    VG_COUNT_SHIFT = 3 * VG_COLOR_SUM_BITS,
     VG_MAX_COLOR_COUNT = 1023,
 
     VG_MAX_CHANNELS = 8, /* of the host's own; see channels/channel.h */
@@ -182,7 +182,7 @@ HC_FN void vg_prefetch_block(const vg_blocks *blocks, uint32_t row)
 
 HC_FN uint64_t vg_pack_color(uint32_t red, uint32_t green, uint32_t blue, uint32_t count)
 {
-    return red | (uint64_t)green << VG_CHANNEL_BITS | (uint64_t)blue << 2 * VG_CHANNEL_BITS |
+    return red | (uint64_t)green << VG_COLOR_SUM_BITS | (uint64_t)blue << 2 * VG_COLOR_SUM_BITS |
            (uint64_t)count << VG_COUNT_SHIFT;
 }
 
@@ -193,7 +193,7 @@ HC_FN uint32_t vg_color_count(uint64_t color)
 
 HC_FN uint32_t vg_color_sum(uint64_t color, int channel)
 {
-    return (uint32_t)(color >> channel * VG_CHANNEL_BITS) & ((1U << VG_CHANNEL_BITS) - 1);
+    return (uint32_t)(color >> channel * VG_COLOR_SUM_BITS) & ((1U << VG_COLOR_SUM_BITS) - 1);
 }
 
 /* 0 to 255; 0 if no colour was seen. */

@@ -173,8 +173,8 @@ static bool check_position(const vg_view *view, const vg_grid_desc *grid, double
         if (voxels > limit) {
             return hc_fail(error, HC_BAD_ARGUMENT,
                            "the sensor is out of range: from its pose at %c = %.10g m it reaches "
-                           "%g m from the "
-                           "map's origin at %.10g m, but a map of %g m voxels ends %g m from there",
+                           "%g m from the map's origin at %.10g m, but a map of %g m voxels ends "
+                           "%g m from there",
                            'x' + axis, view->pose[axis][3], voxels * voxel_size, grid->origin[axis],
                            voxel_size, limit * voxel_size);
         }

@@ -1,5 +1,4 @@
-/* The last step for a cloud: reduce a block's rays to one observation of each voxel, and add that.
- */
+/* The last step for a cloud: reduce a block's rays to one observation a voxel, and add that. */
 #ifndef VOXELGRID_CLOUD_FUSE_H
 #define VOXELGRID_CLOUD_FUSE_H
 
@@ -30,7 +29,7 @@ HC_FN void vg_sum_bundle(vg_bundle *rays, uint32_t lanes, float units_per_voxel,
                 HC_UNROLL
                 for (int channel = 0; channel < channels; channel++) {
                     vg_add_wide(&sums->channels[channel], voxel,
-                                share * vg_channel_in(rays->color[lane], channel));
+                                share * vg_primary_in(rays->color[lane], channel));
                 }
             }
         }

@@ -12,8 +12,7 @@
 bool vg_claim_blocks(vg_grid *grid, const hc_rows *keys, const vg_placement *placement,
                      uint32_t rows_to_come, uint32_t *count);
 
-/* Replaces the blocks at VG_KEYS by the voxel arrays, of which colour and channels may be left out.
- */
+/* Replaces the blocks at VG_KEYS by the voxel arrays. Colour and channels may be left out. */
 bool vg_write_blocks(vg_grid *grid, const hc_rows arrays[VG_LOOKUP_ARRAYS],
                      const vg_given_channels *channels);
 

@@ -6,11 +6,9 @@
 
 enum { VG_NEIGHBOURS = 27, VG_OWN_BLOCK = 13 }; /* x fastest, from (-1, -1, -1) */
 
-#define VG_CLIFF_VOXELS                                                                            \
-    4.75F                   /* the distance changes by as much a voxel when seen at 78 degrees     \
-                             */
-#define VG_LEAST_FALL 0.75F /* voxels a voxel; across a shadow's side it falls by less than 0.6 */
-#define VG_UNSEEN 1e9F      /* in place of a distance; far from every real one */
+#define VG_CLIFF_VOXELS 4.75F /* the change of distance a voxel, when seen at 78 degrees */
+#define VG_LEAST_FALL 0.75F   /* voxels a voxel; across a shadow's side it falls by less than 0.6 */
+#define VG_UNSEEN 1e9F        /* in place of a distance; far from every real one */
 
 typedef struct vg_field {
     const vg_blocks *blocks;

@@ -21,9 +21,9 @@ enum {
 
 /* A power of two, which a pixel holds exactly. */
 #define VG_FAR_AWAY 0x1p100F
-#define VG_NO_DEPTH                                                                                \
-    (-VG_FAR_AWAY) /* every voxel lies far behind such a pixel, and is left alone                  \
-                    */
+
+/* Every voxel lies far behind such a pixel, and is left alone. */
+#define VG_NO_DEPTH (-VG_FAR_AWAY)
 
 /* The kinds of pixel that are counted; the rest are invalid. */
 enum { VG_USED, VG_TOO_NEAR, VG_TOO_FAR, VG_FLYING, VG_PIXEL_KINDS };

@@ -1,5 +1,4 @@
-/* A frame or a point cloud as the host gave it, with its arrays checked and its defaults filled in.
- */
+/* A frame or a cloud as the host gave it, with its arrays checked and its defaults filled in. */
 #ifndef VOXELGRID_INPUT_H
 #define VOXELGRID_INPUT_H
 

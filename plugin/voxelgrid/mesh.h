@@ -29,8 +29,8 @@ typedef enum vg_mesh_form { VG_AS_ONE_MESH, VG_AS_POINTS, VG_AS_PIECES } vg_mesh
 typedef struct vg_mesh_request {
     vg_mesh_form form;
     uint32_t min_weight;
-    uint64_t since;    /* for pieces: a revision whose later removals are not forgotten. Else 0 */
-    uint32_t channels; /* a bit for each */
+    uint64_t since; /* for pieces: a revision whose later removals are not forgotten. Else 0 */
+    uint32_t channel_mask;
 } vg_mesh_request;
 
 typedef struct vg_mesher {

@@ -41,7 +41,7 @@ static size_t array_bytes(const vg_mesh_job *job, int array)
     const vg_mesh_form form = job->request.form;
     if (array >= VG_VERTEX_CHANNELS) {
         const int channel = array - VG_VERTEX_CHANNELS;
-        return job->request.channels >> channel & 1
+        return job->request.channel_mask >> channel & 1
                    ? totals->vertices *
                          vg_channel_output_bytes(&job->grid->desc.channels.items[channel])
                    : 0;
@@ -68,7 +68,7 @@ size_t vg_mesh_job_output_bytes(const vg_mesh_job *job)
 static bool read_channels(const vg_mesh_job *job, hc_buffer arrays[VG_MESH_ARRAYS])
 {
     vg_grid *grid = job->grid;
-    vg_channel_outputs outputs = {.wanted = job->request.channels};
+    vg_channel_outputs outputs = {.wanted = job->request.channel_mask};
     HC_FOR_BITS (i, outputs.wanted) {
         hc_buffer *array = &arrays[VG_VERTEX_CHANNELS + i];
         if (!vg_grid_allocate(grid, array, array_bytes(job, VG_VERTEX_CHANNELS + i))) {

@@ -47,7 +47,7 @@ HC_FN vg_cell_box vg_box_around(uint32_t places)
 }
 
 /* Rounds down, which keeps every sign. */
-HC_FN void vg_copy_run(const vg_field *field, vg_point start, int count, int16_t *distances)
+HC_FN void vg_round_distances(const vg_field *field, vg_point start, int count, int16_t *distances)
 {
     const vg_address at = vg_locate(field, start);
     const int32_t *sums = vg_sums_at(field, at);
@@ -70,8 +70,8 @@ HC_FN bool vg_find_crossed_cells(const vg_field *field, vg_tracer *tracer)
         tracer->cells[line] = (uint8_t)cells;
         places |= cells ? cells | 1U << (8 + start.y) | 1U << (16 + start.z) : 0;
         int16_t *distances = &tracer->distances[VG_SPAN * line];
-        vg_copy_run(field, start, VG_EDGE, distances);
-        vg_copy_run(field, vg_step(start, 0, VG_EDGE), 1, distances + VG_EDGE);
+        vg_round_distances(field, start, VG_EDGE, distances);
+        vg_round_distances(field, vg_step(start, 0, VG_EDGE), 1, distances + VG_EDGE);
     }
     places = hc_group_or(places);
     if (hc_is_leader()) {
@@ -123,8 +123,7 @@ HC_FN void vg_find_normal(vg_tracer *tracer, float normal[3])
 /* Widens the sheet to take in the surface of a cell whose first corner has the height `base`.
  *
  * For any k, height - k * distance is trilinear, and so lies between its values at the corners. On
- * the surface it is the height. The bounds are tightest for the k that cancels the field's slope.
- */
+ * the surface it is the height. The k that cancels the field's slope gives the best bounds. */
 HC_FN void vg_widen_sheet(const int16_t *first, float base, vg_sheet *sheet)
 {
     const float *normal = sheet->normal;

@@ -13,8 +13,8 @@ enum {
     /* In `color`, red and green lie as in the low half of a voxel's colour word, and blue and
      * VG_HAS_COLOR as in its high half but for a shift. The weight less 1 fills two gaps. */
     VG_BLUE_SHIFT = 8,
-    VG_GREEN_SHIFT = VG_CHANNEL_BITS,
-    VG_HAS_COLOR = 1 << (VG_BLUE_SHIFT + VG_CHANNEL_BITS),
+    VG_GREEN_SHIFT = VG_COLOR_SUM_BITS,
+    VG_HAS_COLOR = 1 << (VG_BLUE_SHIFT + VG_COLOR_SUM_BITS),
     VG_LOW_WEIGHT_SHIFT = 16,
     VG_HIGH_WEIGHT_SHIFT = 25,
 
@@ -74,7 +74,7 @@ HC_FN uint32_t vg_weight_bits(uint32_t weight)
     return ((weight - 1) & 3) << VG_LOW_WEIGHT_SHIFT | ((weight - 1) & 12) << VG_HIGH_WEIGHT_SHIFT;
 }
 
-HC_FN uint32_t vg_channel_in(uint32_t color, int channel)
+HC_FN uint32_t vg_primary_in(uint32_t color, int channel)
 {
     return color >> (channel == 0 ? 0 : channel == 1 ? VG_GREEN_SHIFT : VG_BLUE_SHIFT) & 0xFF;
 }
@@ -88,7 +88,7 @@ HC_FN uint32_t vg_low_color_gain(uint32_t color)
 HC_FN uint32_t vg_high_color_gain(uint32_t color)
 {
     return (color & (0xFFU << VG_BLUE_SHIFT | VG_HAS_COLOR)) >>
-           (VG_BLUE_SHIFT + 32 - 2 * VG_CHANNEL_BITS);
+           (VG_BLUE_SHIFT + 32 - 2 * VG_COLOR_SUM_BITS);
 }
 
 #endif

@@ -89,11 +89,11 @@ bool vg_queue_depth_cast(vg_outliner *outliner, const vg_frustum *frustum, uint3
     return launch_image(outliner, frustum, min_weight, arrays, &none);
 }
 
-bool vg_cast_rays(vg_outliner *outliner, float max_distance, uint32_t min_weight,
+bool vg_cast_rays(vg_outliner *outliner, float max_range, uint32_t min_weight,
                   const hc_rows arrays[VG_RAY_ARRAYS])
 {
     hc_device *device = outliner->grid->device;
-    vg_cast_args args = {.max_distance = max_distance};
+    vg_cast_args args = {.max_range = max_range};
     const uint32_t groups =
         hc_divide_up((uint32_t)arrays[VG_RAY_ORIGINS].count, HC_CUDA_GROUP_THREADS);
     hc_stand_ins stand_ins = {0};

@@ -22,7 +22,7 @@ bool vg_cast_image(vg_outliner *outliner, const vg_frustum *frustum, uint32_t mi
 bool vg_queue_depth_cast(vg_outliner *outliner, const vg_frustum *frustum, uint32_t min_weight,
                          const hc_buffer *depth);
 
-bool vg_cast_rays(vg_outliner *outliner, float max_distance, uint32_t min_weight,
+bool vg_cast_rays(vg_outliner *outliner, float max_range, uint32_t min_weight,
                   const hc_rows arrays[VG_RAY_ARRAYS]);
 
 #endif

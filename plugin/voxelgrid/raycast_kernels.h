@@ -17,7 +17,7 @@ typedef struct vg_cast_args {
     hc_rows arrays[VG_RAY_ARRAYS];
     vg_depth_bins bins;  /* vg_cast_tiles only */
     vg_key_range bounds; /* vg_cast_given only, like the next */
-    float max_distance;  /* metres */
+    float max_range;     /* metres */
 } vg_cast_args;
 
 /* Writes the elements of `lanes`, of which those in `found` hit something. */
@@ -184,7 +184,7 @@ HC_FN void vg_cast_given(const vg_cast_args *args, uint32_t group)
         uint32_t elements[HC_LANES] = HC_ZEROED;
         uint32_t open = 0;
         vg_rays rays = HC_ZEROED;
-        rays.far = args->max_distance;
+        rays.far = args->max_range;
         HC_FOR_LANES_IN (lane, lanes) {
             elements[lane] = first + (uint32_t)lane;
             open |= hc_lane_bit(vg_read_ray(args, elements[lane], &rays, lane) &&

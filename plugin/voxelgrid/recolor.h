@@ -24,13 +24,13 @@ typedef struct vg_recolor_args {
 } vg_recolor_args;
 
 /* Where the colour camera sees the points of a run of depth pixels. */
-typedef struct vg_sightings {
+typedef struct vg_color_places {
     int u[HC_LANES], v[HC_LANES];                                /* of the colour pixel */
     int cell[HC_LANES];                                          /* of the shadows */
     int first_cell[HC_LANES], columns[HC_LANES], rows[HC_LANES]; /* that the depth pixel covers */
     int upwind[HC_LANES]; /* the step to the next cell, from which nearer things slide over it */
     float inverse_depth[HC_LANES];
-} vg_sightings;
+} vg_color_places;
 
 /* -1, 0 or 1: the one part of the step to the neighbour that lies most nearly along a vector. */
 HC_FN int vg_step_along(float part, float other_part)
@@ -39,7 +39,8 @@ HC_FN int vg_step_along(float part, float other_part)
 }
 
 HC_FN uint32_t vg_project_run(const vg_recolor_args *args, vg_lens_model model,
-                              const vg_pixel *pixels, float rays[2][HC_LANES], vg_sightings *seen)
+                              const vg_pixel *pixels, float rays[2][HC_LANES],
+                              vg_color_places *seen)
 {
     const vg_color_camera *camera = &args->camera;
     uint32_t lanes = 0;
@@ -82,7 +83,7 @@ HC_FN uint32_t vg_project_run(const vg_recolor_args *args, vg_lens_model model,
 }
 
 /* For the pixels from index `first` on. Returns those that fall within the colour image. */
-HC_FN uint32_t vg_sight_run(const vg_recolor_args *args, uint32_t first, vg_sightings *seen)
+HC_FN uint32_t vg_place_run(const vg_recolor_args *args, uint32_t first, vg_color_places *seen)
 {
     const vg_frame *frame = &args->frame;
     const int left = (int)(first % (uint32_t)frame->pitch);
@@ -110,8 +111,8 @@ HC_FN uint32_t vg_sight_run(const vg_recolor_args *args, uint32_t first, vg_sigh
 HC_FN void vg_cast_shadows(const vg_recolor_args *args, uint32_t group)
 {
     HC_FOR_PACKETS (item, VG_TILE_WIDTH) {
-        vg_sightings seen;
-        const uint32_t lanes = vg_sight_run(args, group * VG_TILE_WIDTH + (uint32_t)item, &seen);
+        vg_color_places seen;
+        const uint32_t lanes = vg_place_run(args, group * VG_TILE_WIDTH + (uint32_t)item, &seen);
         HC_FOR_LANES_IN (lane, lanes) {
             int32_t *line = &args->shadows[seen.first_cell[lane]];
             for (int row = 0; row < seen.rows[lane]; row++, line += args->shadow_pitch) {
@@ -126,7 +127,7 @@ HC_FN void vg_cast_shadows(const vg_recolor_args *args, uint32_t group)
 HC_SCRATCHLESS_KERNEL(vg_cast_shadows, vg_recolor_args)
 
 /* An object's edge lies up to a depth pixel beyond the last that shows it. */
-HC_FN bool vg_is_shadowed(const vg_recolor_args *args, const vg_sightings *seen, int lane)
+HC_FN bool vg_is_shadowed(const vg_recolor_args *args, const vg_color_places *seen, int lane)
 {
     const int32_t *cell = &args->shadows[seen->cell[lane]];
     const int32_t nearest = HC_MAX(cell[0], cell[seen->upwind[lane]]);
@@ -138,8 +139,8 @@ HC_FN void vg_recolor(const vg_recolor_args *args, uint32_t group)
     const int bytes = (int)args->image.bytes / args->camera.width;
     HC_FOR_PACKETS (item, VG_TILE_WIDTH) {
         const uint32_t first = group * VG_TILE_WIDTH + (uint32_t)item;
-        vg_sightings seen;
-        const uint32_t lanes = vg_sight_run(args, first, &seen);
+        vg_color_places seen;
+        const uint32_t lanes = vg_place_run(args, first, &seen);
         HC_FOR_LANES_IN (lane, lanes) {
             const uint8_t *line =
                 (const uint8_t *)hc_piece_at(&args->image, (uint64_t)seen.v[lane]);

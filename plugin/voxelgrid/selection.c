@@ -2,11 +2,6 @@
 
 #include "plugin/voxelgrid/selection_kernels.h"
 
-vg_selection vg_select_all(const vg_grid *grid)
-{
-    return (vg_selection){.groups = {.limit = grid->table.view.capacity}};
-}
-
 static uint32_t pages_of(const vg_grid *grid)
 {
     return hc_divide_up(grid->table.view.capacity, VG_PAGE_ROWS);
@@ -45,7 +40,7 @@ bool vg_select_changed(vg_grid *grid, uint64_t since, vg_selection *selection)
 bool vg_select_affected(vg_grid *grid, uint64_t since, vg_selection *selection)
 {
     if (since == 0 || vg_removals_forgotten(&grid->removals, since)) {
-        *selection = vg_select_all(grid);
+        *selection = (vg_selection){.groups = {.limit = grid->table.view.capacity}};
         return true;
     }
     hc_device *device = grid->device;

@@ -10,8 +10,6 @@ typedef struct vg_selection {
     hc_groups groups;     /* one for each */
 } vg_selection;
 
-vg_selection vg_select_all(const vg_grid *grid);
-
 /* The blocks that were observed after revision `since`. */
 bool vg_select_changed(vg_grid *grid, uint64_t since, vg_selection *selection);
 

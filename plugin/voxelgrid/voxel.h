@@ -4,7 +4,8 @@
 
 #include "plugin/voxelgrid/blocks.h"
 
-enum { VG_VOXEL_SLOTS = HC_SLOTS(VG_VOXELS), VG_MAX_CHANNEL = 255 };
+enum { VG_VOXEL_SLOTS = HC_SLOTS(VG_VOXELS) };
+enum { VG_MAX_PRIMARY = 255 }; /* of red, green or blue */
 
 typedef struct vg_voxel {
     int32_t tsdf;
@@ -37,7 +38,7 @@ HC_FN bool vg_is_sound_geometry(int32_t tsdf, uint32_t weight)
 
 HC_FN bool vg_is_sound_color(uint64_t color)
 {
-    const uint32_t limit = vg_color_count(color) * VG_MAX_CHANNEL;
+    const uint32_t limit = vg_color_count(color) * VG_MAX_PRIMARY;
     return (vg_color_sum(color, 0) <= limit) & (vg_color_sum(color, 1) <= limit) &
            (vg_color_sum(color, 2) <= limit);
 }
@@ -53,9 +54,9 @@ HC_FN int32_t vg_sum_with_mean(float mean, uint32_t count, int32_t most)
 
 HC_FN uint64_t vg_color_with_means(const float means[3], uint32_t count)
 {
-    return vg_pack_color((uint32_t)vg_sum_with_mean(means[0], count, VG_MAX_CHANNEL),
-                         (uint32_t)vg_sum_with_mean(means[1], count, VG_MAX_CHANNEL),
-                         (uint32_t)vg_sum_with_mean(means[2], count, VG_MAX_CHANNEL), count);
+    return vg_pack_color((uint32_t)vg_sum_with_mean(means[0], count, VG_MAX_PRIMARY),
+                         (uint32_t)vg_sum_with_mean(means[1], count, VG_MAX_PRIMARY),
+                         (uint32_t)vg_sum_with_mean(means[2], count, VG_MAX_PRIMARY), count);
 }
 
 /* The same means with no more than this weight and count of colours. */

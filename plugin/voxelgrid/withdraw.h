@@ -38,7 +38,7 @@ HC_FN bool vg_geometry_misfits(const vg_blocks *blocks, uint32_t row, const vg_g
 
 HC_FN bool vg_color_misfits(const vg_blocks *blocks, uint32_t row, const vg_gains *gains)
 {
-    const uint32_t most = VG_MAX_COLOR_COUNT * VG_MAX_CHANNEL; /* a sum that wrapped was beyond */
+    const uint32_t most = VG_MAX_COLOR_COUNT * VG_MAX_PRIMARY; /* a sum that wrapped was beyond */
     uint32_t misfits = 0;
     HC_FOR_SLOTS (slot, VG_VOXELS) {
         const uint64_t color = blocks->color[row].voxels[hc_slot_item(slot)];

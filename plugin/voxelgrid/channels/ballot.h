@@ -18,8 +18,7 @@ HC_FN vg_ballot *vg_ballots_of(const vg_blocks *blocks, const vg_channel *channe
     return (vg_ballot *)vg_counts_of(blocks, channel, row);
 }
 
-/* Tags descend as labels ascend, and that of VG_NO_LABEL is zero. `value` is in a channel's steps.
- */
+/* Tags descend as labels ascend, and that of VG_NO_LABEL is zero. `value` is in steps. */
 HC_FN uint32_t vg_tag_of(int value)
 {
     return (uint32_t)(VG_NO_LABEL - VG_HALF_SPAN - value);

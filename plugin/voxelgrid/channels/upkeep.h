@@ -9,8 +9,7 @@
 bool vg_forget_channels(const vg_grid *grid, uint64_t factor, uint64_t revision);
 bool vg_carve_channels(const vg_grid *grid, uint64_t revision);
 
-/* Replaces the channels of the blocks at `keys`, whose weights are in place. `values` may be NULL.
- */
+/* Replaces the channels of the blocks at `keys`, whose weights are set. `values` may be NULL. */
 bool vg_write_channels(const vg_grid *grid, const hc_rows *keys, const vg_value_set *values);
 
 /* Sets `fault` in the device's word `faults` unless the `count` selected rows are sound. */

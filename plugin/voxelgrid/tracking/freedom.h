@@ -20,55 +20,54 @@ typedef struct vg_square {
     double at[VG_DIRECTIONS][VG_DIRECTIONS];
 } vg_square;
 
-/* The points' weighted centre and their root mean square distance from it, in units of the reach.
- */
-typedef struct vg_extent {
+/* The points' weighted centre and their RMS distance from it, in units of the reach. */
+typedef struct vg_spread {
     double weight, centre[3], radius;
-} vg_extent;
+} vg_spread;
 
-HC_FN vg_extent vg_extent_of(const vg_products *places)
+HC_FN vg_spread vg_spread_of(const vg_products *places)
 {
-    vg_extent extent = {HC_MAX(vg_product(places, 3, 3), 1e-30), {0, 0, 0}, 0};
+    vg_spread spread = {HC_MAX(vg_product(places, 3, 3), 1e-30), {0, 0, 0}, 0};
     double squared = 0;
     HC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        extent.centre[axis] = vg_product(places, axis, 3) / extent.weight;
-        squared += vg_product(places, axis, axis) / extent.weight -
-                   extent.centre[axis] * extent.centre[axis];
+        spread.centre[axis] = vg_product(places, axis, 3) / spread.weight;
+        squared += vg_product(places, axis, axis) / spread.weight -
+                   spread.centre[axis] * spread.centre[axis];
     }
-    extent.radius = sqrt(HC_MAX(squared, 1e-12));
-    return extent;
+    spread.radius = sqrt(HC_MAX(squared, 1e-12));
+    return spread;
 }
 
 /* Takes a row's terms to those for even motions, in which a unit moves the points alike in any
  * direction: turns about their centre by an arc at their radius, and shifts. */
-HC_FN void vg_to_even_terms(const vg_extent *extent, double terms[VG_DIRECTIONS])
+HC_FN void vg_to_even_terms(const vg_spread *spread, double terms[VG_DIRECTIONS])
 {
     HC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         const int next = (axis + 1) % 3;
         const int last = (axis + 2) % 3;
-        terms[axis] = (terms[axis] - extent->centre[next] * terms[3 + last] +
-                       extent->centre[last] * terms[3 + next]) *
-                      (1 / extent->radius);
+        terms[axis] = (terms[axis] - spread->centre[next] * terms[3 + last] +
+                       spread->centre[last] * terms[3 + next]) *
+                      (1 / spread->radius);
     }
 }
 
 /* The other way, to radians and metres. */
-HC_FN void vg_from_even_terms(const vg_extent *extent, double reach, double terms[VG_DIRECTIONS])
+HC_FN void vg_from_even_terms(const vg_spread *spread, double reach, double terms[VG_DIRECTIONS])
 {
     HC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         const int next = (axis + 1) % 3;
         const int last = (axis + 2) % 3;
-        terms[axis] = (terms[axis] * extent->radius + extent->centre[next] * terms[3 + last] -
-                       extent->centre[last] * terms[3 + next]) *
+        terms[axis] = (terms[axis] * spread->radius + spread->centre[next] * terms[3 + last] -
+                       spread->centre[last] * terms[3 + next]) *
                       reach;
     }
 }
 
 /* Its eigenvalues are the shares of even motions' squares that go across the surface. */
-HC_FN vg_square vg_find_grip(const vg_alignment *alignment, const vg_extent *extent)
+HC_FN vg_square vg_find_grip(const vg_alignment *alignment, const vg_spread *spread)
 {
     vg_square half;
     vg_square grip;
@@ -78,9 +77,9 @@ HC_FN vg_square vg_find_grip(const vg_alignment *alignment, const vg_extent *ext
         for (int column = 0; column < VG_DIRECTIONS; column++) {
             half.at[row][column] = (vg_product(&alignment->products[VG_SHARED_ROWS], row, column) -
                                     vg_product(&alignment->products[VG_NOISE_ROWS], row, column)) *
-                                   (1 / extent->weight);
+                                   (1 / spread->weight);
         }
-        vg_to_even_terms(extent, half.at[row]);
+        vg_to_even_terms(spread, half.at[row]);
     }
     HC_UNROLL
     for (int row = 0; row < VG_DIRECTIONS; row++) {
@@ -88,7 +87,7 @@ HC_FN vg_square vg_find_grip(const vg_alignment *alignment, const vg_extent *ext
         for (int column = 0; column < VG_DIRECTIONS; column++) {
             grip.at[row][column] = half.at[column][row];
         }
-        vg_to_even_terms(extent, grip.at[row]);
+        vg_to_even_terms(spread, grip.at[row]);
     }
     return grip;
 }
@@ -175,8 +174,8 @@ HC_FN void vg_find_freedom(const vg_freedom_args *args, uint32_t group)
     if (!hc_is_leader()) {
         return;
     }
-    const vg_extent extent = vg_extent_of(&args->alignment->products[VG_PLACE_ROWS]);
-    vg_square grip = vg_find_grip(args->alignment, &extent);
+    const vg_spread spread = vg_spread_of(&args->alignment->products[VG_PLACE_ROWS]);
+    vg_square grip = vg_find_grip(args->alignment, &spread);
     if (vg_exceeds(&grip, args->least_grip)) {
         return;
     }
@@ -184,7 +183,7 @@ HC_FN void vg_find_freedom(const vg_freedom_args *args, uint32_t group)
     HC_UNROLL
     for (int i = 0; i < VG_DIRECTIONS; i++) {
         if (grip.at[i][i] <= args->least_grip) {
-            vg_from_even_terms(&extent, args->reach, vectors.at[i]);
+            vg_from_even_terms(&spread, args->reach, vectors.at[i]);
             vg_hold_direction(vectors.at[i], args->alignment);
         }
     }

@@ -13,8 +13,8 @@ typedef struct vg_images {
     hc_buffer memory;
 } vg_images;
 
-/* Checks the frame's cameras, and queues the work. The map is seen from the frame's pose, up to
- * `slack` metres beyond its depth range. */
+/* Queues the work. The map is seen from the frame's pose, up to `slack` metres beyond its depth
+ * range. */
 bool vg_build_images(vg_outliner *outliner, const vg_input *input, const vg_lens *lens,
                      uint32_t min_weight, double slack, vg_images *images);
 

@@ -1,6 +1,5 @@
 /* Matches each point of the frame with the map's plane on the same ray, and sums its row's
- * products.
- */
+ * products. */
 #ifndef VOXELGRID_TRACKING_MATCH_H
 #define VOXELGRID_TRACKING_MATCH_H
 
@@ -172,8 +171,7 @@ HC_FN float vg_make_row(const vg_match_args *args, vg_row_kind kind, const vg_ma
 }
 
 typedef struct vg_row_table {
-    /* A GPU's threads read different terms at once, which the spare words put in different banks.
-     */
+    /* A GPU's threads read different terms at once, so spare words put them in other banks. */
     alignas(HC_CACHE_LINE)
         int32_t terms[VG_TERMS][VG_GROUP_CELLS + (VG_SUM_SHARERS > 1 ? VG_SUM_SHARERS : 0)];
     int64_t shares[VG_PRODUCTS * VG_SUM_SHARERS];

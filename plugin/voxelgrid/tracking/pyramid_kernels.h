@@ -24,46 +24,46 @@ HC_FN uint32_t vg_first_cell(uint32_t group)
 /* ---- Points ---- */
 
 /* For each lane, a cell and the sum of those of its samples that lie on the nearest surface. */
-typedef struct vg_blends {
+typedef struct vg_cell_sums {
     int column[HC_LANES], row[HC_LANES];
     float sum[3][HC_LANES], count[HC_LANES];
-} vg_blends;
+} vg_cell_sums;
 
-HC_FN void vg_start_blends(const vg_level *level, uint32_t first, vg_blends *blends)
+HC_FN void vg_start_sums(const vg_level *level, uint32_t first, vg_cell_sums *sums)
 {
     const int top = (int)first / level->width;
     const int left = (int)first - top * level->width;
     HC_FOR_LANES (lane) {
         const int below = (int)(((float)(left + lane) + 0.5F) / (float)level->width);
-        blends->column[lane] = left + lane - below * level->width;
-        blends->row[lane] = top + below;
-        blends->sum[0][lane] = blends->sum[1][lane] = blends->sum[2][lane] = 0.0F;
-        blends->count[lane] = 0.0F;
+        sums->column[lane] = left + lane - below * level->width;
+        sums->row[lane] = top + below;
+        sums->sum[0][lane] = sums->sum[1][lane] = sums->sum[2][lane] = 0.0F;
+        sums->count[lane] = 0.0F;
     }
 }
 
 /* A sample without a positive depth is left out. `step` is a share of the depth. */
-HC_FN void vg_blend(vg_blends *blends, int lane, const float sample[3], float step)
+HC_FN void vg_add_sample(vg_cell_sums *sums, int lane, const float sample[3], float step)
 {
-    const float sum = blends->sum[2][lane];
-    const float beyond = sample[2] * blends->count[lane] - sum;
+    const float sum = sums->sum[2][lane];
+    const float beyond = sample[2] * sums->count[lane] - sum;
     const bool taken = (sample[2] > 0.0F) & (beyond <= step * sum);
     const bool replaces = taken & (beyond < -step * sum);
     HC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        blends->sum[axis][lane] =
-            (replaces ? 0.0F : blends->sum[axis][lane]) + (taken ? sample[axis] : 0.0F);
+        sums->sum[axis][lane] =
+            (replaces ? 0.0F : sums->sum[axis][lane]) + (taken ? sample[axis] : 0.0F);
     }
-    blends->count[lane] = (replaces ? 0.0F : blends->count[lane]) + (taken ? 1.0F : 0.0F);
+    sums->count[lane] = (replaces ? 0.0F : sums->count[lane]) + (taken ? 1.0F : 0.0F);
 }
 
-HC_FN void vg_store_blends(const vg_level *level, uint32_t first, const vg_blends *blends)
+HC_FN void vg_store_means(const vg_level *level, uint32_t first, const vg_cell_sums *sums)
 {
     HC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         float *points = level->points[axis] + first;
         HC_FOR_LANES (lane) {
-            points[lane] = blends->sum[axis][lane] / hc_max(blends->count[lane], 1.0F);
+            points[lane] = sums->sum[axis][lane] / hc_max(sums->count[lane], 1.0F);
         }
     }
 }
@@ -83,8 +83,8 @@ typedef struct vg_gather_args {
 } vg_gather_args;
 
 /* Adds pixel (x, y) of each cell, as its image position times its depth. */
-HC_FN void vg_blend_pixels(const vg_depth_source *source, int x, int y, float step,
-                           vg_blends *blends)
+HC_FN void vg_add_pixels(const vg_depth_source *source, int x, int y, float step,
+                         vg_cell_sums *sums)
 {
     const vg_depth_image *image = &source->depth;
     int u[HC_LANES];
@@ -92,8 +92,8 @@ HC_FN void vg_blend_pixels(const vg_depth_source *source, int x, int y, float st
     uint32_t raw[HC_LANES];
     uint32_t lanes = 0;
     HC_FOR_LANES (lane) {
-        u[lane] = blends->column[lane] * source->cell_side + x;
-        v[lane] = blends->row[lane] * source->cell_side + y;
+        u[lane] = sums->column[lane] * source->cell_side + x;
+        v[lane] = sums->row[lane] * source->cell_side + y;
         lanes |= hc_lane_bit((u[lane] < source->width) & (v[lane] < source->height), lane);
         raw[lane] = 0;
     }
@@ -112,27 +112,27 @@ HC_FN void vg_blend_pixels(const vg_depth_source *source, int x, int y, float st
         const float depth = vg_to_metres(image, raw[lane]);
         const float sample[3] = {((float)u[lane] + 0.5F) * depth, ((float)v[lane] + 0.5F) * depth,
                                  depth};
-        vg_blend(blends, lane, sample, step);
+        vg_add_sample(sums, lane, sample, step);
     }
 }
 
 /* Turns sums of image positions into sums of points, and so undoes the lens once for a cell. */
-HC_FN void vg_unproject_blends(const vg_lens *lens, float widest, vg_blends *blends)
+HC_FN void vg_unproject_sums(const vg_lens *lens, float widest, vg_cell_sums *sums)
 {
     float x[HC_LANES];
     float y[HC_LANES];
     HC_FOR_LANES (lane) {
-        const float depth = hc_max(blends->sum[2][lane], 1e-30F);
-        x[lane] = blends->sum[0][lane] / depth;
-        y[lane] = blends->sum[1][lane] / depth;
+        const float depth = hc_max(sums->sum[2][lane], 1e-30F);
+        x[lane] = sums->sum[0][lane] / depth;
+        y[lane] = sums->sum[1][lane] / depth;
     }
     vg_find_rays(lens, x, y);
     HC_FOR_LANES (lane) {
         const bool kept = hc_max(fabsf(x[lane]), fabsf(y[lane])) <= widest;
-        const float depth = kept ? blends->sum[2][lane] : 0.0F;
-        blends->sum[0][lane] = kept ? x[lane] * depth : 0.0F;
-        blends->sum[1][lane] = kept ? y[lane] * depth : 0.0F;
-        blends->sum[2][lane] = depth;
+        const float depth = kept ? sums->sum[2][lane] : 0.0F;
+        sums->sum[0][lane] = kept ? x[lane] * depth : 0.0F;
+        sums->sum[1][lane] = kept ? y[lane] * depth : 0.0F;
+        sums->sum[2][lane] = depth;
     }
 }
 
@@ -143,15 +143,15 @@ HC_FN void vg_gather_points(const vg_gather_args *args, uint32_t group)
     const float step = vg_greatest_step(level->cell_angle);
     HC_FOR_PACKETS (item, vg_first_cell(group) < level->cells ? VG_BUILT_TOGETHER : 0) {
         const uint32_t first = vg_first_cell(group) + (uint32_t)item;
-        vg_blends blends;
-        vg_start_blends(level, first, &blends);
+        vg_cell_sums sums;
+        vg_start_sums(level, first, &sums);
         for (int y = 0; y < source.cell_side; y++) {
             for (int x = 0; x < source.cell_side; x++) {
-                vg_blend_pixels(&source, x, y, step, &blends);
+                vg_add_pixels(&source, x, y, step, &sums);
             }
         }
-        vg_unproject_blends(&source.lens, args->widest, &blends);
-        vg_store_blends(level, first, &blends);
+        vg_unproject_sums(&source.lens, args->widest, &sums);
+        vg_store_means(level, first, &sums);
     }
 }
 HC_SCRATCHLESS_KERNEL(vg_gather_points, vg_gather_args)
@@ -163,14 +163,14 @@ typedef struct vg_level_args {
 } vg_level_args;
 
 /* Adds one of the four finer cells of each cell. */
-HC_FN void vg_blend_quarter(const vg_level *finer, int quarter, float step, vg_blends *blends)
+HC_FN void vg_add_quarter(const vg_level *finer, int quarter, float step, vg_cell_sums *sums)
 {
     float samples[3][HC_LANES] = HC_ZEROED;
     int cells[HC_LANES];
     uint32_t lanes = 0;
     HC_FOR_LANES (lane) {
-        const int column = 2 * blends->column[lane] + quarter % 2;
-        const int row = 2 * blends->row[lane] + quarter / 2;
+        const int column = 2 * sums->column[lane] + quarter % 2;
+        const int row = 2 * sums->row[lane] + quarter / 2;
         cells[lane] = row * finer->width + column;
         lanes |= hc_lane_bit((column < finer->width) & (row < finer->height), lane);
     }
@@ -182,7 +182,7 @@ HC_FN void vg_blend_quarter(const vg_level *finer, int quarter, float step, vg_b
     }
     HC_FOR_LANES (lane) {
         const float sample[3] = {samples[0][lane], samples[1][lane], samples[2][lane]};
-        vg_blend(blends, lane, sample, step);
+        vg_add_sample(sums, lane, sample, step);
     }
 }
 
@@ -191,14 +191,14 @@ HC_FN void vg_halve_points(const vg_level_args *args, uint32_t group)
     const vg_level *level = &args->levels[group % VG_IMAGES];
     HC_FOR_PACKETS (item, vg_first_cell(group) < level->cells ? VG_BUILT_TOGETHER : 0) {
         const uint32_t first = vg_first_cell(group) + (uint32_t)item;
-        vg_blends blends;
-        vg_start_blends(level, first, &blends);
+        vg_cell_sums sums;
+        vg_start_sums(level, first, &sums);
         HC_UNROLL
         for (int quarter = 0; quarter < 4; quarter++) {
-            vg_blend_quarter(&args->finer[group % VG_IMAGES], quarter,
-                             vg_greatest_step(level->cell_angle), &blends);
+            vg_add_quarter(&args->finer[group % VG_IMAGES], quarter,
+                           vg_greatest_step(level->cell_angle), &sums);
         }
-        vg_store_blends(level, first, &blends);
+        vg_store_means(level, first, &sums);
     }
 }
 HC_SCRATCHLESS_KERNEL(vg_halve_points, vg_level_args)
@@ -242,8 +242,7 @@ HC_FN void vg_fit_tangents(const vg_level_args *args, uint32_t group)
 {
     const vg_level *level = &args->levels[group % VG_IMAGES];
     const float step = vg_greatest_step((float)args->span * level->cell_angle);
-    /* A normal from one side is tilted where the surface curves, and would seem to hold a sphere.
-     */
+    /* A normal from one side is tilted by a curve, and would seem to hold a sphere. */
     const int fewest = group % VG_IMAGES == VG_FRAME_IMAGE ? 4 : 2; /* neighbours */
     const bool wanted = level->planes && vg_first_cell(group) < level->cells;
     HC_FOR_PACKETS (item, wanted ? VG_BUILT_TOGETHER : 0) {

@@ -80,8 +80,7 @@ HC_FN void vg_read_system(const vg_step_args *args, double system[VG_TERMS][VG_D
 }
 
 /* Twists are added, not composed. That slows the iterations a little, but they end at the same
- * pose.
- */
+ * pose. */
 HC_FN void vg_take_step(const vg_step_args *args, uint32_t group)
 {
     (void)group;

@@ -11,8 +11,7 @@ enum {
 
 /* Shares of the points that have the map's surface on their ray. Something that has come into the
  * scene puts points before it, and something that has gone puts them behind. A wrong pose does
- * both.
- */
+ * both. */
 #define LEAST_AGREEING 0.5
 #define MOST_BEHIND 0.25
 #define MOST_ON_BOTH_SIDES 0.06
@@ -47,8 +46,7 @@ static vg_track_state judge(const vg_fit *fit, const vg_track_desc *desc)
     return fit->free_directions > 0 ? VG_TRACK_UNDER_CONSTRAINED : VG_TRACK_GOOD;
 }
 
-/* Makes the rotation orthonormal, and changes it least: by Newton's iteration for its polar form.
- */
+/* Makes the rotation orthonormal with the least change, by Newton's polar iteration. */
 static void square_up(double pose[4][4])
 {
     for (int turn = 0; turn < SQUARING_TURNS; turn++) {
@@ -67,8 +65,7 @@ static void square_up(double pose[4][4])
     memcpy(pose[3], (double[4]){0, 0, 0, 1}, sizeof pose[3]);
 }
 
-/* The motion is relative to the camera, so that a distant position is rounded only once.
- */
+/* The motion is relative to the camera, so that a distant position is rounded only once. */
 static void move(const vg_fit *fit, double pose[4][4])
 {
     for (int row = 0; row < 3; row++) {
