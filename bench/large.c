@@ -13,6 +13,7 @@ typedef struct bench {
     common_options options;
     double blocks; /* to reach */
     uint32_t width, height;
+    uint32_t stride; /* of the corridor's frames */
     char *save_path; /* NULL: the map is not saved */
     svx_map_desc map_desc;
     svx_plugin plugin;
@@ -44,7 +45,7 @@ static bool fuse_corridor(bench *run, GError **error)
 {
     for (uint64_t blocks = 0; (double)blocks < run->blocks;) {
         const guint number = run->frame_ms->len;
-        const svx_frame frame = corridor_frame(&run->period, number);
+        const svx_frame frame = corridor_frame(&run->period, (size_t)number * run->stride);
         svx_frame_report fused = {.struct_size = sizeof fused};
         svx_ticket ticket = 0;
         const double start = clock_ms();
@@ -58,10 +59,12 @@ static bool fuse_corridor(bench *run, GError **error)
         if (fused.blocks_touched == 0) {
             return HOST_FAIL(error, "a frame fused nothing; choose a larger --size");
         }
-        if (!run->first_paged && !CALL(run, error, api->get_info, &run->info)) {
+        /* The info takes a pass over the blocks, so it is not asked for without need. */
+        const bool may_page = run->map_desc.budget_bytes > 0 && !run->first_paged;
+        if (may_page && !CALL(run, error, api->get_info, &run->info)) {
             return false;
         }
-        if (!run->first_paged && run->info.paged_bytes > 0) {
+        if (may_page && run->info.paged_bytes > 0) {
             run->first_paged = number;
         }
     }
@@ -148,7 +151,7 @@ static bool time_streamed_mesh(bench *run, GError **error)
 /* Depth and colour, into host memory. */
 static bool time_raycast_from(bench *run, size_t number, const char *name, GError **error)
 {
-    const svx_frame frame = corridor_frame(&run->period, number);
+    const svx_frame frame = corridor_frame(&run->period, number * run->stride);
     svx_camera camera = {sizeof camera, 0,        run->width, run->height,   frame.fx,
                          frame.fy,      frame.cx, frame.cy,   .max_depth = 5};
     memcpy(camera.pose, frame.pose, sizeof camera.pose);
@@ -211,12 +214,14 @@ static bool parse(bench *run, int argc, char **argv, GError **error)
     g_autofree char *budget = NULL;
     g_autofree char *voxel = NULL;
     g_autofree char *size = NULL;
+    g_autofree char *stride = NULL;
     const GOptionEntry entries[] = {
         {"blocks", 0, 0, OPTION_TEXT, &blocks, "Fuse until the map has so many (default 1e6)", "N"},
         {"budget", 0, 0, OPTION_TEXT, &budget, "For voxels on the device; the map must outgrow it",
          "SIZE"},
         {"voxel", 0, 0, OPTION_TEXT, &voxel, "Voxel size (default 0.01)", "METRES"},
         {"size", 0, 0, OPTION_TEXT, &size, "Of the frames (default 640x480)", "WxH"},
+        {"stride", 0, 0, OPTION_TEXT, &stride, "Move on by so many times 5 cm a frame", "N"},
         {"save", 0, 0, OPTION_TEXT, &run->save_path, "Time saving the map there", "FILE"},
         {0}};
     svx_map_desc *desc = &run->map_desc;
@@ -225,6 +230,7 @@ static bool parse(bench *run, int argc, char **argv, GError **error)
            option_parse_real("--blocks", blocks, 1, 1e9, &run->blocks, error) &&
            option_parse_bytes("--budget", budget, &desc->budget_bytes, error) &&
            option_parse_real("--voxel", voxel, 0.001, 0.1, &desc->voxel_size, error) &&
+           option_parse_count("--stride", stride, 32, &run->stride, error) &&
            option_parse_size("--size", size ? size : "640x480", &run->width, &run->height, error);
 }
 
@@ -242,6 +248,7 @@ static bool open_map(bench *run, GError **error)
 bool bench_large(int argc, char **argv, GError **error)
 {
     bench run = {.blocks = 1e6,
+                 .stride = 1,
                  .info = {.struct_size = sizeof run.info},
                  .frame_ms = g_array_new(FALSE, FALSE, sizeof(double)),
                  .report = json_object_new()};

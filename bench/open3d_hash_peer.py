@@ -28,10 +28,10 @@ CHURN_TURNOVERS = 10
 tensor = o3d.core.Tensor.from_numpy
 
 
-def distinct_keys(count: int) -> Any:
-    packed = np.random.default_rng(1).choice(1 << 3 * AXIS_BITS, count, replace=False)
-    axes = np.stack(np.unravel_index(packed, (1 << AXIS_BITS,) * 3), axis=1)
-    return (axes - (1 << AXIS_BITS - 1)).astype(np.int32)
+def random_keys(count: int) -> Any:
+    """Among 2^60 keys, two equal ones are too rare to show in a time."""
+    half = 1 << AXIS_BITS - 1
+    return np.random.default_rng(1).integers(-half, half, (count, 3), np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +117,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keys", type=float, default=1e6, help="in a batch (default 1e6)")
     count = int(parser.parse_args().keys)
-    keys = distinct_keys((CHURN_TURNOVERS + 2) * count)
+    keys = random_keys((CHURN_TURNOVERS + 2) * count)
     ways = itertools.product((1, 4), {1, len(os.sched_getaffinity(0))})
     trials = {peer: peer.time_batches(count) for peer in (Peer(keys, *way) for way in ways)}
     churner = min(trials, key=lambda peer: trials[peer]["insert"] + trials[peer]["erase"])

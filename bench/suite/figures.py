@@ -18,7 +18,7 @@ def devices_of(results: Results) -> list[str]:
 
 def device_name(results: Results, device: str) -> str:
     names = (run.members.get("device_name") for run in results.runs if run.job.device == device)
-    return next(filter(None, names), device)
+    return next(filter(None, names), device.upper())
 
 
 def _peers_in_run(ours: Sample, member: str, samples: list[Sample]) -> dict[str, Peer]:

@@ -114,7 +114,8 @@ class Plan:
     def fusion(self) -> Iterator[Job]:
         for given in self.main_inputs():
             shared = " python" if given == self.python_input() else ""
-            yield self.on_scan(f"fusion{shared}", "fuse", given, self.repeats(5, 3))
+            only = self.pick([], [] if shared else [CORE_CASES], [])
+            yield self.on_scan(f"fusion{shared}", "fuse", given, *only, self.repeats(5, 3))
             options = self.scan, f"--voxel={given.voxel}", self.repeats(0, 2)
             command = self.script("open3d_peer.py", *options)
             yield from self.peer(
@@ -215,8 +216,9 @@ class Plan:
             yield replace(job, wall_member="whole_process_ms", starts=self.pick(1, 3, 1))
 
     def corridor(self, part: str, blocks: float, *options: str) -> Job:
-        size = self.pick([], [], ["--voxel=0.1", "--size=40x30"])
+        size = self.pick([], ["--stride=16"], ["--voxel=0.1", "--size=40x30"])
         case = f"{blocks:,.0f} blocks" + (", paged" if options else "")
+        case += self.pick("", ", frames ::16", "")
         return self.bench(part, "large", case, f"--blocks={blocks:g}", *size, *options)
 
     def large(self) -> Iterator[Job]:

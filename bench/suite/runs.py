@@ -4,6 +4,7 @@ import dataclasses
 import importlib.util
 import json
 import os
+import signal
 import statistics
 import subprocess
 import tempfile
@@ -88,7 +89,8 @@ def _run_once(job: Job, limit_s: float) -> tuple[Members, str]:
         err.seek(0)
         printed, complaint = out.read(), err.read().decode(errors="replace").strip()[-2000:]
 
-    failure = (complaint or f"it ended with status {code}") if code else ""
+    ending = f"it was ended by a signal: {signal.strsignal(-code)}" if code < 0 else ""
+    failure = (f"{complaint}\n{ending}".strip() or f"it ended with status {code}") if code else ""
     if code and seconds >= limit_s:
         failure = f"it was stopped after {limit_s:g} s"
     try:
