@@ -39,7 +39,8 @@ int main(void)
     printf("%s, %s\n", rows[0] == rows[2] ? "shared" : "apart",
            rows[0] == rows[1] ? "shared" : "apart");
 #ifndef __CUDACC__
-    puts(hc_find(&table.view, keys[1]) == rows[1] ? "found" : "lost");
+    const hc_table_view view = table.view;
+    puts(view.key_words == 3 && hc_find(&view, keys[1]) == rows[1] ? "found" : "lost");
 #endif
     hc_table_destroy(&table);
     hc_leave(device);
