@@ -98,6 +98,7 @@ def test_poses_and_intrinsics_in_every_form():
         assert digest_of("cpu", wall(), K, form) == expected
     for form in matrix, matrix.tolist(), padded, np.array(K), [np.float32(k) for k in K]:
         assert digest_of("cpu", wall(), form, pose) == expected
+    assert digest_of("cpu", wall(), OnlyDLPack(matrix), OnlyDLPack(pose[:3])) == expected
     with pytest.raises(slabvox.ArgumentError, match="intrinsics must be"):
         digest_of("cpu", wall(), matrix.T, pose)
 
@@ -123,6 +124,9 @@ def test_poses_and_intrinsics_in_every_form():
         ({"max_depth": 0}, slabvox.ArgumentError, "max_depth is 0"),
         ({"weighting": "cosine"}, slabvox.ArgumentError, "uniform, distance, angle"),
         ({"channels": {"heat": wall()}}, slabvox.ArgumentError, "no channel 'heat'"),
+        ({"depth_scale": "1000"}, TypeError, "depth_scale must be a number"),
+        ({"color_camera": K}, TypeError, "color_camera must be a ColorCamera"),
+        ({"depth": "a/scan", "intrinsics": None}, TypeError, "str is no Frame"),
         ({"colour": paint()}, TypeError, "colour"),
     ],
 )
@@ -182,6 +186,36 @@ def test_out_is_filled_in_place_or_refused(device):
                 m.sample(points, out=slabvox.Samples(distance=wrong))
         with pytest.raises(TypeError, match="out must be a tuple"):
             m.sample(points, out=frozen)
+
+
+def test_a_transposed_out_is_refused():
+    camera = slabvox.Camera(4, 3, K, EYE)
+    with wall_map(channels=[slabvox.Channel.label("kind")]) as m:
+        flat = m.raycast(camera, out=slabvox.Hits(np.zeros(12, np.float32))).depth
+        np.testing.assert_array_equal(flat, m.raycast(camera).depth.ravel())
+        for wrong in (
+            slabvox.Hits(normal=np.zeros((4, 3, 3), np.float32)),
+            slabvox.Hits(channels={"kind": np.zeros((4, 3), np.uint16)}),
+        ):
+            with pytest.raises(ValueError, match=r"must have the shape \(3, 4\)"):
+                m.raycast(camera, out=wrong)
+        with pytest.raises(ValueError, match=r"weight must have the shape \(3, 2, 1\)"):
+            m.read_box((0, 0, 0), (1, 2, 3), out=slabvox.Voxels(None, np.zeros((1, 2, 3), "u2")))
+
+
+@pytest.mark.skipif(np.__version__ < "2.1", reason="NumPy's DLPack has no flags yet")
+def test_out_is_refused_if_dlpack_gives_a_copy_or_forbids_writing():
+    class Copying(OnlyDLPack):
+        def __dlpack__(self, **options):
+            return self.source.__dlpack__(**options, copy=True)
+
+    distance = np.zeros(1, np.float32)
+    with wall_map() as m:
+        m.sample([(0, 0, 0.99)], out=slabvox.Samples(distance=OnlyDLPack(distance)))
+        assert distance[0] == pytest.approx(0.01, abs=1e-4)
+        for wrong in Copying(distance), OnlyDLPack(np.broadcast_to(distance, 1)):
+            with pytest.raises(ValueError, match="writable"):
+                m.sample([(0, 0, 0.99)], out=slabvox.Samples(distance=wrong))
 
 
 def test_results_are_read_only_and_outlive_everything(device):

@@ -64,7 +64,7 @@ def test_lenses_move_the_surface(device):
 
     plain = half_width(None)
     assert half_width(slabvox.Lens(np.zeros((1, 14)))) == plain
-    assert half_width(slabvox.Lens([1.0, 0, 0, 0, 0])) < plain - 0.02
+    assert half_width([1, 0, 0, 0]) == half_width(slabvox.Lens([1.0, 0, 0, 0, 0])) < plain - 0.02
     assert half_width(slabvox.Lens([0, 0, 0, 0], fisheye=True)) > plain + 0.01
     with pytest.raises(slabvox.ArgumentError, match="at most 8"):
         half_width(slabvox.Lens([0.1] * 12))

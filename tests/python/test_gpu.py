@@ -246,6 +246,18 @@ def test_order_a_map_waits_for_a_hashs_result(lib):
             del keys
 
 
+def test_a_stream_outlasts_a_call_that_uses_it(cuda):
+    with wall_map("cuda") as m, wall_map("cuda") as other:
+
+        class Closing:
+            def __array__(self, *_, **__):
+                other.close()
+                return np.tile(np.float32([0, 0, 1]), (len(origins), 1))
+
+        origins = other.mesh(memory="device").normals
+        assert m.cast_rays(origins, Closing(), memory="host").depth.shape == (len(origins),)
+
+
 def test_tensors_in_host_memory(torch):
     expected = digest_of("cpu", metres(), K, EYE, paint())
     depth, pose = torch.from_numpy(metres()), torch.eye(4)

@@ -75,6 +75,10 @@ def test_errors_carry_the_plugins_message(tmp_path):
         wall_map().save(tmp_path / "a.svx\0b")
     with pytest.raises(TypeError, match="pickled"):
         copy.copy(wall_map())
+    with pytest.raises(TypeError, match="its arrays can"):
+        copy.copy(wall_map().mesh())
+    with pytest.raises(slabvox.ArgumentError, match="made with color=False"):
+        wall_map(color=False).integrate(flat_wall(), K, EYE, np.ones((30, 40), np.uint8))
 
 
 @pytest.mark.parametrize(
@@ -89,6 +93,8 @@ def test_errors_carry_the_plugins_message(tmp_path):
         ({"origin": (1, 2)}, "origin must be three"),
         ({"channels": [slabvox.Channel("x" * 32)]}, "at most 31"),
         ({"channels": [slabvox.Channel(f"c{i}") for i in range(9)]}, "at most 8"),
+        ({"voxel": "0.1"}, "voxel must be a number"),
+        ({"channels": ["heat"]}, "like Channel.label"),
         ({"voxel_size": 0.1}, "unexpected keyword argument 'voxel_size'"),
     ],
 )
@@ -105,6 +111,26 @@ def test_negative_counts_are_named():
     for call in m.pieces, m.changes:
         with pytest.raises(slabvox.ArgumentError, match="since is -1"):
             call(-1)
+    with pytest.raises(slabvox.ArgumentError, match="ticket is -1"):
+        m.wait(-1)
+
+
+def test_whole_numbers_of_any_type():
+    m = wall_map()
+    assert m.wait(np.int64(1)).pixels.used > 0
+    assert len(m.mesh(min_weight=1.0).triangles) > len(m.mesh(min_weight=np.uint8(2)).triangles)
+    with pytest.raises(slabvox.ArgumentError, match=r"min_weight is 0\.5, but must be a whole"):
+        m.mesh(min_weight=0.5)
+    for size in 4, (1, 1, 0.5), (1, 1, -1), np.full(3, 2048, np.int32):
+        with pytest.raises(slabvox.ArgumentError, match="voxels"):
+            m.read_box((0, 0, 0), size)
+
+
+@pytest.mark.parametrize("name", ["room.ply", "room.GLB", "room.npz"])
+def test_a_map_is_not_saved_under_another_formats_name(name, tmp_path):
+    with pytest.raises(slabvox.ArgumentError, match=r"writes an \.svx file; .* use .*save"):
+        wall_map().save(tmp_path / name)
+    assert not list(tmp_path.iterdir())
 
 
 def test_blocks_are_listed_by_box_and_frustum(sphere):

@@ -72,6 +72,7 @@ def test_real_scans(folder, command_digest):
     [
         ({"frames": slice(None, 1, -2)}, "--frames=:1:-2"),
         ({"intrinsics": (99.5, 101, 80, 60)}, "--intrinsics=99.5,101,80,60"),
+        ({"intrinsics": "99.5,101,80,60"}, "--intrinsics=99.5,101,80,60"),
         ({"depth_scale": 900, "weighting": "angle"}, "--depth-scale=900 --weighting=angle"),
         ({"invert_poses": True, "opengl_axes": True}, "--invert-poses --opengl-axes"),
         ({"min_depth": 0.77, "max_depth": 0.9}, "--min-depth=0.77 --max-depth=0.9"),
@@ -172,5 +173,7 @@ def test_bad_files_are_named(copied):
     (copied / "camera-intrinsics.txt").unlink()
     with pytest.raises(slabvox.ScanError, match="Give intrinsics="):
         slabvox.Scan(copied)
+    with pytest.raises(TypeError, match="frames must be a slice"):
+        slabvox.Scan(copied, frames=3)
     with pytest.raises(OSError, match="absent"):
         slabvox.Scan(copied / "absent")

@@ -126,8 +126,55 @@ static int try_fill(call *self, char *base, PyObject *field, PyObject *object, f
     return 1;
 }
 
-/* The number of elements, which must be `wanted` unless that is negative; or -1. */
-static int64_t fill(call *self, char *base, PyObject *field, PyObject *object, int64_t wanted,
+/* The elements that an array must have. */
+typedef struct demand {
+    int64_t count;   /* negative for any */
+    PyObject *shape; /* a tuple, or NULL */
+} demand;
+
+/* From a count or a shape. */
+static demand demand_of(PyObject *given)
+{
+    if (!PyTuple_Check(given)) {
+        return (demand){PyLong_AsLongLong(given), NULL};
+    }
+    demand wanted = {1, given};
+    for (Py_ssize_t axis = PyTuple_Size(given); axis-- > 0;) {
+        wanted.count *= item_as_long(given, axis);
+    }
+    return wanted;
+}
+
+/* Another number of axes is a reshaped array, but the same in other lengths is a transposed one. */
+static bool is_transposed(const tensor *array, PyObject *shape)
+{
+    if (!shape || array->axes < 2 || array->axes != PyTuple_Size(shape)) {
+        return false;
+    }
+    int axis = 0;
+    while (axis < array->axes && array->shape[axis] == item_as_long(shape, axis)) {
+        axis++;
+    }
+    return axis < array->axes;
+}
+
+static bool meets(const tensor *array, int64_t count, demand wanted, PyObject *field)
+{
+    if (wanted.count >= 0 && count != wanted.count) {
+        PyErr_Format(PyExc_ValueError, "%S has %lld elements, but must have %lld",
+                     PyTuple_GetItem(field, FIELD_NAME), (long long)count, (long long)wanted.count);
+        return false;
+    }
+    if (is_transposed(array, wanted.shape)) {
+        PyErr_Format(PyExc_ValueError, "the elements of %S must have the shape %R",
+                     PyTuple_GetItem(field, FIELD_NAME), wanted.shape);
+        return false;
+    }
+    return true;
+}
+
+/* The number of elements, or -1. */
+static int64_t fill(call *self, char *base, PyObject *field, PyObject *object, demand wanted,
                     bool blue_first)
 {
     fitting fit = {.blue_first = blue_first};
@@ -140,12 +187,8 @@ static int64_t fill(call *self, char *base, PyObject *field, PyObject *object, i
     if (filled == 0) {
         PyErr_Format(PyExc_ValueError, "%S has a layout in memory that cannot be used",
                      PyTuple_GetItem(field, FIELD_NAME));
-    } else if (filled > 0 && wanted >= 0 && fit.count != wanted) {
-        PyErr_Format(PyExc_ValueError, "%S has %lld elements, but must have %lld",
-                     PyTuple_GetItem(field, FIELD_NAME), (long long)fit.count, (long long)wanted);
-        return -1;
     }
-    return filled > 0 ? fit.count : -1;
+    return filled > 0 && meets(&self->latest, fit.count, wanted, field) ? fit.count : -1;
 }
 
 static PyObject *call_fill(call *self, PyObject *const *args, Py_ssize_t count)
@@ -154,7 +197,7 @@ static PyObject *call_fill(call *self, PyObject *const *args, Py_ssize_t count)
     if (!base) {
         return NULL;
     }
-    const int64_t wanted = count > 3 ? PyLong_AsLongLong(args[3]) : -1;
+    const demand wanted = count > 3 ? demand_of(args[3]) : (demand){.count = -1};
     const int blue_first = count > 4 ? PyObject_IsTrue(args[4]) : 0;
     const int64_t elements =
         PyErr_Occurred() ? -1 : fill(self, base, args[1], args[2], wanted, blue_first);
@@ -164,17 +207,21 @@ static PyObject *call_fill(call *self, PyObject *const *args, Py_ssize_t count)
 static PyObject *call_fill_each(call *self, PyObject *const *args, Py_ssize_t count)
 {
     char *base = has_arguments(count, 4, 4) ? address_of(self, args[0]) : NULL;
-    const int64_t wanted = base ? PyLong_AsLongLong(args[3]) : -1;
-    if (PyErr_Occurred()) {
+    if (!base) {
         return NULL;
     }
     PyObject *fields = args[1];
     PyObject *objects = args[2];
-    if (!PyTuple_Check(objects) || PyTuple_Size(objects) < PyTuple_Size(fields)) {
-        return PyErr_Format(PyExc_TypeError, "out must be a tuple like the result, of %zd arrays",
-                            PyTuple_Size(fields));
+    const demand wanted = demand_of(args[3]);
+    const Py_ssize_t length = PyTuple_Size(fields);
+    if (PyErr_Occurred()) {
+        return NULL;
     }
-    for (Py_ssize_t i = 0; i < PyTuple_Size(fields); i++) {
+    if (!PyTuple_Check(objects) || PyTuple_Size(objects) < length) {
+        return PyErr_Format(PyExc_TypeError, "out must be a tuple like the result, of %zd arrays",
+                            length);
+    }
+    for (Py_ssize_t i = 0; i < length; i++) {
         PyObject *object = PyTuple_GetItem(objects, i);
         if (object != Py_None &&
             fill(self, base, PyTuple_GetItem(fields, i), object, wanted, false) < 0) {
@@ -317,12 +364,14 @@ static PyObject *call_take(call *self, PyObject *const *args, Py_ssize_t count)
 
 PyObject *call_begin(PyObject *target, long pinned)
 {
-    call *self = (call *)PyType_GenericAlloc(call_type, 0);
-    if (self) {
-        self->target = (handle *)Py_XNewRef(target);
-        self->pinned = (pinning)pinned;
+    call *self = PyObject_Malloc(sizeof *self);
+    if (!self) {
+        return PyErr_NoMemory();
     }
-    return (PyObject *)self;
+    memset(self, 0, offsetof(call, structs)); /* the rest is large, and set as it is used */
+    self->target = (handle *)Py_XNewRef(target);
+    self->pinned = (pinning)pinned;
+    return PyObject_Init((PyObject *)self, call_type);
 }
 
 static void call_dealloc(call *self)

@@ -9,7 +9,7 @@
 #define DL_VERSIONED_CAPSULE "dltensor_versioned"
 #define DL_EXCHANGE_CAPSULE "dlpack_exchange_api"
 
-enum { DL_MAJOR = 1, DL_READ_ONLY = 1 };
+enum { DL_MAJOR = 1, DL_READ_ONLY = 1, DL_IS_COPY = 2 };
 enum { DL_CPU = 1, DL_CUDA = 2, DL_CUDA_HOST = 3 };
 
 /* NumPy's letter for each of DLPack's type codes. */

@@ -87,6 +87,12 @@ void life_close(life *self)
     destroy_if_unused(self);
 }
 
+void life_unpin(life *self)
+{
+    self->pins--;
+    destroy_if_unused(self);
+}
+
 bool life_enter(life *self)
 {
     if (exiting && !pthread_equal(exiting_thread, pthread_self())) {

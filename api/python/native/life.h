@@ -25,7 +25,7 @@ typedef struct life {
 
     size_t references;
     size_t calls; /* under way */
-    size_t pins;  /* views of its own memory */
+    size_t pins;  /* holds on its own memory or its stream */
     bool closed, lost_in_fork;
     fork_rule forking;
     unsigned process; /* life_process() when it was last used */
@@ -43,6 +43,7 @@ void life_begin_exit(void);
 life *life_new(void);
 void life_unref(life *self);
 void life_close(life *self);
+void life_unpin(life *self);
 
 /* Whether it was not lost in a fork. */
 bool life_is_here(life *self);

@@ -9,6 +9,7 @@
 #include "slabvox.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 

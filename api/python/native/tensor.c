@@ -21,19 +21,10 @@ static void add_stream(stream_set *set, void *stream)
 static char kind_of_format(const char *format)
 {
     format += *format == '@' || *format == '=' || *format == (PY_LITTLE_ENDIAN ? '<' : '>');
-    if (!format[0] || format[1]) {
-        return '?';
-    }
-    if (strchr("BHILQ", *format)) {
-        return 'u';
-    }
-    if (strchr("efd", *format)) {
-        return 'f';
-    }
-    if (strchr("bhilq", *format)) {
-        return 'i';
-    }
-    return *format == '?' ? 'b' : '?';
+    static const char formats[] = "BHILQbhilqefd?";
+    static const char kinds[] = "uuuuuiiiiifffb";
+    const char *found = format[0] && !format[1] ? strchr(formats, *format) : NULL;
+    return (char)(found ? kinds[found - formats] : '?');
 }
 
 static bool read_buffer(PyObject *object, tensor *array, tensor_hold *hold)
@@ -165,7 +156,7 @@ static bool read_capsule(PyObject *capsule, PyObject *producer, tensor *array)
             return false;
         }
         given = &managed->tensor;
-        array->is_writable = !(managed->flags & DL_READ_ONLY);
+        array->is_writable = !(managed->flags & (DL_READ_ONLY | DL_IS_COPY));
     } else {
         given = PyCapsule_GetPointer(capsule, DL_CAPSULE);
         /* This form cannot say. The libraries that tell their stream have no read-only arrays. */
@@ -229,7 +220,7 @@ bool tensor_read(PyObject *object, tensor *array, tensor_hold *hold, stream_set 
 {
     array->kind = '?';
     array->cuda_index = -1;
-    hold->object = Py_NewRef(object);
+    *hold = (tensor_hold){.object = Py_NewRef(object)};
     PyObject *producer = producer_of(object);
     if (!producer) {
         return false;
@@ -246,6 +237,8 @@ bool tensor_read(PyObject *object, tensor *array, tensor_hold *hold, stream_set 
     *array = own->array;
     if (array->cuda_index >= 0 && own->owner->source->pointer) {
         add_stream(streams, own->owner->source->stream);
+        hold->stream_owner = own->owner->source;
+        hold->stream_owner->pins++;
     }
     return true;
 }
@@ -254,6 +247,9 @@ void tensor_hold_clear(tensor_hold *hold)
 {
     if (hold->buffer.obj) {
         PyBuffer_Release(&hold->buffer);
+    }
+    if (hold->stream_owner) {
+        life_unpin(hold->stream_owner);
     }
     Py_CLEAR(hold->object);
 }

@@ -2,7 +2,7 @@
 #ifndef API_PYTHON_NATIVE_TENSOR_H
 #define API_PYTHON_NATIVE_TENSOR_H
 
-#include "api/python/native/native.h"
+#include "api/python/native/life.h"
 
 enum { MAX_AXES = 8, MAX_STREAMS = 16 };
 
@@ -17,10 +17,11 @@ typedef struct tensor {
     bool is_writable;
 } tensor;
 
-/* Keeps a tensor's memory where it is. Starts zeroed. */
+/* Keeps a tensor's memory where it is. */
 typedef struct tensor_hold {
     PyObject *object;
     Py_buffer buffer;
+    life *stream_owner; /* of a DeviceArray: pinned, so that closing it leaves its stream */
 } tensor_hold;
 
 /* The streams on which the libraries of some tensors are working. Starts zeroed. */
@@ -31,7 +32,7 @@ typedef struct stream_set {
     PyObject *last_asked; /* the producer; only compared */
 } stream_set;
 
-/* What is not an array gets the kind '?'. */
+/* What is not an array gets the kind '?'. `hold` is to be cleared, even after a failure. */
 bool tensor_read(PyObject *object, tensor *array, tensor_hold *hold, stream_set *streams);
 
 void tensor_hold_clear(tensor_hold *hold);

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ._errors import ArgumentError
-from ._fields import IMAGE, INPUT, OUTPUT, U8, U16, Array, Choice, Field, choice
+from ._fields import IMAGE, INPUT, OUTPUT, U8, U16, Array, Choice, Extent, Field, choice
 from ._native import Call
 from ._options import whole_number
 from ._plugin import CData, constants, layout, text_of
@@ -39,6 +39,8 @@ class Channel:
 
 
 def describe_channel(channel: Channel, to: CData) -> None:
+    if not isinstance(channel, Channel):
+        raise TypeError(f"channels must be like Channel.label(name), not {channel!r}")
     name = channel.name.encode()
     if len(name) >= len(to.name) or b"\0" in name:
         raise ArgumentError(
@@ -71,12 +73,17 @@ def _input_choices(channel: Channel) -> tuple[Choice, ...]:
     )
 
 
+class _Indices(dict[str, int]):
+    def __missing__(self, name: str) -> int:
+        raise ArgumentError(f"the map has no channel {name!r}; it has {', '.join(self) or 'none'}")
+
+
 class ChannelSet:
     """A map's channels, by name."""
 
     def __init__(self, channels: Iterable[Channel]) -> None:
         self.channels = tuple(channels)
-        self._indices = {channel.name: i for i, channel in enumerate(self.channels)}
+        self._indices = _Indices((channel.name, i) for i, channel in enumerate(self.channels))
         self._fields = {
             form: [
                 Field(f"channel {it.name}", i * views.nbytes // _MOST, form, _input_choices(it))
@@ -85,25 +92,21 @@ class ChannelSet:
             for form, views in _VIEWS.items()
         }
 
-    def _index(self, name: str) -> int:
-        if name not in self._indices:
-            known = ", ".join(self._indices) or "none"
-            raise ArgumentError(f"the map has no channel {name!r}; it has {known}")
-        return self._indices[name]
-
     def select(self, names: ChannelNames) -> list[int]:
         if isinstance(names, bool):
             return list(range(len(self.channels))) if names else []
         return sorted(
-            {self._index(name) for name in ([names] if isinstance(names, str) else names)}
+            {self._indices[name] for name in ([names] if isinstance(names, str) else names)}
         )
 
     def output_element(self, index: int) -> Choice:
         return self._fields[OUTPUT][index].choices[0]
 
-    def fill(self, call: Call, arrays: Mapping[str, Array], form: int, count: int = -1) -> CData:
+    def fill(
+        self, call: Call, arrays: Mapping[str, Array], form: int, wanted: Extent = -1
+    ) -> CData:
         """The value of a field named `channels`."""
         views, fields = call.struct(_VIEWS[form]), self._fields[form]
         for name, array in arrays.items():
-            call.fill(views, fields[self._index(name)], array, count)
+            call.fill(views, fields[self._indices[name]], array, wanted)
         return views

@@ -69,7 +69,8 @@ _BY_STATUS: dict[int, type[Error]] = {
 
 
 def fail(status: int, message: str | bytes) -> NoReturn:
-    raise _BY_STATUS.get(status, Error)(os.fsdecode(message))
+    text = os.fsdecode(message).replace("made with SVX_MAP_NO_COLOR", "made with color=False")
+    raise _BY_STATUS.get(status, Error)(text)
 
 
 def warn(message: str) -> None:

@@ -15,6 +15,7 @@ from ._producers import is_on_gpu
 
 # A NumPy array, a DeviceArray, or any other with DLPack or the buffer protocol.
 Array: TypeAlias = Any
+Extent: TypeAlias = int | tuple[int, ...]  # of its elements: a count, or a shape
 
 INPUT, OUTPUT, IMAGE, POSE, PINHOLE = range(5)  # as the C module numbers them
 
@@ -143,6 +144,8 @@ def numbers(given: Any, name: str) -> np.ndarray[Any, np.dtype[np.float64]]:
     """A few numbers, from wherever they are."""
     if not isinstance(given, np.ndarray) and hasattr(given, "tolist"):
         given = given.tolist()
+    elif hasattr(given, "__dlpack__"):
+        given = _on_host(given)
     if given is None:
         raise TypeError(f"{name} is missing")
     try:
@@ -159,6 +162,8 @@ def pinhole(given: Any) -> tuple[float, ...]:
     matrix = numbers(given, "intrinsics")
     if matrix.shape == (4,):
         return tuple(matrix.tolist())
+    if matrix.shape == (3, 3) and not isinstance(given, np.ndarray):
+        return pinhole(matrix)
     if matrix.shape in ((3, 4), (4, 4)) and not matrix[:3, 3].any():
         return pinhole(matrix[:3, :3])
     raise ArgumentError(

@@ -28,6 +28,7 @@ from ._native import Call, call_without_handle, view, view_of
 from ._options import MAX_U64, MEMORIES, SIMDS, unsigned, whole_number
 from ._plugin import ARRAY, CData, address_of, constants, layout, offset_of, tables, text_of
 from ._resource import Resource, Simd, choose_device, device_of, memory_like
+from ._results import new_tuple
 
 _table = tables.hash
 
@@ -135,7 +136,7 @@ class HashMap(Resource):
         count = call.fill(batch, self._keys, keys)
         if out is None:
             memory = memory or memory_like(call)
-            out = Lookup(*self._allocate(call.shape, (ROW_NUMBER, BOOL), memory))
+            out = new_tuple(Lookup, self._allocate(call.shape, (ROW_NUMBER, BOOL), memory))
         call.fill_each(batch, _LOOKUP, out, count)
         if values is None:
             call.run(slot, batch)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from operator import index
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from ._abi import ffi
@@ -48,7 +47,7 @@ class ColorCamera:
 
     intrinsics: Intrinsics
     pose: Array = None
-    lens: Lens | None = None
+    lens: Lens | Array = None
 
 
 @dataclass(slots=True, eq=False)
@@ -64,7 +63,7 @@ class Frame:
     depth_scale: float | None = None  # units per metre: 1000 for integers, 1 for floats
     min_depth: float | None = None  # metres: 0.1
     max_depth: float | None = None  # metres: 5
-    lens: Lens | None = None
+    lens: Lens | Array = None  # or just its coefficients
     color_camera: ColorCamera | None = None
     mask: Array = None  # a pixel with False or 0 has no depth
     weight: Array = None  # of each pixel, 0 to 16
@@ -78,7 +77,7 @@ class FrameOptions(TypedDict, total=False):
     depth_scale: float | None
     min_depth: float | None
     max_depth: float | None
-    lens: Lens | None
+    lens: Lens | Array
     color_camera: ColorCamera | None
     mask: Array
     weight: Array
@@ -147,7 +146,8 @@ _BOX = layout("svx_box")
 _VOXEL_BOX = layout("svx_voxel_box")
 
 
-def _describe_lens(lens: Lens, to: CData) -> None:
+def _describe_lens(given: Lens | Array, to: CData) -> None:
+    lens = given if isinstance(given, Lens) else Lens(given)
     coefficients = numbers(lens.coefficients, "a lens").ravel().tolist()
     room = len(to.coefficients)
     if any(coefficients[room:]):
@@ -158,6 +158,8 @@ def _describe_lens(lens: Lens, to: CData) -> None:
 
 
 def _describe_color_camera(call: Call, camera: ColorCamera, frame: CData) -> None:
+    if not isinstance(camera, ColorCamera):
+        raise TypeError(f"color_camera must be a ColorCamera, not {type(camera).__name__}")
     call.fill(frame, _COLOR_PINHOLE, camera.intrinsics)
     if camera.pose is not None:
         call.fill(frame, _COLOR_POSE, camera.pose)
@@ -263,8 +265,13 @@ def describe_voxel_box(
 ) -> tuple[CData, tuple[int, int, int]]:
     """Also the shape of its arrays: z, y, x."""
     to = call.struct(_VOXEL_BOX)
-    (i, j, k), (width, height, depth) = first, map(index, size)
-    if width < 0 or height < 0 or depth < 0 or width * height * depth >= 1 << 31:
+    try:
+        (i, j, k), (width, height, depth) = first, size
+        to.first, to.size = (i, j, k), (width, height, depth)
+    except (OverflowError, TypeError, ValueError):
+        raise ArgumentError(
+            f"first and size must each be three whole numbers of voxels, not {first} and {size}"
+        ) from None
+    if 1.0 * width * height * depth >= 2**31:  # NumPy's integers could wrap
         raise ArgumentError(f"a box of {width} x {height} x {depth} voxels must have below 2^31")
-    to.first, to.size = (i, j, k), (width, height, depth)
     return to, (depth, height, width)

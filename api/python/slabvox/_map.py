@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypedDict
 
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 _DESC = layout("svx_map_desc")
 _INFO = layout("svx_map_info")
 _MAP = layout("svx_map *")
+
+_OTHER_WRITERS = {".ply": "mesh().save", ".glb": "mesh().save", ".npz": "slabvox.open3d.save"}
 
 
 class Placement(TypedDict, total=False):
@@ -161,6 +164,9 @@ class Map(MapFrames, MapBlocks, MapMeshes, MapQueries, MapEdits):
 
     def save(self, path: PathLike) -> None:
         """Writes an .svx file, whole or not at all."""
+        name = os.fsdecode(path)
+        if writer := _OTHER_WRITERS.get(os.path.splitext(name)[1].lower()):
+            raise ArgumentError(f"save writes an .svx file; for {name}, use {writer}")
         self._reading().run(tables.store.save, path_bytes(path))
 
     @property

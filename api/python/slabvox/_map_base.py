@@ -5,19 +5,19 @@ import threading
 import time
 import weakref
 from collections.abc import Iterable
-from math import prod
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from ._arrays import Memory
 from ._channels import ChannelNames, ChannelSet
 from ._errors import ArgumentError, fail, warn
-from ._fields import OUTPUT, Field
+from ._fields import OUTPUT, Choice, Field
 from ._native import Call, Result
 from ._plugin import CData, address_of, constants, core
 from ._resource import Resource
-from ._results import Triple
+from ._results import Triple, new_tuple
 
 _Outputs = TypeVar("_Outputs", bound=tuple[Any, ...])
+_Plan: TypeAlias = tuple[tuple[int, ...], tuple[Choice, ...]]  # of outputs: places and elements
 
 # Frames are checked before the plugin forgets them, but long after they were fused, so that
 # checking never waits for the device.
@@ -43,6 +43,7 @@ class MapBase(Resource):
         self._lent: dict[int, object] = {}  # arrays, by ticket
         self._raw_views: dict[weakref.ref[Result], int | None] = {}  # the thread in its block
         self._waiting_changes = 0
+        self._output_plans: dict[tuple[type, tuple[str, ...] | None], _Plan] = {}
         self._wait_address = address_of(core.wait)
 
     # ---- Queued frames ----
@@ -139,21 +140,30 @@ class MapBase(Resource):
         channels: ChannelNames,
         memory: Memory,
     ) -> _Outputs:
-        known = {member.name: member.choices[0] for member in members}
-        if fields is None:
-            names = [name for name in known if name != "color" or self._has_color]
-        else:
-            names = [fields] if isinstance(fields, str) else list(fields)
-            if unknown := [name for name in names if name not in known]:
-                raise ArgumentError(f"fields has {unknown[0]!r}, but takes {', '.join(known)}")
-        chosen = self._channels.select(channels)
-        elements = [known[name] for name in names]
-        elements += map(self._channels.output_element, chosen)
+        """`kind` is a named tuple of the members and, if it has them, the channels."""
+        names = fields if fields is None else (fields,) if isinstance(fields, str) else (*fields,)
+        if (plan := self._output_plans.get((kind, names))) is None:
+            plan = self._output_plans[kind, names] = self._plan_outputs(members, names)
+        places, elements = plan
+        chosen = self._channels.select(channels) if channels else ()
+        if chosen:
+            elements = (*elements, *map(self._channels.output_element, chosen))
         arrays = iter(self._allocate(shape, elements, memory))
-        made: dict[str, Any] = {name: next(arrays) for name in names}
+        made: list[Any] = [None] * len(members)
+        for place in places:
+            made[place] = next(arrays)
         if hasattr(kind, "channels"):
-            made["channels"] = {self._channels.channels[i].name: next(arrays) for i in chosen}
-        return kind(**made)
+            made.append({self._channels.channels[i].name: next(arrays) for i in chosen})
+        return new_tuple(kind, made)
+
+    def _plan_outputs(self, members: tuple[Field, ...], names: tuple[str, ...] | None) -> _Plan:
+        known = [member.name for member in members]
+        if names is None:
+            names = tuple(name for name in known if name != "color" or self._has_color)
+        elif unknown := [name for name in names if name not in known]:
+            raise ArgumentError(f"fields has {unknown[0]!r}, but takes {', '.join(known)}")
+        places = tuple(map(known.index, names))
+        return places, tuple(members[place].choices[0] for place in places)
 
     def _fill_outputs(
         self,
@@ -163,7 +173,6 @@ class MapBase(Resource):
         out: tuple[Any, ...],
         shape: tuple[int, ...],
     ) -> None:
-        count = prod(shape)
-        call.fill_each(struct, members, out, count)
+        call.fill_each(struct, members, out, shape)
         if len(out) > len(members) and out[-1]:
-            struct.channels = self._channels.fill(call, out[-1], OUTPUT, count)
+            struct.channels = self._channels.fill(call, out[-1], OUTPUT, shape)

@@ -24,9 +24,9 @@ from ._inputs import (
 )
 from ._map_base import CHECK_AFTER, CHECK_BEHIND, MapBase
 from ._native import Call
-from ._options import Names, positive, unsigned
+from ._options import MAX_U64, Names, positive, unsigned
 from ._plugin import PIN_ALL, PIN_NONE, U64, CData, constants, core, layout, tables
-from ._results import Agreement, FrameReport, PixelCounts, Tracking, read_report
+from ._results import Agreement, FrameReport, PixelCounts, Tracking, new_tuple, read_report
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -103,6 +103,10 @@ class MapFrames(MapBase):
         call = self._queuing(lend)
         slot = core.integrate
         if not isinstance(depth, (Frame, Cloud)):
+            if intrinsics is None:
+                raise TypeError(
+                    f"intrinsics is missing, and the {type(depth).__name__} is no Frame or Cloud"
+                )
             if options:
                 frame = Frame(depth, intrinsics, pose, color, **options)
                 described = describe_frame(call, frame, self._channels)
@@ -154,6 +158,8 @@ class MapFrames(MapBase):
 
     def wait(self, ticket: int) -> FrameReport:
         """Waits for one of the latest 1,024 frames, and raises if it was refused."""
+        if type(ticket) is not int or ticket < 0:
+            ticket = unsigned("ticket", ticket, MAX_U64)
         _, status, text, pixels, touched, new = self._handle.wait(
             self._wait_address, ticket, ticket
         )
@@ -169,8 +175,7 @@ class MapFrames(MapBase):
                 warn(f"frame {ticket}: {text}")
         elif ticket == self._checked + 1:
             self._checked = ticket
-        # Twice as fast as their own constructors.
-        return tuple.__new__(FrameReport, (tuple.__new__(PixelCounts, pixels), touched, new, text))
+        return new_tuple(FrameReport, (new_tuple(PixelCounts, pixels), touched, new, text))
 
     def _note_told(self, ticket: int) -> bool:
         """Whether it is news."""

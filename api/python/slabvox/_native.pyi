@@ -5,7 +5,7 @@ from typing import Any, final
 
 import numpy as np
 
-from ._fields import Array, Choice, Field
+from ._fields import Array, Choice, Extent, Field
 from ._plugin import CData, Layout
 from ._producers import Producer
 
@@ -91,11 +91,11 @@ class Call:
     def struct(self, layout: Layout, /) -> CData:
         """Zeroed but for struct_size, and good while the call lives."""
     def fill(
-        self, struct: CData, field: Field, array: Any, count: int = ..., bgr: bool = ..., /
+        self, struct: CData, field: Field, array: Any, wanted: Extent = ..., bgr: bool = ..., /
     ) -> int:
-        """Returns the number of elements, which must be `count` if that is given."""
+        """Returns the number of elements, which must be as `wanted` if that is given."""
     def fill_each(
-        self, struct: CData, fields: tuple[Field, ...], arrays: tuple[Any, ...], count: int, /
+        self, struct: CData, fields: tuple[Field, ...], arrays: tuple[Any, ...], wanted: Extent, /
     ) -> None: ...
     def held(self) -> tuple[object, ...]: ...
     def run(self, slot: CData, /, *arguments: object) -> None: ...

@@ -36,23 +36,30 @@ def positive(name: str, value: float | None) -> float:
     """A zero must not pass, or it would silently become the default."""
     if value is None:
         return 0
-    if not value > 0:
-        raise ArgumentError(f"{name} is {value}, but must be positive")
-    return value
+    try:
+        if value > 0:
+            return value
+    except TypeError:
+        raise TypeError(f"{name} must be a number, not {value!r}") from None
+    raise ArgumentError(f"{name} is {value}, but must be positive")
 
 
 def whole_number(name: str, value: int | None, bits: int = 32) -> int:
-    if value is None:
-        return 0
-    if not 0 < value < 1 << bits or value != int(value):
-        raise ArgumentError(f"{name} is {value}, but must be a whole number from 1 to 2^{bits} - 1")
-    return int(value)
+    """As `positive`."""
+    return 0 if value is None else unsigned(name, value, (1 << bits) - 1, 1)
 
 
-def unsigned(name: str, value: int, most: int = 2**32 - 1) -> int:
-    if not 0 <= value <= most:
-        raise ArgumentError(f"{name} is {value}, but must be from 0 to {most}")
-    return value
+def unsigned(name: str, value: int, most: int = 2**32 - 1, least: int = 0) -> int:
+    """A float will do if it is whole, as 1e9 is."""
+    try:
+        if least <= value <= most:
+            if type(value) is int:
+                return value
+            if value == int(value):
+                return int(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a number, not {value!r}") from None
+    raise ArgumentError(f"{name} is {value}, but must be a whole number from {least} to {most}")
 
 
 def least_range(value: float | None) -> float:

@@ -12,6 +12,8 @@ Triple = tuple[float, float, float]
 
 NO_CHANNELS: Mapping[str, Array] = MappingProxyType({})
 
+new_tuple = tuple.__new__  # twice as fast as a named tuple's own constructor
+
 
 class PixelCounts(NamedTuple):
     """Each pixel of a frame, or point of a cloud, is in one of these."""

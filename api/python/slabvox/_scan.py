@@ -172,9 +172,12 @@ class Scan(Sequence[Frame | Cloud]):
         self._weighting: Weighting = WEIGHTINGS.by_value[WEIGHTINGS[weighting]]
         self.threads = threads  # that decode while iterating; None is one for each core
         if isinstance(intrinsics, str | bytes | os.PathLike):
-            intrinsics = str(_absolute(intrinsics))
+            is_file = os.path.exists(intrinsics)  # else the command's "fx,fy,cx,cy", or refused
+            intrinsics = os.fsdecode(_absolute(intrinsics) if is_file else intrinsics)
         elif intrinsics is not None:
             intrinsics = ",".join(repr(number) for number in pinhole(intrinsics))
+        if not isinstance(frames, slice | None):
+            raise TypeError(f"frames must be a slice, such as slice(0, 100, 2), not {frames!r}")
         parts = () if frames is None else (frames.start, frames.stop, frames.step)
         self._source = _Folder(
             self.folder,
