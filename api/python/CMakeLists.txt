@@ -4,7 +4,7 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 
 Python_add_library(slabvox_python MODULE WITH_SOABI
   native/call.c native/field.c native/handle.c native/life.c native/module.c native/result.c
-  native/tensor.c native/view.c)
+  native/slot.c native/tensor.c native/view.c)
 set_target_properties(slabvox_python PROPERTIES OUTPUT_NAME _native
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(slabvox_python PRIVATE slabvox_api Threads::Threads)

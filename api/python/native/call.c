@@ -2,6 +2,7 @@
 
 #include "api/python/native/field.h"
 #include "api/python/native/handle.h"
+#include "api/python/native/slot.h"
 #include "api/python/native/view.h"
 
 enum { MAX_STRUCTS = 10, MAX_ARRAYS = MAX_STREAMS };
@@ -77,15 +78,24 @@ static PyObject *call_struct(call *self, PyObject *layout)
     return lent ? Py_NewRef(lent->cdata) : NULL;
 }
 
-static char *address_of(const call *self, const PyObject *cdata)
+/* NULL if it is no struct of this call's. */
+static char *find_struct(const call *self, const PyObject *cdata)
 {
     for (int i = 0; i < self->struct_count; i++) {
         if (self->structs[i].cdata == cdata) {
             return self->structs[i].address;
         }
     }
-    PyErr_SetString(PyExc_ValueError, "the struct is not this call's");
     return NULL;
+}
+
+static char *address_of(const call *self, const PyObject *cdata)
+{
+    char *address = find_struct(self, cdata);
+    if (!address) {
+        PyErr_SetString(PyExc_ValueError, "the struct is not this call's");
+    }
+    return address;
 }
 
 /* ---- Arrays ---- */
@@ -267,8 +277,9 @@ static bool order_streams(const call *self, stream_order order)
     return true;
 }
 
-/* Calls args[0] with the target, the other arguments and an error. cffi releases the GIL. */
-static bool call_slot(call *self, PyObject *const *args, Py_ssize_t count, const handle *other)
+/* For arguments of any type. cffi releases the GIL. */
+static bool call_through_cffi(call *self, PyObject *const *args, Py_ssize_t count,
+                              const handle *other)
 {
     const lent_struct *error = lend_struct(self, hooks.error_layout);
     const Py_ssize_t first = self->target ? 0 : 1;
@@ -290,6 +301,19 @@ static bool call_slot(call *self, PyObject *const *args, Py_ssize_t count, const
     const bool succeeded = PyLong_AsLong(status) == SVX_OK;
     Py_DECREF(status);
     return succeeded || raise_error((const svx_error *)(void *)error->address);
+}
+
+/* Calls args[0] with the target, the other arguments and an error. */
+static bool call_slot(call *self, PyObject *const *args, Py_ssize_t count, const handle *other)
+{
+    void *pointers[MAX_POINTERS] = {self->target ? self->target->life->pointer : NULL};
+    bool are_pointers = self->target && count <= MAX_POINTERS;
+    for (Py_ssize_t i = 1; are_pointers && i < count; i++) {
+        pointers[i] = find_struct(self, args[i]);
+        are_pointers = pointers[i];
+    }
+    return are_pointers ? slot_call(args[0], pointers, count)
+                        : call_through_cffi(self, args, count, other);
 }
 
 /* A call that fails may have queued work all the same. */

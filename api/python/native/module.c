@@ -7,9 +7,9 @@ PyTypeObject *handle_type, *result_type, *view_type, *call_type;
 
 static PyObject *set_hooks(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    if (!PyArg_ParseTuple(args, "O!OOOOOO", &PyTuple_Type, &hooks.error_layout, &hooks.fail,
+    if (!PyArg_ParseTuple(args, "O!OOOOOOO", &PyTuple_Type, &hooks.error_layout, &hooks.fail,
                           &hooks.convert, &hooks.producer_of, &hooks.closed_error,
-                          &hooks.host_array, &hooks.device_array)) {
+                          &hooks.host_array, &hooks.device_array, &hooks.slot_addresses)) {
         return NULL;
     }
     Py_INCREF(args); /* which keeps them all for good */

@@ -16,7 +16,7 @@
 /* Set once by the package; _native.pyi describes them. */
 typedef struct python_hooks {
     PyObject *error_layout, *fail, *convert, *producer_of, *closed_error;
-    PyObject *host_array, *device_array;
+    PyObject *host_array, *device_array, *slot_addresses;
 } python_hooks;
 
 extern python_hooks hooks;

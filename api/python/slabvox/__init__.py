@@ -118,5 +118,6 @@ _native.set_hooks(
     ClosedError,
     np.ndarray,
     DeviceArray,
+    _plugin.Addresses(),
 )
 atexit.register(_native.begin_exit)

@@ -1,6 +1,6 @@
 """The C module in api/python/native."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, final
 
 import numpy as np
@@ -17,6 +17,7 @@ def set_hooks(
     closed_error: type[Exception],
     host_array: type,
     device_array: type[View],
+    slot_addresses: Mapping[CData, int],
     /,
 ) -> None: ...
 def call_without_handle() -> Call: ...

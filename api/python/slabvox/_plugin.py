@@ -28,6 +28,13 @@ def address_of(pointer: CData) -> int:
     return int(ffi.cast(_ADDRESS, pointer))
 
 
+class Addresses(dict[CData, int]):
+    """Those of cffi's pointers, each found once."""
+
+    def __missing__(self, pointer: CData) -> int:
+        return self.setdefault(pointer, address_of(pointer))
+
+
 def offset_of(struct: str, *member: str | int) -> int:
     return int(ffi.offsetof(struct, *member))
 
