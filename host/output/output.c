@@ -5,14 +5,19 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define OPEN_FILES "/proc/thread-self/fd"
+#define TEMPORARY_PREFIX ".slabvox-"
 
 typedef struct destination {
     const output *wanted;
     char *target;    /* with links resolved, so that they survive; NULL to write in place */
     char *temporary; /* set while a file of that name exists */
+    int unnamed;     /* the new file's descriptor, if it was made without a name; else -1 */
     int stream;      /* a standard stream to write through, or 0 */
     bool replaces;   /* the target exists */
     mode_t mode;     /* the permissions of the file that is replaced */
@@ -83,12 +88,20 @@ static bool resolve(destination *place, GError **error)
     return place->target || fail_with_errno(place, error);
 }
 
-/* Returns a descriptor, or -1 with errno set. */
+/* Returns a descriptor, or -1 with errno set. A file without a name goes when the process does, but
+ * not every file system has such files, and only /proc can give one a name. */
 static int create_temporary(destination *place)
 {
     g_autofree char *folder = g_path_get_dirname(place->target);
-    place->temporary = g_build_filename(folder, ".slabvox-XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(place->temporary, O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+    if (access(OPEN_FILES, X_OK) == 0) {
+        place->unnamed = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+    }
+    if (place->unnamed < 0) {
+        place->temporary = g_build_filename(folder, TEMPORARY_PREFIX "XXXXXX", NULL);
+    }
+    int descriptor = place->temporary
+                         ? g_mkstemp_full(place->temporary, O_WRONLY | O_CLOEXEC, DEFFILEMODE)
+                         : fcntl(place->unnamed, F_DUPFD_CLOEXEC, 0);
     if (descriptor < 0) {
         g_clear_pointer(&place->temporary, g_free);
     } else if (place->replaces) {
@@ -116,9 +129,29 @@ static bool write_content(const destination *place, int descriptor, GError **err
     return (fclose(file) == 0 || !written || fail_with_errno(place, error)) && written;
 }
 
+/* Linking cannot replace the target. The file's own number makes a name that no other has. */
+static bool give_name(destination *place)
+{
+    struct stat status;
+    if (fstat(place->unnamed, &status) != 0) {
+        return false;
+    }
+    g_autofree char *own = g_strdup_printf(OPEN_FILES "/%d", place->unnamed);
+    g_autofree char *folder = g_path_get_dirname(place->target);
+    place->temporary =
+        g_strdup_printf("%s/" TEMPORARY_PREFIX "%ju", folder, (uintmax_t)status.st_ino);
+    if (linkat(AT_FDCWD, own, AT_FDCWD, place->temporary, AT_SYMLINK_FOLLOW) != 0) {
+        g_clear_pointer(&place->temporary, g_free);
+    }
+    return place->temporary != NULL;
+}
+
 /* Where the file system can swap names, the old file lives on as the temporary, for retract. */
 static bool publish(destination *place, GError **error)
 {
+    if (!place->temporary && !give_name(place)) {
+        return fail_with_errno(place, error);
+    }
     if (place->replaces &&
         renameat2(AT_FDCWD, place->temporary, AT_FDCWD, place->target, RENAME_EXCHANGE) == 0) {
         return true;
@@ -137,6 +170,18 @@ static void retract(const destination *place)
     } else if (!place->replaces) {
         unlink(place->target);
     }
+}
+
+static void clear(const destination *place)
+{
+    if (place->unnamed >= 0) {
+        close(place->unnamed);
+    }
+    if (place->temporary) {
+        unlink(place->temporary);
+    }
+    g_free(place->temporary);
+    g_free(place->target);
 }
 
 /* ---- All destinations ---- */
@@ -194,7 +239,7 @@ static bool process(const output *outputs, size_t count, purpose aim, GError **e
     size_t file_count = 0;
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
-        destination place = {.wanted = &outputs[i]};
+        destination place = {.wanted = &outputs[i], .unnamed = -1};
         if (!outputs[i].path) {
             continue;
         }
@@ -213,11 +258,7 @@ static bool process(const output *outputs, size_t count, purpose aim, GError **e
     }
     ok = ok && (check_only ? probe_files : write_files)(files, file_count, error);
     for (size_t i = 0; i < file_count; i++) {
-        if (files[i].temporary) {
-            unlink(files[i].temporary);
-        }
-        g_free(files[i].temporary);
-        g_free(files[i].target);
+        clear(&files[i]);
     }
     g_free(files);
     if (defers_signals) {

@@ -1,7 +1,7 @@
 /* Result files that appear whole and together, or not at all.
  *
- * Each is written under a temporary name beside its destination and renamed at the end. A device, a
- * FIFO or a standard stream is written in place instead, before any file. */
+ * Each is written as a temporary file beside its destination, and takes that name at the end. A
+ * device, a FIFO or a standard stream is written in place instead, before any file. */
 #ifndef HOST_OUTPUT_OUTPUT_H
 #define HOST_OUTPUT_OUTPUT_H
 

@@ -20,9 +20,9 @@ static bool run_out_of_space(FILE *file, const void *text)
     return false;
 }
 
-static bool press_control_c(FILE *file, const void *text)
+static bool get_signal(FILE *file, const void *number)
 {
-    return write_string(file, text) && raise(SIGINT) == 0;
+    return write_string(file, "two") && raise(*(const int *)number) == 0;
 }
 
 /* Makes the last step, the rename to `path`, fail. */
@@ -98,11 +98,11 @@ static void a_failed_rename_takes_back_the_earlier_ones(void **state)
     assert_int_equal(count_entries(*state), 2);
 }
 
-static void control_c_ends_the_program_and_leaves_nothing(void **state)
+static void assert_signal_leaves_nothing(void **state, int number)
 {
     const char *old = write_text(path_in(*state, "old"), "old");
     const output outputs[] = {{path_in(*state, "new"), write_string, "one"},
-                              {old, press_control_c, "two"}};
+                              {old, get_signal, &number}};
     pid_t child = fork();
     if (child == 0) {
         (void)signal(SIGINT, SIG_DFL);
@@ -111,9 +111,15 @@ static void control_c_ends_the_program_and_leaves_nothing(void **state)
     }
     int status = 0;
     assert_int_equal(waitpid(child, &status, 0), child);
-    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGINT);
+    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == number);
     assert_file_holds(old, "old");
     assert_int_equal(count_entries(*state), 1);
+}
+
+static void a_signal_ends_the_program_and_leaves_nothing(void **state)
+{
+    assert_signal_leaves_nothing(state, SIGINT);
+    assert_signal_leaves_nothing(state, SIGKILL);
 }
 
 static void a_fifo_is_written_in_place(void **state)
@@ -159,7 +165,7 @@ int main(int argc, char **argv)
         SCRATCH_TEST(a_log_on_standard_output_is_added_to),
         SCRATCH_TEST(a_failed_write_spares_every_destination),
         SCRATCH_TEST(a_failed_rename_takes_back_the_earlier_ones),
-        SCRATCH_TEST(control_c_ends_the_program_and_leaves_nothing),
+        SCRATCH_TEST(a_signal_ends_the_program_and_leaves_nothing),
         SCRATCH_TEST(a_fifo_is_written_in_place),
         SCRATCH_TEST(the_check_finds_bad_destinations),
     };
