@@ -1,6 +1,7 @@
 /* The CPU back end. Work runs at once, on the worker threads. */
 #include "hashcore/backend.h"
 #include "hashcore/host_memory.h"
+#include "hashcore/kernel.h"
 #include "hashcore/workers.h"
 
 #include <errno.h>
@@ -11,7 +12,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE_BYTES = 2 << 20, CACHE_LINE_BYTES = 64 };
+enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 static hc_target best_target(void)
 {
@@ -48,7 +49,7 @@ static void *cpu_allocate(hc_device *device, hc_space space, size_t bytes)
     (void)space;
     /* Huge pages spare a large buffer most of its page faults. */
     bool large = bytes >= HUGE_PAGE_BYTES;
-    const size_t alignment = bytes % HC_ANY_PAGE_BYTES == 0 ? HC_ANY_PAGE_BYTES : CACHE_LINE_BYTES;
+    const size_t alignment = bytes % HC_ANY_PAGE_BYTES == 0 ? HC_ANY_PAGE_BYTES : HC_CACHE_LINE;
     void *data = NULL;
     if (posix_memalign(&data, large ? HUGE_PAGE_BYTES : alignment, bytes) != 0) {
         hc_fail(&device->error, HC_NO_MEMORY, "cannot allocate %zu bytes of host memory", bytes);

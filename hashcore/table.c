@@ -164,13 +164,11 @@ static bool zero_counter(hc_table *table, uint32_t *counter)
     return hc_zero(table->device, counter, sizeof *counter);
 }
 
-/* Also clears the record of a shortage, at which relinking would give up. */
 static bool empty_chains(hc_table *table)
 {
     return hc_zero(table->device, table->view.buckets,
                    table->view.bucket_count * sizeof(hc_slab)) &&
-           hc_slab_store_reset(table->device, &table->slabs) && hc_table_clear_shortage(table) &&
-           zero_counter(table, &table->view.counters->erased);
+           hc_slab_store_reset(table->device, &table->slabs);
 }
 
 /* Spreads the keys over `bucket_count` buckets, a multiple of their present number. Each chain then
@@ -180,7 +178,9 @@ static bool relink(hc_table *table, uint32_t bucket_count)
     hc_device *device = table->device;
     hc_buffer rows = {0};
     bool done = hc_region_grow(device, &table->buckets, bucket_count * sizeof(hc_slab)) &&
-                hc_table_list_rows(table, &rows) && empty_chains(table);
+                hc_table_list_rows(table, &rows) && empty_chains(table) &&
+                hc_table_clear_shortage(table) && /* at which relinking would give up */
+                zero_counter(table, &table->view.counters->erased);
     if (done) {
         table->view.bucket_count = bucket_count;
         const hc_table_args args = {HC_EXTENT((uint32_t)(rows.bytes / sizeof(uint32_t))),
@@ -284,7 +284,7 @@ bool hc_table_clear(hc_table *table)
 {
     hc_table_view *view = &table->view;
     view->stale_values = true;
-    table->unchecked = table->lost_keys = false;
+    table->counters_current = table->unchecked = table->lost_keys = false;
     table->most_keys = table->most_entries = 0;
     return empty_chains(table) && hc_zero(table->device, view->counters, sizeof *view->counters) &&
            hc_zero(table->device, view->heap, view->heap ? view->capacity * sizeof(uint32_t) : 0);
