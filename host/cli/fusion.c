@@ -2,6 +2,7 @@
 
 #include "host/cli/origin.h"
 #include "host/cli/stored_map.h"
+#include "host/scan/file.h"
 #include "host/scan/observation.h"
 
 /* Both take from the sensor what the options leave open. */

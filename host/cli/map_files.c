@@ -6,6 +6,7 @@
 #include "host/cli/trajectory_file.h"
 #include "host/output/formats.h"
 #include "host/output/output.h"
+#include "host/scan/file.h"
 
 /* What the files hold besides the mesh. */
 typedef struct contents {

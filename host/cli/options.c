@@ -1,5 +1,6 @@
 #include "host/cli/options.h"
 
+#include "host/scan/file.h"
 #include "host/scan/table.h"
 
 #include <math.h>
@@ -66,12 +67,6 @@ bool option_parse_size(const char *name, const char *text, uint32_t *width, uint
             option_parse_count(name, sides[1], SVX_MAX_IMAGE_SIDE, height, NULL)) ||
            USAGE_FAIL(error, "%s takes WIDTHxHEIGHT, each from 1 to %d, not '%s'", name,
                       SVX_MAX_IMAGE_SIDE, text);
-}
-
-bool path_has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && g_ascii_strcasecmp(dot + 1, extension) == 0;
 }
 
 bool option_check_file_name(const char *name, const char *path, const char *formats, GError **error)

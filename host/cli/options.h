@@ -42,9 +42,6 @@ bool option_parse_bytes(const char *name, const char *text, uint64_t *value, GEr
 bool option_parse_size(const char *name, const char *text, uint32_t *width, uint32_t *height,
                        GError **error);
 
-/* In any case. `extension` has no dot. */
-bool path_has_extension(const char *path, const char *extension);
-
 /* Refuses an extension other than those in `formats`, such as "PLY or GLB", since the file would
  * only fail in a later program. A name without one, such as /dev/stdout, passes, as does NULL. */
 bool option_check_file_name(const char *name, const char *path, const char *formats,

@@ -1,6 +1,7 @@
 #include "host/cli/spare_name.h"
 
 #include "host/cli/options.h"
+#include "host/scan/file.h"
 
 #include <string.h>
 

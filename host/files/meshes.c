@@ -33,8 +33,8 @@ EXPORTED svx_status svx_mesh_write(const char *path, const svx_mesh *mesh,
         return set_status(error, SVX_ERROR_ARGUMENT, wrong);
     }
     const bool as_points = flags & SVX_MESH_AS_POINTS;
-    const bool as_glb = !as_points && file_name_ends_with(path, ".glb");
-    if (!as_glb && !file_name_ends_with(path, ".ply")) {
+    const bool as_glb = !as_points && path_has_extension(path, "glb");
+    if (!as_glb && !path_has_extension(path, "ply")) {
         g_autofree char *message = g_strdup_printf("cannot write %s: the name must end in .ply%s",
                                                    path, as_points ? "" : " or .glb");
         return set_status(error, SVX_ERROR_ARGUMENT, message);

@@ -123,7 +123,7 @@ bool calibration_from_json(JsonObject *object, JsonObject *defaults, intrinsics 
 
 bool calibration_read(const char *path, intrinsics *camera, GError **error)
 {
-    if (!file_name_ends_with(path, ".json")) {
+    if (!path_has_extension(path, "json")) {
         return matrix_text_read_intrinsics(path, camera, error);
     }
     g_autoptr(JsonObject) root = json_read(path, error);

@@ -116,13 +116,13 @@ static bool read_ply(const char *path, point_cloud *cloud, GError **error)
 
 bool cloud_read(const char *path, point_cloud *cloud, GError **error)
 {
-    return file_name_ends_with(path, ".bin") ? read_kitti(path, cloud, error)
-                                             : read_ply(path, cloud, error);
+    return path_has_extension(path, "bin") ? read_kitti(path, cloud, error)
+                                           : read_ply(path, cloud, error);
 }
 
 bool cloud_file_has_color(const char *path)
 {
     g_autoptr(ply_reader) reader =
-        file_name_ends_with(path, ".ply") ? ply_reader_open(path, NULL) : NULL;
+        path_has_extension(path, "ply") ? ply_reader_open(path, NULL) : NULL;
     return reader && ply_reader_info(reader).has_color;
 }

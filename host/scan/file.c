@@ -29,10 +29,10 @@ bool file_read(const char *path, size_t max_bytes, char **contents, size_t *size
     return check_file(path, max_bytes, error) && g_file_get_contents(path, contents, size, error);
 }
 
-bool file_name_ends_with(const char *path, const char *ending)
+bool path_has_extension(const char *path, const char *extension)
 {
-    g_autofree char *lower = g_ascii_strdown(path, -1);
-    return g_str_has_suffix(lower, ending);
+    const char *dot = strrchr(path, '.');
+    return dot && g_ascii_strcasecmp(dot + 1, extension) == 0;
 }
 
 GMappedFile *file_map(const char *path, GError **error)

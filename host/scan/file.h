@@ -9,8 +9,8 @@
  * which is freed with g_free. */
 bool file_read(const char *path, size_t max_bytes, char **contents, size_t *size, GError **error);
 
-/* In any case. `ending` is in lower case. */
-bool file_name_ends_with(const char *path, const char *ending);
+/* In any case. `extension` has no dot. */
+bool path_has_extension(const char *path, const char *extension);
 
 /* Whether both exist, and are one file under whatever names. Takes NULL. */
 bool file_is_same(const char *path, const char *other);

@@ -226,8 +226,8 @@ bool trajectory_read(finder *files, const char *path, trajectory *result, GError
     if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
         return read_folder(files, result, error);
     }
-    return file_name_ends_with(path, ".json") ? read_transforms(result, error)
-                                              : read_text(result, error);
+    return path_has_extension(path, "json") ? read_transforms(result, error)
+                                            : read_text(result, error);
 }
 
 void trajectory_clear(trajectory *poses)

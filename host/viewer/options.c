@@ -1,5 +1,7 @@
 #include "host/viewer/options.h"
 
+#include "host/scan/file.h"
+
 #define PURPOSE "Fuse a folder of depth frames and watch the map grow, or give a MAP.svx as SCAN"
 
 static bool find_word(const char *const *words, const char *word, unsigned *index)
