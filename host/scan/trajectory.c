@@ -7,9 +7,8 @@
 
 #include <math.h>
 
-#define MAX_QUATERNION_ERROR                                                                       \
-    0.05 /* in length; more than any rounding, so the columns are wrong                            \
-          */
+/* In length; more than any rounding, so the columns are wrong. */
+#define MAX_QUATERNION_ERROR 0.05
 
 static trajectory_pose *add_pose(trajectory *result, const char *path, unsigned line)
 {

@@ -81,7 +81,7 @@ TEST(a_column_has_the_worst_state_of_its_layers)
         slice.high = slice.low + (LAYERS - 1) * ROOM_VOXEL;
         g_autoptr(clearances) whole = in_slice(map, FIELD(.range = 2 * ROOM_VOXEL), slice);
         g_autofree uint8_t *expected = memset(g_malloc(whole->count), SVX_STATE_FREE, whole->count);
-        for (int i = 0; i < LAYERS; i++, slice.low += ROOM_VOXEL) {
+        for (int i = 0; i < LAYERS; i++) {
             slice.high = slice.low;
             g_autoptr(clearances) layer = in_slice(map, FIELD(.range = 2 * ROOM_VOXEL), slice);
             for (size_t cell = 0; cell < whole->count; cell++) {
@@ -89,6 +89,7 @@ TEST(a_column_has_the_worst_state_of_its_layers)
                     expected[cell] = layer->state[cell];
                 }
             }
+            slice.low += ROOM_VOXEL;
         }
         assert_non_null(memchr(expected, SVX_STATE_OCCUPIED, whole->count));
         assert_memory_equal(whole->state, expected, whole->count);
