@@ -1,6 +1,5 @@
 /* What both back ends share: errors, bookkeeping and dispatch. */
 #include "hashcore/backend.h"
-#include "hashcore/streams.h"
 #include "hashcore/workers.h"
 
 #include <glib.h>

@@ -225,8 +225,11 @@ bool hc_event_follow(hc_device *device, const hc_event *event);
 bool hc_event_elapsed(hc_device *device, const hc_event *start, const hc_event *end,
                       double *seconds);
 
-/* Later work on the device's queue or on a CUDA stream follows all earlier work on both. */
-bool hc_join(hc_device *device, void *cuda_stream);
+/* The device's later work follows the stream's earlier work. NULL is the default stream. */
+bool hc_follow_stream(hc_device *device, void *cuda_stream);
+
+/* The stream's later work follows the device's earlier work. */
+bool hc_precede_stream(hc_device *device, void *cuda_stream);
 
 /* The device's later work follows all earlier work in its CUDA context. */
 bool hc_follow_all(hc_device *device);

@@ -7,7 +7,6 @@
 
 /* A thread's voxels stand in columns along z, which share most of their projection. */
 enum { VG_COLUMNS = VG_EDGE * VG_EDGE, VG_COLUMN_SLOTS = HC_SLOTS(VG_COLUMNS) };
-#define HC_FOR_COLUMNS(column) HC_FOR_SLOTS (column, VG_COLUMN_SLOTS * HC_GROUP_THREADS)
 
 /* One row of the camera's projection, for voxels numbered from a block's corner. */
 typedef struct vg_projector {
@@ -83,8 +82,7 @@ HC_FN void vg_project_voxels(const vg_frame *frame, vg_lens_model model, hc_key 
     float base_u[VG_COLUMN_SLOTS];
     float base_v[VG_COLUMN_SLOTS];
     float base_depth[VG_COLUMN_SLOTS];
-    HC_FOR_COLUMNS(column)
-    {
+    HC_FOR_SLOTS (column, VG_COLUMN_SLOTS * HC_GROUP_THREADS) {
         const int x = hc_slot_item(column) & 7;
         const int y = hc_slot_item(column) >> 3 & 7;
         base_u[column] = vg_project_column(to_u, x, y);
@@ -93,9 +91,9 @@ HC_FN void vg_project_voxels(const vg_frame *frame, vg_lens_model model, hc_key 
     }
     HC_WIDE
     for (int first = 0; first < VG_VOXEL_SLOTS; first += VG_COLUMN_SLOTS) {
-        const float z = (float)(hc_slot_item(first) / VG_COLUMNS);
-        HC_FOR_COLUMNS(column)
-        {
+        const int layer = hc_slot_item(first) / VG_COLUMNS;
+        const float z = (float)layer;
+        HC_FOR_SLOTS (column, VG_COLUMN_SLOTS * HC_GROUP_THREADS) {
             const int slot = first + column;
             const float depth = base_depth[column] + to_depth.per_z * z;
             const float inverse = hc_reciprocal(depth);
