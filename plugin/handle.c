@@ -1,8 +1,8 @@
 #include "plugin/handle.h"
 
-#include "hashcore/streams.h"
 #include "plugin/arguments.h"
 
+#include <dlfcn.h>
 #include <glib.h>
 #include <stdalign.h>
 #include <string.h>
@@ -84,6 +84,9 @@ void handle_end_and_disown(handle *base)
     if (last) {
         hc_close(base->device);
         turns_destroy(&base->line);
+        if (base->library) {
+            (void)dlclose(base->library);
+        }
         g_free(base);
     }
 }
@@ -100,6 +103,15 @@ void handle_destroy(handle *base)
     handle_end_and_disown(base);
 }
 
+/* A host that forgets a handle and unloads the plugin must not pull the code from under its
+ * threads.
+ */
+static void *hold_library(const handle_kind *kind)
+{
+    Dl_info place;
+    return dladdr(kind, &place) ? dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+}
+
 static handle *open_on(const handle_kind *kind, const hc_device_desc *device, const void *desc,
                        hc_error *error)
 {
@@ -114,6 +126,7 @@ static handle *open_on(const handle_kind *kind, const hc_device_desc *device, co
         return NULL;
     }
     turns_init(&base->line);
+    base->library = hold_library(kind);
     const bool created = handle_begin(base) && kind->create(base, desc) && hc_finish(base->device);
     *error = base->device->error;
     (void)handle_end(base, "", created, NULL);

@@ -14,6 +14,7 @@ typedef struct handle {
     landing results;
     hc_error fallback; /* why it is not on a GPU, if it was free to be */
     const struct handle_kind *kind;
+    void *library; /* the plugin's hold on itself */
 } handle;
 
 typedef struct handle_kind {

@@ -152,6 +152,22 @@ TEST(rounds_of_loading_leave_nothing_behind)
     }
 }
 
+TEST(a_forgotten_map_keeps_the_plugin_loaded)
+{
+    const svx_map_desc desc = {.struct_size = sizeof desc, .device = SVX_DEVICE_CPU, .threads = 2};
+    svx_plugin plugin;
+    svx_map *map = NULL;
+    assert_ok(svx_load(suite_plugin_path(), &plugin, &last_error));
+    assert_ok(plugin.api->create_map(&desc, &map, &last_error));
+    svx_unload(&plugin);
+    assert_true(is_loaded(suite_plugin_path()));
+
+    assert_ok(svx_load(suite_plugin_path(), &plugin, &last_error));
+    plugin.api->destroy_map(map);
+    svx_unload(&plugin);
+    assert_false(is_loaded(suite_plugin_path()));
+}
+
 static void assert_no_gpu_at(uint32_t index)
 {
     svx_map_desc desc = {
@@ -215,6 +231,7 @@ int main(int argc, char **argv)
         WHILE_LOADED(only_known_versions_and_tables_are_handed_out),
         cmocka_unit_test(the_loader_names_the_file_and_the_cause),
         cmocka_unit_test(rounds_of_loading_leave_nothing_behind),
+        cmocka_unit_test(a_forgotten_map_keeps_the_plugin_loaded),
         WHILE_LOADED(auto_takes_the_gpu_or_says_why_not),
         cmocka_unit_test(hidden_gpus_count_as_none),
         cmocka_unit_test(the_example_runs_as_c99_and_as_cxx),
