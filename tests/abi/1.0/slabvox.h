@@ -83,8 +83,9 @@ enum {
     SVX_MEMORY_DEVICE = 1,
     /* Page-locked host memory, from `allocate` or from CUDA, which a GPU copies fastest. It is
      * valid wherever host memory is, and on the CPU any host memory will do for it. A frame or
-     * cloud in it is lent: it must stay unchanged until wait or flush has covered its ticket, or
-     * the map is destroyed. Every call that gives no ticket is done with it on return. */
+     * cloud in it is lent. It must be filled before the call, not merely in a stream's order, and
+     * stay unchanged until wait or flush has covered its ticket, or the map is destroyed. Every
+     * call that gives no ticket is done with it on return. */
     SVX_MEMORY_PINNED = 2
 };
 
