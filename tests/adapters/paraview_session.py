@@ -4,7 +4,7 @@ import pickle
 import sys
 from pathlib import Path
 
-from paraview import simple
+from paraview import servermanager, simple
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkOutputWindow, vtkStringOutputWindow
 
@@ -72,8 +72,9 @@ simple.LoadState(str(folder / "state.pvsm"))
 (restored,) = simple.GetSources().values()
 simple.Delete(step("restored", restored))
 
-options = {"MaxDepth": 4, "DepthScale": 900, "Truncation": 3, "Intrinsics": [99, 99, 80, 60]}
+options = {"MaxDepth": 4, "DepthScale": 990, "Truncation": 3, "Intrinsics": [99, 99, 80, 60]}
 step("options", simple.OpenDataFile(str(data / "sphere")), VoxelSize=0.04, **options)
+step("inverted", simple.OpenDataFile(str(data / "room")), VoxelSize=0.2, InvertPoses=1)
 step("survey", simple.OpenDataFile(str(survey)))
 step("no scan", simple.OpenDataFile(str(data / "formats")))
 step("channels", simple.OpenDataFile(str(data / "formats/2.svx")))
@@ -83,4 +84,6 @@ damaged = step("damaged", simple.OpenDataFile(str(folder / "damaged.svx")))
 (folder / "damaged.svx").write_bytes((folder / "é 100%s.svx").read_bytes())
 simple.ReloadFiles(damaged)
 step("reloaded", damaged)
+factory = servermanager.vtkSMProxyManager.GetProxyManager().GetReaderFactory()
+steps["file types"] = factory.GetSupportedFileTypes(servermanager.ActiveConnection.Session)
 (folder / "steps.pickle").write_bytes(pickle.dumps(steps))

@@ -96,8 +96,19 @@ def test_a_new_voxel_size_does(steps, data):
 
 
 def test_a_scans_options(steps, data):
-    scan = slabvox.Scan(data / "sphere", max_depth=4, depth_scale=900, intrinsics=(99, 99, 80, 60))
+    scan = slabvox.Scan(data / "sphere", max_depth=4, depth_scale=990, intrinsics=(99, 99, 80, 60))
     assert_shows(steps["options"], scan.fuse(0.04, truncation=3))
+
+
+def test_poses_that_do_not_fit_give_a_warning(steps):
+    assert complaints(steps["inverted"]) == 1
+    assert "the frames disagree" in steps["inverted"]["messages"]
+
+
+def test_other_files_are_not_listed_as_supported(steps):
+    patterns = steps["file types"].split(";;")[0].partition("(")[2].removesuffix(")").split()
+    assert "*.svx" in patterns
+    assert "*" not in patterns
 
 
 def test_survey_coordinates(steps, survey_sphere, survey_place):

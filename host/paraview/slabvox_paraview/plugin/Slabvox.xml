@@ -90,7 +90,9 @@
         <Documentation>The poses' camera has y up and looks along -z.</Documentation>
       </IntVectorProperty>
       <Hints>
-        <ReaderFactory is_directory="1" filename_patterns="*"
+        <!-- ParaView reads these as regular expressions. The first takes any folder. The second
+             lets the file dialog choose those without a dot; * would list all files. -->
+        <ReaderFactory is_directory="1" filename_patterns="^ [^.]{1,}"
                        file_description="Slabvox Scan Folders"/>
         <Representation view="RenderView" port="0" type="SlabvoxMeshRepresentation"/>
         <RepresentationType view="RenderView" port="1" type="Wireframe"/>
