@@ -265,3 +265,8 @@ def test_neither_way_holds_a_whole_attribute(path, data):
 def test_open3d_is_not_imported():
     check = "import sys, slabvox.open3d; assert 'open3d' not in sys.modules"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_open3ds_order_of_arguments_is_named(tmp_path):
+    with pytest.raises(TypeError, match="a Map and then a path"):
+        slabvox.open3d.save(tmp_path / "grid.npz", slabvox.Map())

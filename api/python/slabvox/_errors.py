@@ -53,7 +53,7 @@ class InexactError(Error):
 
 
 class FrameWarning(UserWarning):
-    """A frame was taken, but probably not as it was meant: with a wrong depth scale, say."""
+    """Frames were taken, but probably not as they were meant: with wrong poses or units, say."""
 
 
 _BY_STATUS: dict[int, type[Error]] = {

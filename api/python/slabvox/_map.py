@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from ._channels import Channel, ChannelSet, describe_channel, read_channel
@@ -165,7 +166,7 @@ class Map(MapFrames, MapBlocks, MapMeshes, MapQueries, MapEdits):
     def save(self, path: PathLike) -> None:
         """Writes an .svx file, whole or not at all."""
         name = os.fsdecode(path)
-        if writer := _OTHER_WRITERS.get(os.path.splitext(name)[1].lower()):
+        if writer := _OTHER_WRITERS.get(Path(name).suffix.lower()):
             raise ArgumentError(f"save writes an .svx file; for {name}, use {writer}")
         self._reading().run(tables.store.save, path_bytes(path))
 

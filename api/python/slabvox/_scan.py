@@ -172,8 +172,8 @@ class Scan(Sequence[Frame | Cloud]):
         self._weighting: Weighting = WEIGHTINGS.by_value[WEIGHTINGS[weighting]]
         self.threads = threads  # that decode while iterating; None is one for each core
         if isinstance(intrinsics, str | bytes | os.PathLike):
-            is_file = os.path.exists(intrinsics)  # else the command's "fx,fy,cx,cy", or refused
-            intrinsics = os.fsdecode(_absolute(intrinsics) if is_file else intrinsics)
+            file = _absolute(intrinsics)  # unless it is the command's "fx,fy,cx,cy"
+            intrinsics = os.fsdecode(file if os.access(file, os.F_OK) else intrinsics)
         elif intrinsics is not None:
             intrinsics = ",".join(repr(number) for number in pinhole(intrinsics))
         if not isinstance(frames, slice | None):

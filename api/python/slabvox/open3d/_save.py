@@ -29,6 +29,8 @@ def save(
     `dtype` is that of weight and colour: float32 or uint16. Channels become further attributes.
     Open3D has no origin, so a map with one needs `relative`, and positions then count from it.
     """
+    if not isinstance(source, Map):
+        raise TypeError(f"save takes a Map and then a path, not a {type(source).__name__} first")
     settings, dtype = source.settings(), np.dtype(dtype)
     _check(source, block_resolution, dtype, relative)
     attributes: dict[str, tuple[DTypeLike, int]] = {
