@@ -20,6 +20,10 @@ else()
   set(kernel_optimisation $<$<NOT:$<CONFIG:Debug>>:-O3>)
 endif()
 
+set(SLABVOX_UNOPTIMISED "" CACHE STRING
+    "Instruction sets whose kernels are built quickly and run slowly, such as baseline;avx2")
+mark_as_advanced(SLABVOX_UNOPTIMISED)
+
 function(slabvox_add_kernels target source)
   get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
   set(objects ${target}_${folder})
@@ -29,6 +33,9 @@ function(slabvox_add_kernels target source)
     target_compile_options(${objects}_${name} PRIVATE ${kernel_flags_${name}} -fno-trapping-math
                            -fno-math-errno ${kernel_optimisation}
                            $<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
+    if(name IN_LIST SLABVOX_UNOPTIMISED)
+      target_compile_options(${objects}_${name} PRIVATE -O0)
+    endif()
   endforeach()
   if(SLABVOX_HAS_CUDA)
     set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${objects}_kernels.cu)
