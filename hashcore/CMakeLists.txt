@@ -5,7 +5,7 @@ slabvox_add_kernels(slabvox_hashcore kernels.c)
 
 if(SLABVOX_HAS_CUDA)
   target_sources(slabvox_hashcore PRIVATE cuda/algorithms.cu cuda/events.c cuda/gpu.c cuda/memory.c
-                 cuda/staging.c cuda/streams.c)
+                 cuda/packing.c cuda/relay.c cuda/staging.c cuda/streams.c)
   target_link_libraries(slabvox_hashcore PUBLIC CUDA::cudart_static)
 endif()
 

@@ -2,7 +2,7 @@
 #ifndef HASHCORE_BACKEND_H
 #define HASHCORE_BACKEND_H
 
-#include "hashcore/device.h"
+#include "hashcore/transfer.h"
 
 typedef struct hc_backend {
     size_t device_size;       /* bytes of the back end's own struct, which starts with hc_device */
@@ -31,6 +31,9 @@ typedef struct hc_backend {
     bool (*check_space)(hc_device *device, const hc_rows *rows, const char *name);
     size_t (*pooled_bytes)(hc_device *device);
     bool (*stage)(hc_device *device, hc_rows *parts, int count);
+    /* Fills a packed stand-in from a host's rows, or them from it. They are done with on return. */
+    bool (*relay)(hc_device *device, void *on_device, const hc_rows *on_host,
+                  hc_direction direction);
     bool (*pin)(hc_device *device, void *data, size_t bytes);
     bool (*unpin)(hc_device *device, void *data);
     bool (*record)(hc_device *device, hc_event *event);

@@ -34,28 +34,6 @@ bool hc_mirror_download(hc_device *device, const hc_mirror *mirror)
     return hc_copy(device, mirror->on_host.data, mirror->on_device.data, mirror->on_host.bytes);
 }
 
-/* A GPU's driver copies padded host rows one at a time, so they are packed on the host. */
-static bool copy_with_host(hc_device *device, const hc_rows *on_device, const hc_rows *on_host,
-                           hc_direction direction)
-{
-    if (on_host->stride == on_host->bytes) {
-        return direction == HC_INPUT ? hc_copy_rows(device, on_device, on_host)
-                                     : hc_copy_rows(device, on_host, on_device);
-    }
-    hc_buffer buffer;
-    if (!hc_allocate(device, &buffer, HC_HOST, on_host->count * on_host->bytes)) {
-        return false;
-    }
-    const hc_rows packed = hc_packed_rows(&buffer, on_host->bytes);
-    const bool copied = direction == HC_INPUT
-                            ? hc_cpu_backend.queue_copy(device, &packed, on_host) &&
-                                  hc_copy_rows(device, on_device, &packed)
-                            : hc_copy_rows(device, &packed, on_device) &&
-                                  hc_cpu_backend.queue_copy(device, on_host, &packed);
-    hc_release(device, &buffer);
-    return copied;
-}
-
 bool hc_reach(hc_device *device, hc_stand_ins *stand_ins, hc_rows *rows, hc_direction direction)
 {
     if (rows->count == 0 || hc_kernels_reach(device, rows->space)) {
@@ -72,7 +50,7 @@ bool hc_reach(hc_device *device, hc_stand_ins *stand_ins, hc_rows *rows, hc_dire
     const hc_rows given = *rows;
     stand_ins->outputs[stand_ins->count++] = direction == HC_OUTPUT ? given : (hc_rows){0};
     *rows = hc_packed_rows(buffer, given.bytes);
-    return direction == HC_OUTPUT || copy_with_host(device, rows, &given, HC_INPUT);
+    return direction == HC_OUTPUT || device->backend->relay(device, buffer->data, &given, HC_INPUT);
 }
 
 bool hc_reach_all(hc_device *device, hc_stand_ins *stand_ins, const hc_rows *given,
@@ -92,8 +70,7 @@ bool hc_stand_ins_close(hc_device *device, hc_stand_ins *stand_ins, bool copy_ba
     for (int i = 0; i < stand_ins->count; i++) {
         const hc_rows *output = &stand_ins->outputs[i];
         if (copy_back && copied && output->count > 0) {
-            const hc_rows from = hc_packed_rows(&stand_ins->buffers[i], output->bytes);
-            copied = copy_with_host(device, &from, output, HC_OUTPUT);
+            copied = device->backend->relay(device, stand_ins->buffers[i].data, output, HC_OUTPUT);
         }
         hc_release(device, &stand_ins->buffers[i]);
     }

@@ -20,7 +20,7 @@ bool hc_gpu_follow(hc_device *device, const hc_event *event)
 
 bool hc_gpu_wait_for(hc_device *device, const hc_event *event)
 {
-    return hc_gpu_check(hc_gpu_of(device), cudaEventSynchronize(event->mark), "wait for an event");
+    return hc_gpu_await_mark(hc_gpu_of(device), event->mark);
 }
 
 bool hc_gpu_elapsed(hc_device *device, const hc_event *start, const hc_event *end, double *seconds)

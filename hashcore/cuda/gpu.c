@@ -191,6 +191,7 @@ static void gpu_retire(hc_device *device)
 {
     hc_gpu *gpu = hc_gpu_of(device);
     hc_gpu_free_staging(gpu);
+    hc_gpu_free_relay(gpu);
     (void)gpu_finish(device);
     device->cuda_stream = gpu->stream = gpu->own_stream;
     (void)cudaMemPoolTrimTo(gpu->pool, 0);
@@ -289,6 +290,7 @@ const hc_backend hc_cuda_backend = {
     .pooled_bytes = hc_gpu_pooled_bytes,
     .can_spare = hc_gpu_can_spare,
     .stage = hc_gpu_stage,
+    .relay = hc_gpu_relay,
     .pin = hc_gpu_pin,
     .unpin = hc_gpu_unpin,
     .record = hc_gpu_record,

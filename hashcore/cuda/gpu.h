@@ -2,7 +2,7 @@
 #ifndef HASHCORE_CUDA_GPU_H
 #define HASHCORE_CUDA_GPU_H
 
-#include "hashcore/device.h"
+#include "hashcore/transfer.h"
 
 #include <cuda.h>
 #include <cudaTypedefs.h>
@@ -39,7 +39,7 @@ typedef struct hc_driver {
 #undef HC_DRIVER_FIELD
 } hc_driver;
 
-enum { HC_STAGING_SLOTS = 3 };
+enum { HC_STAGING_SLOTS = 3, HC_RELAY_PIECES = 3 };
 
 typedef struct hc_staging_slot {
     hc_buffer pinned, on_device;
@@ -51,6 +51,11 @@ typedef struct hc_staging {
     int latest;
     cudaStream_t stream;
 } hc_staging;
+
+typedef struct hc_relay {
+    hc_buffer pinned;
+    cudaEvent_t moved[HC_RELAY_PIECES];
+} hc_relay;
 
 typedef struct hc_gpu {
     hc_device device;
@@ -67,6 +72,7 @@ typedef struct hc_gpu {
     cudaEvent_t junction; /* for ordering one stream with another */
     cudaMemPool_t pool;
     hc_staging staging;
+    hc_relay relay;
 } hc_gpu;
 
 static inline hc_gpu *hc_gpu_of(hc_device *device)
@@ -105,6 +111,7 @@ bool hc_gpu_make_stream(hc_gpu *gpu, cudaStream_t *stream); /* not ordered with 
 bool hc_gpu_make_mark(hc_gpu *gpu, cudaEvent_t *mark);      /* an event that takes no time stamp */
 void hc_gpu_free_mark(cudaEvent_t mark);                    /* takes NULL */
 bool hc_gpu_set_mark(hc_gpu *gpu, cudaStream_t stream, cudaEvent_t mark);
+bool hc_gpu_await_mark(hc_gpu *gpu, cudaEvent_t mark);
 bool hc_gpu_follow_mark(hc_gpu *gpu, cudaStream_t stream, cudaEvent_t mark);
 bool hc_gpu_follow_stream(hc_device *device, void *cuda_stream);
 bool hc_gpu_precede_stream(hc_device *device, void *cuda_stream);
@@ -116,6 +123,11 @@ bool hc_gpu_rejoin(hc_device *device);
 /* staging.c */
 bool hc_gpu_stage(hc_device *device, hc_rows *parts, int count);
 void hc_gpu_free_staging(hc_gpu *gpu);
+
+/* relay.c */
+bool hc_gpu_relay(hc_device *device, void *on_device, const hc_rows *on_host,
+                  hc_direction direction);
+void hc_gpu_free_relay(hc_gpu *gpu);
 
 /* algorithms.cu */
 bool hc_gpu_sort(hc_device *device, hc_pair *pairs, uint32_t count);

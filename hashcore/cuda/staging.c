@@ -4,65 +4,20 @@
 #include "hashcore/cuda/gpu.h"
 
 #include "hashcore/backend.h"
+#include "hashcore/cuda/packing.h"
 #include "hashcore/workers.h"
 
 #include <glib.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <string.h>
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 enum {
     PART_ALIGNMENT = 256,
-    SLICE_BYTES = 32 << 10, /* what a thread packs at a time */
-    PIECES = 4,             /* each is sent as soon as it is packed */
+    PIECES = 4, /* each is sent as soon as it is packed */
     LEAST_PIECE_SLICES = 8
 };
 
 /* ---- Packing ---- */
-
-/* Memory that the bus reads next is of no use in this core's cache, and fetching it there first
- * would double the time. Four streams of loads hide each other's latency. */
-static void copy_past_cache(char *to, const char *from, size_t bytes)
-{
-#ifdef __SSE2__
-    enum { STREAMS = 4, LINE = 64, AHEAD = 8 * LINE };
-    const size_t share = (uintptr_t)to % LINE == 0 ? bytes / STREAMS / LINE * LINE : 0;
-    for (size_t offset = 0; offset < share; offset += LINE) {
-        for (size_t line = offset; line < STREAMS * share; line += share) {
-            __builtin_prefetch(from + MIN(line + AHEAD, bytes), 0, 2);
-            for (size_t at = line; at < line + LINE; at += sizeof(__m128i)) {
-                _mm_stream_si128((void *)(to + at), _mm_loadu_si128((const void *)(from + at)));
-            }
-        }
-    }
-    if (share > 0) {
-        _mm_sfence();
-    }
-    to += STREAMS * share;
-    from += STREAMS * share;
-    bytes -= STREAMS * share;
-#endif
-    memcpy(to, from, bytes);
-}
-
-/* Copies the bytes from `first` up to `end` of a part, counted without its padding. */
-static void pack_range(const hc_rows *part, char *packed, size_t first, size_t end)
-{
-    const size_t run_bytes = part->stride == part->bytes ? end : part->bytes;
-    size_t offset = first % run_bytes;
-    const char *run = (const char *)part->data + first / run_bytes * part->stride;
-    while (first < end) {
-        const size_t bytes = MIN(run_bytes - offset, end - first);
-        copy_past_cache(packed + first, run + offset, bytes);
-        first += bytes;
-        offset = 0;
-        run += first < end ? part->stride : 0;
-    }
-}
 
 static size_t span_of(const hc_rows *part)
 {
@@ -109,10 +64,10 @@ static void send_packed_pieces(packing *job)
         ready += job->piece_slices;
     }
     if (ready > job->sent_slices && !job->failed) {
-        const size_t first = (size_t)job->sent_slices * SLICE_BYTES;
+        const size_t first = (size_t)job->sent_slices * HC_SLICE_BYTES;
         job->failed = !send(job->gpu, (char *)job->slot->on_device.data + first,
                             (char *)job->slot->pinned.data + first,
-                            MIN((size_t)ready * SLICE_BYTES, job->bytes) - first);
+                            MIN((size_t)ready * HC_SLICE_BYTES, job->bytes) - first);
         job->sent_slices = ready;
     }
 }
@@ -124,11 +79,11 @@ static void pack_slices(const void *args, uint32_t first_slice, uint32_t end_sli
         size_t start = 0;
         for (int i = 0; i < job->count; i++) {
             const size_t bytes = packed_bytes(&job->parts[i]);
-            const size_t first = MAX(slice * SLICE_BYTES, start);
-            const size_t end = MIN((slice + 1) * SLICE_BYTES, start + bytes);
+            const size_t first = MAX(slice * HC_SLICE_BYTES, start);
+            const size_t end = MIN((slice + 1) * HC_SLICE_BYTES, start + bytes);
             if (first < end) {
-                pack_range(&job->parts[i], (char *)job->slot->pinned.data + start, first - start,
-                           end - start);
+                hc_move_packed(&job->parts[i], (char *)job->slot->pinned.data + first,
+                               first - start, end - start, HC_INPUT);
             }
             start += hc_round_up(bytes, PART_ALIGNMENT);
         }
@@ -142,7 +97,7 @@ static void pack_slices(const void *args, uint32_t first_slice, uint32_t end_sli
 static bool pack_and_send(hc_gpu *gpu, const hc_staging_slot *slot, const hc_rows *parts, int count,
                           size_t bytes)
 {
-    const uint32_t slices = (uint32_t)((bytes + SLICE_BYTES - 1) / SLICE_BYTES);
+    const uint32_t slices = (uint32_t)((bytes + HC_SLICE_BYTES - 1) / HC_SLICE_BYTES);
     packing job = {.gpu = gpu,
                    .slot = slot,
                    .parts = parts,
@@ -151,7 +106,7 @@ static bool pack_and_send(hc_gpu *gpu, const hc_staging_slot *slot, const hc_row
                    .slices = slices,
                    .piece_slices = MAX((slices + PIECES - 1) / PIECES, LEAST_PIECE_SLICES),
                    .sender = pthread_self()};
-    if (!hc_gpu_check(gpu, cudaEventSynchronize(slot->uploaded), "wait for an upload")) {
+    if (!hc_gpu_await_mark(gpu, slot->uploaded)) {
         return false;
     }
     hc_workers_run(gpu->device.workers, pack_slices, &job, slices);

@@ -30,6 +30,11 @@ bool hc_gpu_follow_mark(hc_gpu *gpu, cudaStream_t stream, cudaEvent_t mark)
     return hc_gpu_check(gpu, cudaStreamWaitEvent(stream, mark, 0), "follow an event");
 }
 
+bool hc_gpu_await_mark(hc_gpu *gpu, cudaEvent_t mark)
+{
+    return hc_gpu_check(gpu, cudaEventSynchronize(mark), "wait for an event");
+}
+
 static bool put_in_order(hc_gpu *gpu, cudaStream_t earlier, cudaStream_t later)
 {
     return hc_gpu_set_mark(gpu, earlier, gpu->junction) &&

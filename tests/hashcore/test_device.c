@@ -250,20 +250,50 @@ static void assert_rows_staged(const hc_rows *given, const hc_rows *staged)
     }
 }
 
+enum { RANDOM_BYTES = 6 << 20 };
+
+static hc_buffer random_memory(GRand *random, hc_space space)
+{
+    hc_buffer memory;
+    assert_done(hc_allocate(device, &memory, space, RANDOM_BYTES));
+    for (size_t word = 0; word < RANDOM_BYTES / sizeof(uint32_t); word++) {
+        ((uint32_t *)memory.data)[word] = g_rand_int(random);
+    }
+    return memory;
+}
+
+static void stand_ins_carry_rows_of_any_shape_both_ways(void **state)
+{
+    (void)state;
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    hc_buffer source = random_memory(random, HC_HOST);
+    hc_buffer target = random_memory(random, HC_HOST);
+    for (int round = 0; round < 20; round++) {
+        const hc_rows from = random_rows(random, &source);
+        const ptrdiff_t offset = (char *)from.data - (char *)source.data;
+        hc_rows reached[2] = {from, from};
+        reached[1].data = (char *)target.data + offset;
+        g_autofree char *expected = g_memdup2(target.data, target.bytes);
+        for (size_t at = 0; at < from.count * from.stride; at += from.stride) {
+            memcpy(expected + offset + at, (char *)from.data + at, from.bytes);
+        }
+        hc_stand_ins stand_ins = {0};
+        assert_done(hc_reach(device, &stand_ins, &reached[0], HC_INPUT) &&
+                    hc_reach(device, &stand_ins, &reached[1], HC_OUTPUT) &&
+                    hc_queue_copy(device, &reached[1], &reached[0]) &&
+                    hc_stand_ins_finish(device, &stand_ins, true));
+        assert_true(memcmp(expected, target.data, target.bytes) == 0);
+    }
+    hc_release(device, &source);
+    hc_release(device, &target);
+}
+
 static void staging_brings_rows_of_any_shape_and_space(void **state)
 {
     (void)state;
-    enum { BYTES = 2 << 20, PARTS = 3, CALLS = 30 };
+    enum { PARTS = 3, CALLS = 30 };
     g_autoptr(GRand) random = g_rand_new_with_seed(9);
-    hc_buffer memories[2];
-    for (int i = 0; i < 2; i++) {
-        assert_done(hc_allocate(device, &memories[i], i ? HC_PINNED : HC_HOST, BYTES));
-        for (size_t word = 0; word < BYTES / sizeof(uint32_t); word++) {
-            ((uint32_t *)memories[i].data)[word] = g_rand_int(random);
-        }
-    }
-    hc_device *suites = device;
-    device = open_another((hc_device_desc){0}); /* which keeps its staging until it is closed */
+    hc_buffer memories[2] = {random_memory(random, HC_HOST), random_memory(random, HC_PINNED)};
     for (int call = 0; call < CALLS; call++) {
         hc_rows given[PARTS];
         hc_rows staged[PARTS];
@@ -275,8 +305,6 @@ static void staging_brings_rows_of_any_shape_and_space(void **state)
             assert_rows_staged(&given[i], &staged[i]);
         }
     }
-    close_another(device);
-    device = suites;
     hc_release(device, &memories[0]);
     hc_release(device, &memories[1]);
 }
@@ -303,6 +331,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_pool_gives_back_what_is_above_its_threshold),
         cmocka_unit_test(events_order_and_time_two_streams),
         cmocka_unit_test(work_aside_follows_earlier_work_and_is_rejoined),
+        cmocka_unit_test(stand_ins_carry_rows_of_any_shape_both_ways),
         cmocka_unit_test(staging_brings_rows_of_any_shape_and_space),
         cmocka_unit_test(a_device_describes_itself),
     };
