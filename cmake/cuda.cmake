@@ -9,7 +9,7 @@ if(SLABVOX_CUDA)
 endif()
 add_compile_definitions(SLABVOX_HAS_CUDA=$<BOOL:${SLABVOX_HAS_CUDA}>)
 if(NOT SLABVOX_HAS_CUDA)
-  message(STATUS "Slabvox: CPU back end only (CUDA needs SLABVOX_CUDA=ON and toolkit 13.0 or later)")
+  message(STATUS "Slabvox: CPU back end only (CUDA needs SLABVOX_CUDA=ON and toolkit 13 or later)")
   return()
 endif()
 
