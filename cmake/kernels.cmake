@@ -24,6 +24,12 @@ set(SLABVOX_UNOPTIMISED "" CACHE STRING
     "Instruction sets whose kernels are built quickly and run slowly, such as baseline;avx2")
 mark_as_advanced(SLABVOX_UNOPTIMISED)
 
+# gcc would turn short loops into calls, and copy the code behind a choice into both of its sides,
+# which SIMD then runs both of.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  set(kernel_gcc_flags -fno-tree-loop-distribute-patterns -fno-thread-jumps)
+endif()
+
 function(slabvox_add_kernels target source)
   get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
   set(objects ${target}_${folder})
@@ -32,7 +38,7 @@ function(slabvox_add_kernels target source)
     add_library(${objects}_${name} OBJECT ${source})
     target_compile_options(${objects}_${name} PRIVATE ${kernel_flags_${name}} -fno-trapping-math
                            -fno-math-errno ${kernel_optimisation}
-                           $<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
+                           ${kernel_gcc_flags})
     if(name IN_LIST SLABVOX_UNOPTIMISED)
       target_compile_options(${objects}_${name} PRIVATE -O0)
     endif()

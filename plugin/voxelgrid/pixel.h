@@ -55,6 +55,14 @@ HC_FN vg_pixel vg_make_pixel(float depth, int slope_x, int slope_y, uint32_t col
     return pixel;
 }
 
+/* As one little-endian word. A CPU's compiler would else store each field of each lane by itself.
+ */
+HC_FN void vg_store_pixel(vg_pixel *place, vg_pixel pixel)
+{
+    typedef uint64_t __attribute__((may_alias)) word;
+    *(word *)place = (uint64_t)pixel.color << 32 | hc_bits_of_float(pixel.depth);
+}
+
 /* At (x, y) pixels from its centre. `step` is the frame's pixel_angle over VG_SLOPE_STEPS. */
 HC_FN float vg_depth_within(vg_pixel pixel, float x, float y, float step)
 {

@@ -205,7 +205,7 @@ HC_FN void vg_store_pixels(const vg_prepare_args *args, const vg_raw_tile *raw, 
 
             const vg_pixel pixel = vg_fit_pixel(args, tile, x, row, flying ? VG_NO_DEPTH : depth,
                                                 raw->color[row][slot]);
-            corner[row * pitch + x] = pixel;
+            vg_store_pixel(&corner[row * pitch + x], pixel);
             column.near = hc_min(column.near, fabsf(pixel.depth));
             column.far = hc_max(column.far, pixel.depth);
             column.counts += count;

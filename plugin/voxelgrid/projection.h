@@ -111,7 +111,7 @@ HC_FN void vg_project_voxels(const vg_frame *frame, vg_lens_model model, hc_key 
             seen->y[slot] = place.y - (place.y + VG_ROUNDER - VG_ROUNDER);
         }
         HC_UNROLL
-        for (int column = 0; column < VG_COLUMN_SLOTS; column += 4) { /* neighbours share a line */
+        for (int column = 0; column < VG_COLUMN_SLOTS; column++) {
             hc_prefetch(&image[seen->indices[first + column]]);
         }
     }
