@@ -146,7 +146,7 @@ bool vg_launch_batch(vg_grid *grid, const vg_ring *ring, const vg_launch *launch
     const vg_batch batch = {.frames = ring->frames.data,
                             .tallies = ring->tallies.data,
                             .slots = ring->slots,
-                            .first_slot = (uint32_t)(launch->first % ring->slots),
+                            .first_slot = vg_ring_slot(ring, launch->first),
                             .size = launch->size};
     const uint32_t most_blocks = launch->cloud ? launch->cloud->most_visits : UINT32_MAX;
     plan job = {.grid = grid,

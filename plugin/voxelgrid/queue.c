@@ -56,10 +56,24 @@ static bool can_share_batch(const vg_outcome *first, const vg_outcome *other)
            first->action == other->action;
 }
 
+/* A CPU shares its last cache, and every further frame of a batch pushes pixels out of it. That
+ * pays only if the frame's blocks far outweigh its pixels, or many threads need the work. */
+static uint32_t most_that_pay(const vg_queue *queue)
+{
+    const hc_device *device = queue->grid->device;
+    if (device->target == HC_CUDA || queue->requested_batch) {
+        return VG_MAX_BATCH;
+    }
+    const size_t ratio = queue->latest_blocks * vg_block_bytes(&queue->grid->desc) /
+                         vg_ring_slot_bytes(&queue->ring);
+    return (uint32_t)CLAMP(MAX(ratio, device->threads) / 2, 2, VG_MAX_BATCH);
+}
+
 /* What one frame carves depends on those before it. */
 static uint32_t batch_size(const vg_queue *queue)
 {
-    return queue->grid->desc.carves ? 1 : MIN(queue->ring.batch_size, queue->batch_limit);
+    const uint32_t most = MIN(queue->ring.batch_size, queue->batch_limit);
+    return queue->grid->desc.carves ? 1 : MIN(most, most_that_pay(queue));
 }
 
 /* Launches up to `most` of the frames that wait. */
@@ -112,7 +126,8 @@ bool vg_queue_launch_full_batches(vg_queue *queue)
 
 static bool await_receipt(vg_queue *queue, uint64_t frame, vg_receipt *receipt)
 {
-    const vg_receipt *sent = (vg_receipt *)queue->ring.receipts.data + frame % queue->ring.slots;
+    const vg_receipt *sent =
+        (vg_receipt *)queue->ring.receipts.data + vg_ring_slot(&queue->ring, frame);
     for (int i = 0; i < VG_FIGURES; i++) {
         if (!hc_await(queue->grid->device, &sent->figures[i], &receipt->figures[i])) {
             return false;
@@ -172,6 +187,7 @@ static void record(vg_queue *queue, const vg_receipt *receipt)
 {
     vg_outcome *outcome = vg_queue_outcome(queue, queue->settled++);
     outcome->receipt = *receipt;
+    queue->latest_blocks = receipt->figures[VG_BLOCKS_TOUCHED];
     if (queue->emptied == 0 && receipt->figures[VG_BLOCKS_EMPTIED] > 0) {
         queue->emptied_after = outcome->revision - 1;
     }

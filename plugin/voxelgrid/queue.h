@@ -38,6 +38,7 @@ typedef struct vg_queue {
     vg_grid *grid;
     uint32_t requested_batch; /* 0 to choose by image size */
     uint32_t batch_limit;     /* falls when a batch fails as a whole, and slowly recovers */
+    uint32_t latest_blocks;   /* that the latest frame to be done touched */
 
     vg_ring ring;
     vg_preparation postponed; /* of the latest frame, within vg_queue_submit */

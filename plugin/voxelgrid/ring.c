@@ -29,6 +29,11 @@ static size_t slot_pixels(uint32_t patches)
     return (size_t)patches * VG_PATCH_WIDTH * VG_PATCH_HEIGHT + TRAILING_PIXELS;
 }
 
+size_t vg_ring_slot_bytes(const vg_ring *ring)
+{
+    return slot_pixels(ring->patches_per_slot) * sizeof(vg_pixel);
+}
+
 bool vg_ring_resize(hc_device *device, vg_ring *ring, uint32_t patches_per_slot, size_t value_bytes,
                     uint32_t batch_size)
 {
@@ -77,7 +82,7 @@ static bool lend_corners(hc_device *device, vg_ring *ring, size_t slot, vg_intak
 bool vg_ring_fill(vg_grid *grid, vg_ring *ring, uint64_t number, const vg_input *input,
                   vg_intake *intake)
 {
-    const size_t slot = number % ring->slots;
+    const size_t slot = vg_ring_slot(ring, number);
     vg_frame *frame = &intake->frame;
     const bool has_lens = frame->lens.model != VG_PINHOLE;
     frame->pixels = (vg_pixel *)ring->pixels.data + slot * slot_pixels(ring->patches_per_slot);

@@ -1,5 +1,4 @@
-/* The memory in which frames wait until they are known to be fused. Frame n, counted from 0, is in
- * slot n % slots. */
+/* The memory in which frames wait until they are known to be fused. */
 #ifndef VOXELGRID_RING_H
 #define VOXELGRID_RING_H
 
@@ -8,6 +7,7 @@
 /* Starts zeroed. */
 typedef struct vg_ring {
     uint32_t batch_size, slots;
+    uint64_t start; /* a frame, counted from 0, that has the first slot */
     uint32_t patches_per_slot;
     hc_buffer pixels, cells, frames, tallies, receipts;
     size_t value_bytes;                    /* of a slot */
@@ -22,9 +22,16 @@ bool vg_ring_resize(hc_device *device, vg_ring *ring, uint32_t patches_per_slot,
                     uint32_t batch_size);
 void vg_ring_clear(hc_device *device, vg_ring *ring);
 
+size_t vg_ring_slot_bytes(const vg_ring *ring); /* of pixels */
+
+static inline uint32_t vg_ring_slot(const vg_ring *ring, uint64_t number)
+{
+    return (uint32_t)((number - ring->start) % ring->slots);
+}
+
 static inline hc_buffer *vg_ring_sighting(vg_ring *ring, uint64_t number)
 {
-    return &ring->sightings[number % ring->slots];
+    return &ring->sightings[vg_ring_slot(ring, number)];
 }
 
 /* Takes a frame into its slot, which is free and large enough. */

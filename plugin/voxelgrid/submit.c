@@ -9,14 +9,21 @@ enum { EMPTIED_DIVISOR = 16 }; /* at most this share of the rows waits to be era
 /* Makes the next slot free, and large enough for so many patches and bytes of values. */
 static bool claim_slot(vg_queue *queue, uint32_t patches, size_t value_bytes)
 {
+    hc_device *device = queue->grid->device;
     vg_ring *ring = &queue->ring;
+    bool claimed = true;
     if (patches > ring->patches_per_slot || value_bytes > ring->value_bytes) {
-        return vg_queue_settle(queue, queue->submitted) &&
-               vg_ring_resize(queue->grid->device, ring, MAX(patches, ring->patches_per_slot),
-                              MAX(value_bytes, ring->value_bytes), queue->requested_batch);
+        claimed = vg_queue_settle(queue, queue->submitted) &&
+                  vg_ring_resize(device, ring, MAX(patches, ring->patches_per_slot),
+                                 MAX(value_bytes, ring->value_bytes), queue->requested_batch);
+    } else if (device->target != HC_CUDA && queue->settled < queue->launched) {
+        claimed = vg_queue_settle(queue, queue->launched); /* a CPU has done those already */
+    } else if (queue->submitted - queue->settled == ring->slots) {
+        claimed = vg_queue_settle(queue, queue->settled + 1);
     }
-    return queue->submitted - queue->settled < ring->slots ||
-           vg_queue_settle(queue, queue->settled + 1);
+    /* An empty ring starts again, with the slots that are still in the cache. */
+    ring->start = queue->settled == queue->submitted ? queue->submitted : ring->start;
+    return claimed;
 }
 
 static bool take_frame(vg_queue *queue, const vg_input *input, vg_outcome *outcome)
