@@ -28,7 +28,8 @@ static bool parse_options(downsample_options *options, int argc, char **argv, GE
     const GOptionEntry entries[] = {
         {"voxel", 0, 0, OPTION_TEXT, &voxel, "A cell's edge, in the cloud's units", "M"},
         {"output", 'o', 0, OPTION_TEXT, &options->output_path, "Write the result", "OUT.ply"},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs, NULL, "IN.ply"},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs, NULL,
+         "IN.ply --voxel M -o OUT.ply"},
         {0},
     };
     return options_parse(&options->common, DOWNSAMPLE_PURPOSE, OPTION_LISTS(entries), argc, argv,

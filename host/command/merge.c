@@ -90,8 +90,8 @@ bool merge_command(int argc, char **argv, GError **error)
     g_auto(stored_map) sum = {0};
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     uint64_t digest = 0;
-    if (!fusion_options_parse_maps(&options, MERGE_PURPOSE, "MAP...", entries, &paths, argc, argv,
-                                   error) ||
+    if (!fusion_options_parse_maps(&options, MERGE_PURPOSE, "MAP... -o FILE.svx", entries, &paths,
+                                   argc, argv, error) ||
         !(destination || USAGE_FAIL(error, "name the file to write with -o")) ||
         !stored_map_check_name("-o", destination, error) ||
         !outputs_check(&(output){.path = destination}, 1, error) ||
