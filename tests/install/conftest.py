@@ -41,6 +41,7 @@ def follow(tmp_path_factory):
             "HOME": home,
             "PATH": f"{checkout}/.venv/bin:{home}/.local/bin:{os.environ['PATH']}",
             "TMPDIR": home / "tmp",
+            "CMAKE_GENERATOR": None,  # the scripts choose Ninja, but a user gets Makefiles
             # The compiler's cache serves any build folder that lies just below its sources.
             "CCACHE_BASEDIR": home,
             "SKBUILD_BUILD_DIR": "build-wheel",

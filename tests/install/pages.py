@@ -1,6 +1,6 @@
 """Finds the examples in a page of the manual, and runs them as a reader would.
 
-docs/install.md says how an example is written.
+docs/testing.md says how an example is written.
 """
 
 import re
@@ -77,7 +77,8 @@ def run_c(block, shell):
 
 def run_cuda(block, shell):
     (shell.folder / "example.cu").write_text(f'#line {block.line} "{block.page}"\n{block.code}')
-    shell.run(f"nvcc -std=c++17 -arch=compute_75 -c example.cu $(pkg-config --cflags {PACKAGES})")
+    # Without a GPU the build is for sm_75, which leaves out the headers' code for later ones.
+    shell.run(f"nvcc -std=c++17 -arch=sm_90 -c example.cu $(pkg-config --cflags {PACKAGES})")
 
 
 def run_page(page, shell):

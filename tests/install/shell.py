@@ -15,14 +15,15 @@ SCAN = Path(__file__).resolve().parents[2] / "data" / "sphere"
 @dataclass
 class Shell:
     folder: Path
-    variables: dict = field(default_factory=dict)
+    variables: dict = field(default_factory=dict)  # None unsets one
 
     def attempt(self, command, *arguments):
         """The arguments are $1 and up."""
+        variables = dict(os.environ) | self.variables
         return subprocess.run(
             ["bash", "-eu", "-o", "pipefail", "-c", command, "bash", *map(str, arguments)],
             cwd=self.folder,
-            env=os.environ | {name: str(value) for name, value in self.variables.items()},
+            env={name: str(value) for name, value in variables.items() if value is not None},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
