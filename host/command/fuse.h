@@ -3,7 +3,7 @@
 
 #include "host/scan/error.h"
 
-#define FUSE_PURPOSE "Fuse a folder of depth frames or LiDAR sweeps into a map and a mesh"
+#define FUSE_PURPOSE "Fuse a folder of depth or LiDAR frames into a map and a mesh"
 
 bool fuse_command(int argc, char **argv, GError **error);
 
