@@ -28,9 +28,8 @@ static int fuse(const svx_plugin *plugin, svx_scan *scan, svx_map *map, svx_erro
         const svx_scan_frame *next = NULL;
         svx_status status = svx_scan_read(scan, i, &next, error);
         if (status == SVX_OK) {
-            status = info->has_clouds
-                         ? plugin->sensor->integrate_cloud(map, &next->cloud, NULL, error)
-                         : plugin->api->integrate(map, &next->frame, NULL, error);
+            status = next->cloud ? plugin->sensor->integrate_cloud(map, next->cloud, NULL, error)
+                                 : plugin->api->integrate(map, next->frame, NULL, error);
         }
         svx_scan_release(next);
         if (status != SVX_OK) {

@@ -1,7 +1,8 @@
 /* libslabvox_files: the scan readers and mesh writers of the slabvox command, for other hosts. It
  * is linked in the ordinary way, and does not load the plugin.
  *
- * Structs and errors are as in slabvox.h. A file that cannot be read or used is SVX_ERROR_FILE. */
+ * Structs, errors and versions are as in slabvox.h, but a host needs a library that is no older
+ * than its header. A file that cannot be read or used is SVX_ERROR_FILE. */
 #ifndef SLABVOX_FILES_H
 #define SLABVOX_FILES_H
 
@@ -60,10 +61,11 @@ typedef struct svx_scan_info {
     const char *const *assumptions; /* sentences on what the files left open, or was skipped */
 } svx_scan_info;
 
-/* A decoded frame as the plugin takes it. The one of the two that is not in use is zero. */
+/* A decoded frame as the plugin takes it; one of the two is NULL. In a copy, set struct_size anew,
+ * since a later library's may be larger. */
 typedef struct svx_scan_frame {
-    svx_frame frame;
-    svx_cloud cloud;
+    const svx_frame *frame;
+    const svx_cloud *cloud;
 } svx_scan_frame;
 
 /* Reads cameras and poses, and decodes no image. */
@@ -73,10 +75,10 @@ svx_status svx_scan_open(const char *folder, const svx_scan_desc *desc, svx_scan
 /* Takes NULL. Its frames and readers stay valid. */
 void svx_scan_close(svx_scan *self);
 
-/* Valid until the scan is closed. */
+/* Valid until the scan is closed. Gives NULL for NULL. */
 const svx_scan_info *svx_scan_get_info(const svx_scan *self);
 
-/* For svx_map_desc: zero, unless the scan lies too far from there for floats. */
+/* For svx_map_desc: zero, unless the scan lies too far from there for floats. Ignores NULL. */
 void svx_scan_get_origin(const svx_scan *self, double voxel_size, double origin[3]);
 
 /* Compares a few pairs of frames, in small maps on the CPU that it makes through `api`. If they do
@@ -108,8 +110,9 @@ void svx_scan_stop(svx_scan_reader *reader);
 
 enum { SVX_MESH_AS_POINTS = 1 /* write the vertices alone, which only PLY can */ };
 
-/* Writes a mesh in host memory as PLY or GLB, by the path's ending, whole or not at all. A PLY file
- * gets the mesh's first `channel_count` channels, which `channels` describes. */
+/* Writes a mesh in host memory as PLY or GLB, by the path's ending, whole or not at all. Its arrays
+ * are as the plugin gives them, normals included. A PLY file gets the mesh's first `channel_count`
+ * channels, which `channels` describes. */
 svx_status svx_mesh_write(const char *path, const svx_mesh *mesh, const svx_channel *channels,
                           uint32_t channel_count, uint32_t flags, svx_error *error);
 

@@ -5,18 +5,70 @@
 #include "host/output/ply_channels.h"
 #include "host/scan/file.h"
 
-static const char *misfit(const svx_mesh *mesh, const svx_channel *channels, uint32_t count)
+#include <string.h>
+
+enum { TRIPLE_BYTES = 12, COLOR_BYTES = 3 };
+
+/* Whether the writers can read it as `count` unpadded elements of so many bytes. */
+static bool holds(const svx_array *array, uint64_t count, size_t bytes)
 {
+    return array->count == count &&
+           (count == 0 || (array->data && array->memory != SVX_MEMORY_DEVICE &&
+                           (array->stride == 0 || array->stride == bytes)));
+}
+
+static bool holds_triples(const svx_array *array, uint64_t count, svx_format format)
+{
+    return holds(array, count, format == SVX_FORMAT_RGB8 ? COLOR_BYTES : TRIPLE_BYTES) &&
+           (count == 0 || array->format == format);
+}
+
+static const char *mesh_misfit(const svx_mesh *mesh)
+{
+    if (mesh->struct_size < sizeof *mesh) {
+        return "mesh.struct_size is not the struct's size";
+    }
     if (mesh->positions.memory == SVX_MEMORY_DEVICE) {
         return "the mesh is in GPU memory";
     }
-    if (count > SVX_MAX_CHANNELS || (count > 0 && !channels)) {
+    const uint64_t vertices = mesh->positions.count;
+    if (vertices > UINT32_MAX || !holds_triples(&mesh->positions, vertices, SVX_FORMAT_F32X3) ||
+        !holds_triples(&mesh->normals, vertices, SVX_FORMAT_F32X3)) {
+        return "mesh.positions and mesh.normals must be unpadded F32X3, with one for each vertex";
+    }
+    if (!holds_triples(&mesh->colors, mesh->colors.count ? vertices : 0, SVX_FORMAT_RGB8)) {
+        return "mesh.colors must be empty, or unpadded RGB8 with one for each vertex";
+    }
+    return holds_triples(&mesh->triangles, mesh->triangles.count, SVX_FORMAT_U32X3)
+               ? NULL
+               : "mesh.triangles must be unpadded U32X3";
+}
+
+/* The name goes into the file's header. */
+static bool has_plain_name(const svx_channel *channel)
+{
+    return memchr(channel->name, 0, sizeof channel->name) &&
+           g_regex_match_simple("^[A-Za-z0-9_]+\\z", channel->name, G_REGEX_RAW, 0);
+}
+
+/* Copies the channels into `map`, with their defaults. */
+static const char *channels_misfit(const svx_mesh *mesh, const svx_channel *channels,
+                                   svx_map_info *map)
+{
+    if (map->channel_count > SVX_MAX_CHANNELS || (map->channel_count > 0 && !channels)) {
         return "channels is NULL, or channel_count is too high";
     }
-    for (uint32_t i = 0; i < count; i++) {
-        if (mesh->channels[i].count != mesh->positions.count ||
-            (mesh->positions.count > 0 &&
-             mesh->channels[i].stride != ply_channel_bytes(&channels[i]))) {
+    for (uint32_t i = 0; i < map->channel_count; i++) {
+        svx_channel *channel = &map->channels[i];
+        *channel = channels[i];
+        channel->size = MAX(channel->size, 1);
+        if (!has_plain_name(channel) || channel->size > SVX_MAX_CHANNEL_SIZE) {
+            return "a channel's name is not of letters, digits and _, or its size is too large";
+        }
+        const svx_array *values = &mesh->channels[i];
+        const size_t bytes = ply_channel_bytes(channel);
+        if (!holds(values, mesh->positions.count, bytes) ||
+            (values->count > 0 && values->stride != bytes)) {
             return "the mesh was not extracted with those channels";
         }
     }
@@ -27,8 +79,13 @@ EXPORTED svx_status svx_mesh_write(const char *path, const svx_mesh *mesh,
                                    const svx_channel *channels, uint32_t channel_count,
                                    uint32_t flags, svx_error *error)
 {
-    const char *wrong =
-        path && mesh ? misfit(mesh, channels, channel_count) : "path or mesh is NULL";
+    if (!path || !mesh || flags & ~(uint32_t)SVX_MESH_AS_POINTS) {
+        return set_status(error, SVX_ERROR_ARGUMENT,
+                          "path or mesh is NULL, or flags has a bit that is not known");
+    }
+    svx_map_info map = {.channel_count = channel_count};
+    const char *wrong = mesh_misfit(mesh);
+    wrong = wrong ? wrong : channels_misfit(mesh, channels, &map);
     if (wrong) {
         return set_status(error, SVX_ERROR_ARGUMENT, wrong);
     }
@@ -38,10 +95,6 @@ EXPORTED svx_status svx_mesh_write(const char *path, const svx_mesh *mesh,
         g_autofree char *message = g_strdup_printf("cannot write %s: the name must end in .ply%s",
                                                    path, as_points ? "" : " or .glb");
         return set_status(error, SVX_ERROR_ARGUMENT, message);
-    }
-    svx_map_info map = {.channel_count = channel_count};
-    for (uint32_t i = 0; i < channel_count; i++) {
-        map.channels[i] = channels[i];
     }
     const named_mesh named = {mesh, &map};
     const output file =

@@ -20,8 +20,14 @@ struct svx_scan_reader {
 
 typedef struct decoded {
     svx_scan_frame shown; /* first, so that the host's pointer is this */
+    observation seen;
     frame_images images;
 } decoded;
+
+enum { KNOWN_FLAGS = SVX_SCAN_INVERT_POSES | SVX_SCAN_OPENGL_AXES | SVX_SCAN_TRACK };
+
+/* So that a call which fails leaves nothing stale in the host's variable. */
+#define CLEAR_OUTPUT(pointer) ((void)((pointer) && (*(pointer) = NULL)))
 
 /* ---- Opening ---- */
 
@@ -92,11 +98,14 @@ EXPORTED svx_status svx_scan_open(const char *folder, const svx_scan_desc *desc,
 {
     static const svx_scan_desc defaults = {.struct_size = sizeof defaults};
     desc = desc ? desc : &defaults;
+    CLEAR_OUTPUT(opened);
     if (!folder || !opened || desc->struct_size != sizeof *desc) {
         return set_status(error, SVX_ERROR_ARGUMENT,
                           "folder or opened is NULL, or desc.struct_size is not the struct's size");
     }
-    *opened = NULL;
+    if (desc->flags & ~(uint32_t)KNOWN_FLAGS) {
+        return set_status(error, SVX_ERROR_ARGUMENT, "desc.flags has a bit that is not known");
+    }
     if (!(desc->depth_scale >= 0 && desc->depth_scale <= 1e9)) {
         return set_status(error, SVX_ERROR_ARGUMENT, "depth_scale must be from 0 to 1e9");
     }
@@ -125,12 +134,14 @@ EXPORTED void svx_scan_close(svx_scan *self)
 
 EXPORTED const svx_scan_info *svx_scan_get_info(const svx_scan *self)
 {
-    return &self->info;
+    return self ? &self->info : NULL;
 }
 
 EXPORTED void svx_scan_get_origin(const svx_scan *self, double voxel_size, double origin[3])
 {
-    scan_choose_origin(self->source, voxel_size, origin);
+    if (self && origin) {
+        scan_choose_origin(self->source, voxel_size, origin);
+    }
 }
 
 EXPORTED svx_status svx_scan_check_poses(const svx_scan *self, const svx_api *api, svx_error *error)
@@ -164,19 +175,23 @@ static void hand_over(const svx_scan *owner, const scan *part, size_t index, dec
     if (*error || !scan_check_size(scan_frame_at(part, index), image_size_of(&made->images.depth),
                                    scan_frame_at(owner->source, 0), owner->first_size, error)) {
         svx_scan_release(&made->shown);
-        *frame = NULL;
         return;
     }
-    const observation seen = scan_describe_frame(part, index, &made->images);
-    made->shown = (svx_scan_frame){seen.frame, seen.cloud};
-    *(part->kind == SCAN_POINT_CLOUDS ? &made->shown.cloud.max_range
-                                      : &made->shown.frame.max_depth) = part->max_range;
+    made->seen = scan_describe_frame(part, index, &made->images);
+    if (part->kind == SCAN_POINT_CLOUDS) {
+        made->seen.cloud.max_range = part->max_range;
+        made->shown.cloud = &made->seen.cloud;
+    } else {
+        made->seen.frame.max_depth = part->max_range;
+        made->shown.frame = &made->seen.frame;
+    }
     *frame = &made->shown;
 }
 
 EXPORTED svx_status svx_scan_read(svx_scan *self, uint64_t index, const svx_scan_frame **frame,
                                   svx_error *error)
 {
+    CLEAR_OUTPUT(frame);
     if (!self || !frame || index >= self->info.frame_count) {
         return set_status(error, SVX_ERROR_ARGUMENT, "a pointer is NULL, or index is too high");
     }
@@ -213,6 +228,7 @@ static GPtrArray *select_frames(const GPtrArray *all, uint64_t first, int64_t st
 EXPORTED svx_status svx_scan_start(svx_scan *self, uint64_t first, int64_t step, uint64_t count,
                                    uint32_t threads, svx_scan_reader **reader, svx_error *error)
 {
+    CLEAR_OUTPUT(reader);
     GPtrArray *frames =
         self && reader ? select_frames(self->source->frames, first, step, count) : NULL;
     if (!frames) {
@@ -235,6 +251,7 @@ EXPORTED svx_status svx_scan_start(svx_scan *self, uint64_t first, int64_t step,
 EXPORTED svx_status svx_scan_next(svx_scan_reader *reader, const svx_scan_frame **frame,
                                   svx_error *error)
 {
+    CLEAR_OUTPUT(frame);
     if (!reader || !frame || reader->next >= reader->part.frames->len) {
         return set_status(error, SVX_ERROR_ARGUMENT,
                           "reader or frame is NULL, or no frame is left to read");

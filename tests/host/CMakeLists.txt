@@ -9,6 +9,8 @@ foreach(name framing output)
                     LIBRARIES slabvox_cli slabvox_host_test_support)
 endforeach()
 
+slabvox_add_suite(host_files NO_BACKEND SOURCES test_files_library.c LIBRARIES slabvox_files)
+
 foreach(name bench_distance bench_hash bench_sensors bench_track bench_view command
              command_channels command_diagnosis command_errors command_formats command_layouts
              command_maps command_origin command_preview command_saving command_sensors

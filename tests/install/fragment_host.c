@@ -42,7 +42,8 @@ int main(void)
         svx_scan_release(next);
         svx_scan_read(scan, (uint64_t)i, &next, &error);
         checked_error();
-        frame = next->frame;
+        frame = *next->frame;
+        frame.struct_size = sizeof frame;
         plugin.api->integrate(map, &frame, NULL, &error);
     }
     run_fragment();

@@ -268,13 +268,12 @@ class Scan(Sequence[Frame | Cloud]):
         owner = _read(call.take, slot, *arguments, given)
         frame, cloud = given[0].frame, given[0].cloud
         if self.has_clouds:
-            has_color = cloud.color.data != ffi.NULL
+            start = address_of(cloud) - address_of(given[0])
+            points, color = (start + offset_of("svx_cloud", name) for name in ("points", "color"))
             return Cloud(
-                view_of(owner, offset_of("svx_scan_frame", "cloud", "points"), F32X3, True),
+                view_of(owner, points, F32X3, True),
                 _matrix(cloud.pose),
-                view_of(owner, offset_of("svx_scan_frame", "cloud", "color"), RGB, True)
-                if has_color
-                else None,
+                None if cloud.color.data == ffi.NULL else view_of(owner, color, RGB, True),
                 min_range=self._min_depth,
                 max_range=self._max_depth or cloud.max_range,
                 weighting=self._weighting,
