@@ -194,8 +194,9 @@ static bool merge_into(svx_map *map, svx_map *source, const double pose[16], boo
     if (source == map) {
         return hc_fail(error, HC_BAD_ARGUMENT, "a map cannot be merged into itself");
     }
-    if (!CHECK_POINTER(error, source, "source") || !CHECK_POINTER(error, pose, "pose") ||
-        !vg_check_pose(pose, error) || !take_both_turns(map, source)) {
+    if (!handle_check(error, (handle *)source, &map_kind, "source") ||
+        !CHECK_POINTER(error, pose, "pose") || !vg_check_pose(pose, error) ||
+        !take_both_turns(map, source)) {
         return false;
     }
     const bool done = map_settle(map) && settle_source(source, error) &&

@@ -29,21 +29,33 @@ svx_status report_status(const hc_error *cause, svx_error *error)
     return status;
 }
 
-bool handle_begin(handle *base)
+static bool is_of_kind(const handle *base, const handle_kind *kind)
 {
-    if (!is_usable(base, alignof(handle))) {
+    return is_usable(base, alignof(handle)) && base->kind == kind;
+}
+
+bool handle_check(hc_error *error, const handle *base, const handle_kind *kind, const char *name)
+{
+    return CHECK_POINTER(error, base, name) &&
+           (base->kind == kind ||
+            hc_fail(error, HC_BAD_ARGUMENT, "%s points to no %s", name, kind->name));
+}
+
+bool handle_begin(handle *base, const handle_kind *kind)
+{
+    if (!is_of_kind(base, kind)) {
         return false;
     }
     turns_take(&base->line);
     return hc_enter(base->device);
 }
 
-svx_status handle_end(handle *base, const char *name, bool succeeded, svx_error *error)
+svx_status handle_end(handle *base, const handle_kind *kind, bool succeeded, svx_error *error)
 {
-    if (!is_usable(base, alignof(handle))) {
-        hc_error missing = {0};
-        (void)CHECK_POINTER(&missing, base, name);
-        return report_status(&missing, error);
+    if (!is_of_kind(base, kind)) {
+        hc_error wrong = {0};
+        (void)handle_check(&wrong, base, kind, kind->name);
+        return report_status(&wrong, error);
     }
     svx_status status = report_status(succeeded ? NULL : &base->device->error, error);
     hc_leave(base->device);
@@ -80,7 +92,7 @@ bool handle_precede(handle *base, void *cuda_stream)
 void handle_end_and_disown(handle *base)
 {
     bool last = --base->owners == 0;
-    (void)handle_end(base, "", true, NULL);
+    (void)handle_end(base, base->kind, true, NULL);
     if (last) {
         hc_close(base->device);
         turns_destroy(&base->line);
@@ -91,12 +103,12 @@ void handle_end_and_disown(handle *base)
     }
 }
 
-void handle_destroy(handle *base)
+void handle_destroy(handle *base, const handle_kind *kind)
 {
-    if (!is_usable(base, alignof(handle))) {
+    if (!is_of_kind(base, kind)) {
         return;
     }
-    (void)handle_begin(base);
+    (void)handle_begin(base, kind);
     base->kind->destroy(base);
     landing_close(base->device, &base->results);
     hc_retire(base->device);
@@ -127,11 +139,12 @@ static handle *open_on(const handle_kind *kind, const hc_device_desc *device, co
     }
     turns_init(&base->line);
     base->library = hold_library(kind);
-    const bool created = handle_begin(base) && kind->create(base, desc) && hc_finish(base->device);
+    const bool created =
+        handle_begin(base, kind) && kind->create(base, desc) && hc_finish(base->device);
     *error = base->device->error;
-    (void)handle_end(base, "", created, NULL);
+    (void)handle_end(base, kind, created, NULL);
     if (!created) {
-        handle_destroy(base);
+        handle_destroy(base, kind);
         return NULL;
     }
     return base;

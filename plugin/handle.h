@@ -18,6 +18,7 @@ typedef struct handle {
 } handle;
 
 typedef struct handle_kind {
+    const char *name;
     size_t bytes; /* of the whole struct, which starts zeroed */
     bool (*create)(handle *base, const void *desc);
     void (*destroy)(handle *base); /* also after a failed create */
@@ -40,13 +41,16 @@ typedef struct device_choice {
 /* Returns NULL and fills in `error` on failure. */
 handle *handle_open(const handle_kind *kind, device_choice choice, const void *desc,
                     hc_error *error);
-void handle_destroy(handle *base); /* takes NULL */
+void handle_destroy(handle *base, const handle_kind *kind); /* ignores what is not one */
 
-/* Every handle_begin is followed by handle_end, whatever it returned; both take NULL, which the
- * message then calls `name`. In between, the call owns the handle, and leaves the cause of a
- * failure in its device's error. */
-bool handle_begin(handle *base);
-svx_status handle_end(handle *base, const char *name, bool succeeded, svx_error *error);
+/* Refuses NULL and a handle of another kind. */
+bool handle_check(hc_error *error, const handle *base, const handle_kind *kind, const char *name);
+
+/* Every handle_begin is followed by handle_end, whatever it returned; both take what
+ * handle_check refuses. In between, the call owns the handle, and leaves the cause of a failure in
+ * its device's error. */
+bool handle_begin(handle *base, const handle_kind *kind);
+svx_status handle_end(handle *base, const handle_kind *kind, bool succeeded, svx_error *error);
 
 /* In between: lets other calls run until one uses turns_announce. Returns as handle_begin. */
 bool handle_await_news(handle *base);

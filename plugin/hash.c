@@ -16,23 +16,6 @@ struct svx_hash {
     hc_table table;
 };
 
-static bool begin(svx_hash *hash)
-{
-    return handle_begin((handle *)hash);
-}
-
-static svx_status end(svx_hash *hash, bool succeeded, svx_error *error)
-{
-    return handle_end((handle *)hash, "hash", succeeded, error);
-}
-
-static hc_error *error_of(svx_hash *hash)
-{
-    return &hash->base.device->error;
-}
-
-/* ---- Life ---- */
-
 static bool create_table(handle *base, const void *desc)
 {
     return hc_table_create(&((svx_hash *)base)->table, base->device, desc);
@@ -42,6 +25,25 @@ static void destroy_table(handle *base)
 {
     hc_table_destroy(&((svx_hash *)base)->table);
 }
+
+static const handle_kind hash_kind = {"hash", sizeof(svx_hash), create_table, destroy_table};
+
+static bool begin(svx_hash *hash)
+{
+    return handle_begin((handle *)hash, &hash_kind);
+}
+
+static svx_status end(svx_hash *hash, bool succeeded, svx_error *error)
+{
+    return handle_end((handle *)hash, &hash_kind, succeeded, error);
+}
+
+static hc_error *error_of(svx_hash *hash)
+{
+    return &hash->base.device->error;
+}
+
+/* ---- Life ---- */
 
 static bool check_desc(hc_error *error, const svx_hash_desc *desc, hc_table_desc *table)
 {
@@ -70,7 +72,6 @@ static bool check_desc(hc_error *error, const svx_hash_desc *desc, hc_table_desc
 
 static svx_status create(const svx_hash_desc *desc, svx_hash **hash, svx_error *error)
 {
-    static const handle_kind kind = {sizeof(svx_hash), create_table, destroy_table};
     static const svx_hash_desc defaults = {.struct_size = sizeof defaults};
     hc_error cause = {0};
     hc_table_desc table;
@@ -79,13 +80,14 @@ static svx_status create(const svx_hash_desc *desc, svx_hash **hash, svx_error *
     }
     desc = desc ? desc : &defaults;
     const bool valid = CHECK_INPUT_STRUCT(&cause, desc, "desc") && check_desc(&cause, desc, &table);
-    *hash = valid ? (svx_hash *)handle_open(&kind, DEVICE_CHOICE_OF(desc), &table, &cause) : NULL;
+    *hash =
+        valid ? (svx_hash *)handle_open(&hash_kind, DEVICE_CHOICE_OF(desc), &table, &cause) : NULL;
     return report_status(*hash ? NULL : &cause, error);
 }
 
 static void destroy(svx_hash *hash)
 {
-    handle_destroy((handle *)hash);
+    handle_destroy((handle *)hash, &hash_kind);
 }
 
 static svx_status allocate(svx_hash *hash, svx_memory memory, uint64_t bytes,

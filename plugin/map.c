@@ -93,15 +93,16 @@ bool map_check_desc(hc_error *error, svx_map_desc *desc)
             check_at_most(error, desc->initial_blocks, desc->max_blocks, "initial_blocks"));
 }
 
+const handle_kind map_kind = {"map", sizeof(svx_map), create_grid, destroy_grid};
+
 svx_map *map_open(hc_error *error, svx_map_desc desc)
 {
-    static const handle_kind kind = {sizeof(svx_map), create_grid, destroy_grid};
     blueprint plan = {.desc = desc};
     device_choice choice = DEVICE_CHOICE_OF(&desc);
     choice.priority = 1; /* so that new frames are taken in while a batch runs aside */
     return map_check_desc(error, &plan.desc) &&
                    check_declared_channels(error, &desc, &plan.channels)
-               ? (svx_map *)handle_open(&kind, choice, &plan, error)
+               ? (svx_map *)handle_open(&map_kind, choice, &plan, error)
                : NULL;
 }
 
@@ -118,7 +119,7 @@ svx_status slot_create_map(const svx_map_desc *desc, svx_map **map, svx_error *e
 
 void slot_destroy_map(svx_map *map)
 {
-    handle_destroy((handle *)map);
+    handle_destroy((handle *)map, &map_kind);
 }
 
 svx_status slot_allocate(svx_map *map, svx_memory memory, uint64_t bytes, const svx_buffer **buffer,

@@ -21,14 +21,16 @@ struct svx_map {
     uint32_t file_format;
 };
 
+extern const handle_kind map_kind;
+
 static inline bool map_begin(svx_map *map)
 {
-    return handle_begin((handle *)map);
+    return handle_begin((handle *)map, &map_kind);
 }
 
 static inline svx_status map_end(svx_map *map, bool succeeded, svx_error *error)
 {
-    return handle_end((handle *)map, "map", succeeded, error);
+    return handle_end((handle *)map, &map_kind, succeeded, error);
 }
 
 static inline hc_error *map_error(svx_map *map)

@@ -136,7 +136,8 @@ void result_release(const void *given)
     }
     handle *source = made->source;
     /* The host has no stream left to order its work with. */
-    if (handle_begin(source) && source->results.closed && made->memory == SVX_MEMORY_DEVICE) {
+    if (handle_begin(source, source->kind) && source->results.closed &&
+        made->memory == SVX_MEMORY_DEVICE) {
         (void)(hc_follow_all(source->device) && hc_finish(source->device));
     }
     made->let_go(made);

@@ -135,6 +135,14 @@ SPOILING(misaligned_pointers)
     }
 }
 
+SPOILING(handles_of_the_other_kind)
+{
+    if (shape->kind == HANDLE) {
+        passed[spoilt] = passed[spoilt == HASH ? MAP : HASH];
+        expect(REFUSED, "points to no (map|hash)");
+    }
+}
+
 static void resize(size_t size, size_t claimed)
 {
     argument_move(spoilt, 0, size);
@@ -373,6 +381,8 @@ TEST(slots_without_a_status_ignore_what_cannot_be_theirs)
         plugin.api->release(pointers[i]);
         plugin.hash->destroy(pointers[i]);
     }
+    plugin.api->destroy_map(passed[HASH]);
+    plugin.hash->destroy(passed[MAP]);
     assert_int_equal(content_digest(), digest);
 }
 
@@ -410,6 +420,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(no_slot_is_left_out),
         cmocka_unit_test(null_pointers),
         cmocka_unit_test(misaligned_pointers),
+        cmocka_unit_test(handles_of_the_other_kind),
         cmocka_unit_test(short_and_long_structs),
         cmocka_unit_test(zero_and_huge_numbers),
         cmocka_unit_test(empty_and_huge_texts),

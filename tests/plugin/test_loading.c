@@ -152,17 +152,24 @@ TEST(rounds_of_loading_leave_nothing_behind)
     }
 }
 
+static svx_plugin loaded_plugin(void)
+{
+    svx_plugin plugin;
+    assert_ok(svx_load(suite_plugin_path(), &plugin, &last_error));
+    g_assert(plugin.api); /* the linter does not know that a failed assertion ends a test */
+    return plugin;
+}
+
 TEST(a_forgotten_map_keeps_the_plugin_loaded)
 {
     const svx_map_desc desc = {.struct_size = sizeof desc, .device = SVX_DEVICE_CPU, .threads = 2};
-    svx_plugin plugin;
+    svx_plugin plugin = loaded_plugin();
     svx_map *map = NULL;
-    assert_ok(svx_load(suite_plugin_path(), &plugin, &last_error));
     assert_ok(plugin.api->create_map(&desc, &map, &last_error));
     svx_unload(&plugin);
     assert_true(is_loaded(suite_plugin_path()));
 
-    assert_ok(svx_load(suite_plugin_path(), &plugin, &last_error));
+    plugin = loaded_plugin();
     plugin.api->destroy_map(map);
     svx_unload(&plugin);
     assert_false(is_loaded(suite_plugin_path()));
