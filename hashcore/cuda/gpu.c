@@ -52,11 +52,18 @@ bool hc_gpu_check_driver(hc_gpu *gpu, CUresult result, const char *what)
 }
 
 /* Pushing and popping leaves the caller's own context and current device as they were. */
-static bool gpu_enter(hc_device *device)
+static bool push_context(hc_device *device)
 {
     hc_gpu *gpu = hc_gpu_of(device);
     gpu->entered = gpu->driver.CtxPushCurrent(gpu->context) == CUDA_SUCCESS;
     return gpu->entered || hc_fail(&device->error, HC_LOST, "the CUDA context is gone");
+}
+
+static bool gpu_enter(hc_device *device)
+{
+    hc_gpu *gpu = hc_gpu_of(device);
+    return push_context(device) && (device->cuda_stream == gpu->own_stream ||
+                                    hc_gpu_check_not_capturing(gpu, device->cuda_stream));
 }
 
 static void gpu_leave(hc_device *device)
@@ -171,7 +178,7 @@ static bool gpu_open(hc_device *device, const hc_device_desc *desc)
 {
     hc_gpu *gpu = hc_gpu_of(device);
     bool opened = find_gpu(gpu, desc->cuda_index) && fetch_driver(gpu) &&
-                  choose_context(gpu, desc) && gpu_enter(device) &&
+                  choose_context(gpu, desc) && push_context(device) &&
                   describe(gpu, desc->cuda_index) && create_stream(gpu, desc->priority) &&
                   hc_gpu_make_stream(gpu, &gpu->side_stream) &&
                   hc_gpu_make_mark(gpu, &gpu->junction) && hc_gpu_open_memory(gpu, desc);
@@ -191,8 +198,8 @@ static void gpu_retire(hc_device *device)
 {
     hc_gpu *gpu = hc_gpu_of(device);
     hc_gpu_free_staging(gpu);
-    hc_gpu_free_relay(gpu);
     (void)gpu_finish(device);
+    hc_gpu_free_relay(gpu);
     device->cuda_stream = gpu->stream = gpu->own_stream;
     (void)cudaMemPoolTrimTo(gpu->pool, 0);
 }
@@ -200,7 +207,7 @@ static void gpu_retire(hc_device *device)
 static void gpu_close(hc_device *device)
 {
     hc_gpu *gpu = hc_gpu_of(device);
-    if (gpu->own_stream && gpu_enter(device)) {
+    if (gpu->own_stream && push_context(device)) {
         if (gpu->pool) {
             gpu_retire(device);
             (void)cudaMemPoolDestroy(gpu->pool);

@@ -113,6 +113,7 @@ void hc_gpu_free_mark(cudaEvent_t mark);                    /* takes NULL */
 bool hc_gpu_set_mark(hc_gpu *gpu, cudaStream_t stream, cudaEvent_t mark);
 bool hc_gpu_await_mark(hc_gpu *gpu, cudaEvent_t mark);
 bool hc_gpu_follow_mark(hc_gpu *gpu, cudaStream_t stream, cudaEvent_t mark);
+bool hc_gpu_check_not_capturing(hc_gpu *gpu, cudaStream_t stream);
 bool hc_gpu_follow_stream(hc_device *device, void *cuda_stream);
 bool hc_gpu_precede_stream(hc_device *device, void *cuda_stream);
 bool hc_gpu_follow_all(hc_device *device);

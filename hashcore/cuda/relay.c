@@ -79,8 +79,11 @@ static bool make_relay(hc_gpu *gpu)
     for (int i = 0; made && i < HC_RELAY_PIECES; i++) {
         made = relay->moved[i] || hc_gpu_make_mark(gpu, &relay->moved[i]);
     }
-    return made && (relay->pinned.data || hc_allocate(&gpu->device, &relay->pinned, HC_PINNED,
-                                                      (size_t)HC_RELAY_PIECES * PIECE_BYTES));
+    /* Without pinned memory, an output must still arrive: its work is done. */
+    const size_t bytes = (size_t)HC_RELAY_PIECES * PIECE_BYTES;
+    return made &&
+           (relay->pinned.data || hc_allocate(&gpu->device, &relay->pinned, HC_PINNED, bytes) ||
+            hc_allocate(&gpu->device, &relay->pinned, HC_HOST, bytes));
 }
 
 static bool is_pinned(const void *data)
@@ -98,7 +101,6 @@ bool hc_gpu_relay(hc_device *device, void *on_device, const hc_rows *on_host,
                        .direction = direction,
                        .bytes = on_host->count * on_host->bytes,
                        .on_device = on_device};
-    /* Without pinned memory, an output must still arrive: its work is done. */
     if (on_host->stride == on_host->bytes &&
         (whole.bytes < LEAST_RELAYED_BYTES || is_pinned(on_host->data) || !make_relay(gpu))) {
         return direction == HC_INPUT ? hc_copy(device, on_device, on_host->data, whole.bytes)

@@ -51,8 +51,9 @@ static bool check_foreign(hc_gpu *gpu, cudaError_t result)
     return succeeded;
 }
 
-/* Following such a stream would draw ours into its graph, and preceding it would spoil that. */
-static bool check_not_capturing(hc_gpu *gpu, cudaStream_t stream)
+/* Work put on such a stream would not run. Following it would draw ours into its graph, and
+ * preceding it would spoil that. */
+bool hc_gpu_check_not_capturing(hc_gpu *gpu, cudaStream_t stream)
 {
     enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
     return check_foreign(gpu, cudaStreamIsCapturing(stream, &capture)) &&
@@ -64,7 +65,7 @@ bool hc_gpu_follow_stream(hc_device *device, void *cuda_stream)
 {
     hc_gpu *gpu = hc_gpu_of(device);
     cudaStream_t other = cuda_stream ? cuda_stream : cudaStreamLegacy;
-    return other == gpu->stream || (check_not_capturing(gpu, other) &&
+    return other == gpu->stream || (hc_gpu_check_not_capturing(gpu, other) &&
                                     check_foreign(gpu, cudaEventRecord(gpu->junction, other)) &&
                                     hc_gpu_follow_mark(gpu, gpu->stream, gpu->junction));
 }
@@ -74,7 +75,8 @@ bool hc_gpu_precede_stream(hc_device *device, void *cuda_stream)
     hc_gpu *gpu = hc_gpu_of(device);
     cudaStream_t other = cuda_stream ? cuda_stream : cudaStreamLegacy;
     return other == gpu->stream ||
-           (check_not_capturing(gpu, other) && hc_gpu_set_mark(gpu, gpu->stream, gpu->junction) &&
+           (hc_gpu_check_not_capturing(gpu, other) &&
+            hc_gpu_set_mark(gpu, gpu->stream, gpu->junction) &&
             check_foreign(gpu, cudaStreamWaitEvent(other, gpu->junction, 0)));
 }
 

@@ -146,12 +146,16 @@ TEST(a_stream_that_captures_a_graph_is_refused)
 {
     AUTO_MAP map = NEW_MAP();
     cudaStream_t stream = new_unordered_stream();
+    svx_map *on_stream = NEW_MAP(.cuda_stream = stream);
     cudaGraph_t graph = NULL;
     assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
+    assert_refused(api->flush(on_stream, &last_error), "capturing");
     assert_refused(api->follow_stream(map, stream, &last_error), "capturing");
     assert_refused(api->precede_stream(map, stream, &last_error), "capturing");
     assert_cuda(cudaStreamEndCapture(stream, &graph));
     assert_cuda(cudaGraphDestroy(graph));
+    assert_ok(api->flush(on_stream, &last_error));
+    api->destroy_map(on_stream);
     assert_cuda(cudaStreamDestroy(stream));
 }
 
