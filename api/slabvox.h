@@ -81,11 +81,11 @@ enum {
     SVX_MEMORY_HOST = 0,
     /* Of a CUDA map's own GPU, accessed on the map's stream. */
     SVX_MEMORY_DEVICE = 1,
-    /* Page-locked host memory, from `allocate` or from CUDA, which a GPU copies fastest. It is
-     * valid wherever host memory is, and on the CPU any host memory will do for it. A frame or
-     * cloud in it is lent. It must be filled before the call, not merely in a stream's order, and
-     * stay unchanged until wait or flush has covered its ticket, or the map is destroyed. Every
-     * call that gives no ticket is done with it on return. */
+    /* Page-locked host memory, within one allocation by `allocate` or CUDA, which a GPU copies
+     * fastest. It is valid wherever host memory is, and on the CPU any host memory will do for it.
+     * A frame or cloud in it is lent. It must be filled before the call, not merely in a stream's
+     * order, and stay unchanged until wait or flush has covered its ticket, or the map is
+     * destroyed. Every call that gives no ticket is done with it on return. */
     SVX_MEMORY_PINNED = 2
 };
 
@@ -229,7 +229,7 @@ typedef struct svx_map_desc {
     /* For voxels in host memory, which on the CPU is all of them. Default, and at most: 3/4 of the
      * machine's memory. */
     uint64_t max_host_bytes;
-    uint32_t batch_frames; /* queued frames fused together; default: chosen by image size */
+    uint32_t batch_frames; /* the most that are fused together; default: the plugin chooses */
     uint32_t reserved;
 } svx_map_desc;
 
@@ -639,7 +639,7 @@ typedef struct svx_rays {
 } svx_rays;
 
 /* The host's arrays, each with an element for every ray, or for every pixel, row by row. One whose
- * data is NULL is left out. A ray that hits nothing gives zero in all four. */
+ * data is NULL is left out, but the struct is required. A ray that hits nothing gives zeros. */
 typedef struct svx_cast_desc {
     uint32_t struct_size;
     uint32_t min_weight; /* as in svx_mesh_desc. Changing it costs a pass over the whole map */

@@ -1,13 +1,14 @@
 # The ABI as a whole. 1.0/ holds the headers as they were released, and is never edited.
 
-# Compiling this file is the test that today's header keeps all that the released one declares.
+# Compiling this file is the test that today's headers keep all that the released ones declare.
 find_program(SLABVOX_AWK awk REQUIRED)
 set(released ${CMAKE_CURRENT_SOURCE_DIR}/1.0)
+set(headers ${released}/slabvox.h ${released}/slabvox_files.h)
 set(pins ${CMAKE_CURRENT_SOURCE_DIR}/pins.awk)
 add_custom_command(
   OUTPUT pins_1_0.c
-  COMMAND ${SLABVOX_AWK} -v output=pins_1_0.c -f ${pins} ${released}/slabvox.h
-  DEPENDS ${pins} ${released}/slabvox.h
+  COMMAND ${SLABVOX_AWK} -v output=pins_1_0.c -f ${pins} ${headers}
+  DEPENDS ${pins} ${headers}
   VERBATIM)
 add_library(slabvox_test_pins OBJECT ${CMAKE_CURRENT_BINARY_DIR}/pins_1_0.c)
 target_link_libraries(slabvox_test_pins PRIVATE slabvox_api)

@@ -1,5 +1,5 @@
-# Turns a released slabvox.h into C that compiles only if today's header keeps each of its
-# constants, types, fields and slots. Usage: awk -v output=FILE.c -f pins.awk HEADER
+# Turns released headers into C that compiles only if today's keep each of their constants, types,
+# functions, fields and slots. Usage: awk -v output=FILE.c -f pins.awk HEADER...
 
 function emit(line) { print line > output }
 function pin(condition, name) { emit("_Static_assert(" condition ", \"" name "\");") }
@@ -20,14 +20,18 @@ function pin_struct(name, body,    members, declarators, count, i, j, field) {
 }
 
 BEGIN {
-    emit("#include <slabvox.h>\n#include <stddef.h>")
+    emit("#include <slabvox_files.h>\n#include <stddef.h>")
     emit("#define TYPE(type, field) __typeof__(((type *)0)->field) *")
     emit("#define SAME(type, field) (offsetof(type, field) == offsetof(released_##type, field) \\")
     emit("    && __builtin_types_compatible_p(TYPE(type, field), TYPE(released_##type, field)))")
 }
 
-# C lets a macro, a typedef or a function be declared again only if it is the same.
-/^#define SVX_/ && !/SVX_VERSION_MINOR|SVX_FILE_FORMAT/ { emit($0) }
+# C lets a macro, a typedef or a function be declared again only if it is the same. That it is
+# still there is checked first.
+/^#define SVX_/ {
+    emit("#ifndef " $2 "\n#error " $2 " is gone\n#endif")
+    if ($2 !~ /SVX_VERSION_MINOR|SVX_FILE_FORMAT/) emit($0)
+}
 !/^#|^extern "C"|^}$/ { text = text " " $0 }
 
 END {
@@ -49,6 +53,11 @@ END {
             split(statement, words, " ")
             pin_struct(words[3], body)
         } else {
+            name = statement
+            sub(/\(\*/, " ", name)
+            sub(/[();].*/, "", name)
+            sub(/.*[ *]/, "", name)
+            emit("typedef __typeof__(" name ") *still_" name ";")
             emit(statement " // NOLINT(readability-redundant-declaration)")
         }
     }
