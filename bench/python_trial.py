@@ -103,9 +103,6 @@ class Trial:
             for it in self.on_host
         ]
 
-    def frames_in(self, place: Place) -> list[Any]:
-        return self.on_host if place is self.host else self.resident
-
     def new_map(self, **options: Any) -> slabvox.Map:
         presized: dict[str, Any] = {"initial_blocks": self.info.blocks * 5 // 4}
         return slabvox.Map(**self.settings | presized | options)
