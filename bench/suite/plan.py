@@ -199,7 +199,7 @@ class Plan:
 
     def python(self) -> Iterator[Job]:
         given = self.python_input()
-        options = f"--voxel={given.voxel}", f"--device={self.device}", self.repeats(3, 1), "--json"
+        options = f"--voxel={given.voxel}", f"--device={self.device}", self.repeats(3, 3), "--json"
         cases = ["--groups=fuse,view", "--only=ms_per_frame,mesh,raycast_ms,frame_pieces_ms"]
         command = self.script("python_bench.py", self.scan, *options, *self.pick(cases, [], []))
         yield self.job("python", "scan", given, command)
