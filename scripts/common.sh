@@ -10,6 +10,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL
 
 # Lets new build folders, in any copy of the sources, reuse each other's objects.
 share_objects() {
+    export CC=${CC:-cc} # pip's builds would call it gcc, which ccache takes for another compiler
     export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache
     CCACHE_DIR=${CCACHE_DIR:-$(realpath --canonicalize-missing "$build/ccache")}
     export CCACHE_DIR CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1 CCACHE_NOCOMPRESS=1
