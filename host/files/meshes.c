@@ -3,11 +3,10 @@
 #include "host/output/formats.h"
 #include "host/output/output.h"
 #include "host/output/ply_channels.h"
+#include "host/output/records.h"
 #include "host/scan/file.h"
 
 #include <string.h>
-
-enum { TRIPLE_BYTES = 12, COLOR_BYTES = 3 };
 
 /* Whether the writers can read it as `count` unpadded elements of so many bytes. */
 static bool holds(const svx_array *array, uint64_t count, size_t bytes)

@@ -18,7 +18,7 @@ enum {
     BINARY_CHUNK = 0x004E4942
 };
 enum { UNSIGNED_INT = 5125, FLOAT = 5126, VERTEX_BUFFER = 34962, INDEX_BUFFER = 34963 };
-enum { TRIPLE_BYTES = 12, MAX_PREAMBLE_BYTES = 4096 /* the headers and the JSON */ };
+enum { MAX_PREAMBLE_BYTES = 4096 /* the headers and the JSON */ };
 
 /* The arrays in the file's order, which also numbers their buffer views and accessors. */
 enum { TRIANGLES, POSITIONS, NORMALS, COLORS };

@@ -8,8 +8,6 @@
 
 #define COLOR_PROPERTIES "property uchar red\nproperty uchar green\nproperty uchar blue\n"
 
-enum { TRIPLE_BYTES = 12 /* three floats or three indices */, COLOR_BYTES = 3 };
-
 static uint8_t *pack_element(uint8_t *to, const svx_array *array, uint64_t index, size_t bytes)
 {
     memcpy(to, (const uint8_t *)array->data + index * bytes, bytes);

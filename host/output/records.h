@@ -8,6 +8,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+enum { TRIPLE_BYTES = 12 /* three floats or three indices */, COLOR_BYTES = 3 };
+
 /* A vertex with as many channels as a map can have. */
 enum { MAX_RECORD_BYTES = 40 + SVX_MAX_CHANNELS * SVX_MAX_CHANNEL_SIZE * sizeof(float) };
 

@@ -2,7 +2,6 @@
  * and understands the answers. */
 #include "tests/abi/slots.h"
 
-#define TEST(name) static void name(void **state G_GNUC_UNUSED)
 #define OUTPUT_OF(id, type) ((const type *)passed[id])
 #define RESULT_OF(type) (*(const type **)passed[RESULT])
 

@@ -6,8 +6,6 @@
 #include <cuda_runtime_api.h>
 #endif
 
-#define TEST(name) static void name(void **state G_GNUC_UNUSED)
-
 static const slot *tested;
 static argument_id spoilt;
 static bool is_optional;

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define TEST(name) static void name(void **state G_GNUC_UNUSED)
-
 static svx_error error;
 
 #define assert_refused(call, cause)                                                                \

@@ -6,7 +6,6 @@
 
 #include <slabvox.h>
 
-#define TEST(name) static void name(void **state G_GNUC_UNUSED)
 #define RIG_RUN(argc, argv, tests) SUITE_RUN(argc, argv, tests, rig_load, rig_unload)
 
 extern const svx_api *api;

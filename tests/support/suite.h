@@ -18,6 +18,8 @@
 #include <cmocka.h>
 #include <glib.h>
 
+#define TEST(name) static void name(void **state G_GNUC_UNUSED)
+
 /* Reads the command line. Exits if it is wrong or asks for a back end that is not there. */
 void suite_start(int argc, char **argv);
 
