@@ -29,16 +29,17 @@ svx_status report_status(const hc_error *cause, svx_error *error)
     return status;
 }
 
-static bool is_of_kind(const handle *base, const handle_kind *kind)
-{
-    return is_usable(base, alignof(handle)) && base->kind == kind;
-}
-
 bool handle_check(hc_error *error, const handle *base, const handle_kind *kind, const char *name)
 {
     return CHECK_POINTER(error, base, name) &&
            (base->kind == kind ||
             hc_fail(error, HC_BAD_ARGUMENT, "%s points to no %s", name, kind->name));
+}
+
+static bool is_of_kind(const handle *base, const handle_kind *kind)
+{
+    hc_error unused;
+    return handle_check(&unused, base, kind, kind->name);
 }
 
 bool handle_begin(handle *base, const handle_kind *kind)

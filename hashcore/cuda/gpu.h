@@ -53,7 +53,7 @@ typedef struct hc_staging {
 } hc_staging;
 
 typedef struct hc_relay {
-    hc_buffer pinned;
+    hc_buffer pieces; /* pinned, if the system allows */
     cudaEvent_t moved[HC_RELAY_PIECES];
 } hc_relay;
 

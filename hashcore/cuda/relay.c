@@ -18,8 +18,8 @@ typedef struct leg {
     const hc_rows *on_host;
     hc_direction direction;
     size_t first, bytes; /* among those of the whole copy */
-    char *pinned, *on_device;
-    cudaEvent_t moved; /* once the bus is done with `pinned` */
+    char *midway, *on_device;
+    cudaEvent_t moved; /* once the bus is done with `midway` */
 } leg;
 
 static leg leg_of(const hc_relay *relay, leg whole, size_t number)
@@ -27,7 +27,7 @@ static leg leg_of(const hc_relay *relay, leg whole, size_t number)
     leg piece = whole;
     piece.first = number * PIECE_BYTES;
     piece.bytes = MIN(whole.bytes - piece.first, PIECE_BYTES);
-    piece.pinned = (char *)relay->pinned.data + number % HC_RELAY_PIECES * PIECE_BYTES;
+    piece.midway = (char *)relay->pieces.data + number % HC_RELAY_PIECES * PIECE_BYTES;
     piece.on_device += piece.first;
     piece.moved = relay->moved[number % HC_RELAY_PIECES];
     return piece;
@@ -38,7 +38,7 @@ static void move_slices(const void *args, uint32_t first_slice, uint32_t end_sli
     const leg *piece = args;
     const size_t start = (size_t)first_slice * HC_SLICE_BYTES;
     const size_t end = MIN((size_t)end_slice * HC_SLICE_BYTES, piece->bytes);
-    hc_move_packed(piece->on_host, piece->pinned + start, piece->first + start, piece->first + end,
+    hc_move_packed(piece->on_host, piece->midway + start, piece->first + start, piece->first + end,
                    piece->direction);
 }
 
@@ -56,8 +56,8 @@ static bool move_on_bus(hc_gpu *gpu, leg piece)
 {
     const bool up = piece.direction == HC_INPUT;
     return hc_gpu_check(gpu,
-                        cudaMemcpyAsync(up ? piece.on_device : piece.pinned,
-                                        up ? piece.pinned : piece.on_device, piece.bytes,
+                        cudaMemcpyAsync(up ? piece.on_device : piece.midway,
+                                        up ? piece.midway : piece.on_device, piece.bytes,
                                         cudaMemcpyDefault, gpu->stream),
                         "copy memory") &&
            hc_gpu_set_mark(gpu, gpu->stream, piece.moved);
@@ -65,7 +65,7 @@ static bool move_on_bus(hc_gpu *gpu, leg piece)
 
 void hc_gpu_free_relay(hc_gpu *gpu)
 {
-    hc_release(&gpu->device, &gpu->relay.pinned);
+    hc_release(&gpu->device, &gpu->relay.pieces);
     for (int i = 0; i < HC_RELAY_PIECES; i++) {
         hc_gpu_free_mark(gpu->relay.moved[i]);
     }
@@ -82,8 +82,8 @@ static bool make_relay(hc_gpu *gpu)
     /* Without pinned memory, an output must still arrive: its work is done. */
     const size_t bytes = (size_t)HC_RELAY_PIECES * PIECE_BYTES;
     return made &&
-           (relay->pinned.data || hc_allocate(&gpu->device, &relay->pinned, HC_PINNED, bytes) ||
-            hc_allocate(&gpu->device, &relay->pinned, HC_HOST, bytes));
+           (relay->pieces.data || hc_allocate(&gpu->device, &relay->pieces, HC_PINNED, bytes) ||
+            hc_allocate(&gpu->device, &relay->pieces, HC_HOST, bytes));
 }
 
 static bool is_pinned(const void *data)
@@ -102,7 +102,7 @@ bool hc_gpu_relay(hc_device *device, void *on_device, const hc_rows *on_host,
                        .bytes = on_host->count * on_host->bytes,
                        .on_device = on_device};
     if (on_host->stride == on_host->bytes &&
-        (whole.bytes < LEAST_RELAYED_BYTES || is_pinned(on_host->data) || !make_relay(gpu))) {
+        (whole.bytes < LEAST_RELAYED_BYTES || is_pinned(on_host->data))) {
         return direction == HC_INPUT ? hc_copy(device, on_device, on_host->data, whole.bytes)
                                      : hc_copy(device, on_host->data, on_device, whole.bytes);
     }

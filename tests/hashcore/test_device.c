@@ -1,7 +1,7 @@
 /* The portability layer: launches, sort, scan, memory, streams and events. */
 #include "tests/hashcore/rig.h"
 
-#include "hashcore/transfer.h"
+#include "hashcore/backend.h"
 
 #include <string.h>
 
@@ -288,6 +288,35 @@ static void stand_ins_carry_rows_of_any_shape_both_ways(void **state)
     hc_release(device, &target);
 }
 
+static const hc_backend *real_backend;
+static int refused_pins;
+
+static void *allocate_but_never_pin(hc_device *asked, hc_space space, size_t bytes)
+{
+    if (space != HC_PINNED) {
+        return real_backend->allocate(asked, space, bytes);
+    }
+    refused_pins++;
+    hc_fail(&asked->error, HC_NO_MEMORY, "no memory can be pinned");
+    return NULL;
+}
+
+/* On a device of its own, since the shared one keeps what it has pinned. */
+static void stand_ins_work_without_pinned_memory(void **state)
+{
+    hc_device *shared = device;
+    assert_int_equal(rig_setup(state), 0);
+    real_backend = device->backend;
+    static hc_backend refusing;
+    refusing = *real_backend;
+    refusing.allocate = allocate_but_never_pin;
+    device->backend = &refusing;
+    stand_ins_carry_rows_of_any_shape_both_ways(state);
+    assert_int_equal(rig_teardown(state), 0);
+    device = shared;
+    assert_int_equal(refused_pins, suite_uses_cuda() ? 1 : 0);
+}
+
 static void staging_brings_rows_of_any_shape_and_space(void **state)
 {
     (void)state;
@@ -332,6 +361,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(events_order_and_time_two_streams),
         cmocka_unit_test(work_aside_follows_earlier_work_and_is_rejoined),
         cmocka_unit_test(stand_ins_carry_rows_of_any_shape_both_ways),
+        cmocka_unit_test(stand_ins_work_without_pinned_memory),
         cmocka_unit_test(staging_brings_rows_of_any_shape_and_space),
         cmocka_unit_test(a_device_describes_itself),
     };
