@@ -21,6 +21,17 @@ static hc_buffer remove_spare(landing *pool, int index)
     return spare;
 }
 
+static bool take_spare(landing *pool, size_t bytes, hc_buffer *buffer)
+{
+    for (int i = pool->count - 1; i >= 0; i--) {
+        if (pool->spares[i].bytes == bytes) {
+            *buffer = remove_spare(pool, i);
+            return true;
+        }
+    }
+    return false;
+}
+
 static void free_pinned(hc_device *device, hc_buffer buffer)
 {
     (void)hc_unpin(device, buffer.data);
@@ -36,11 +47,9 @@ bool landing_take(hc_device *device, landing *pool, size_t bytes, bool must_pin,
     while (size < bytes) {
         size *= 2;
     }
-    for (int i = pool->count - 1; i >= 0; i--) {
-        if (pool->spares[i].bytes == size || pool->spares[i].bytes == 2 * size) {
-            *buffer = remove_spare(pool, i);
-            return true;
-        }
+    /* The larger size comes second, or one array would take the spare of the next. */
+    if (take_spare(pool, size, buffer) || take_spare(pool, 2 * size, buffer)) {
+        return true;
     }
     if (!hc_allocate(device, buffer, HC_HOST, size)) {
         return false;

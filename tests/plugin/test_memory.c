@@ -166,6 +166,17 @@ TEST(memory_use_counts_voxels_and_unreleased_results)
     }
 }
 
+TEST(a_second_mesh_fits_in_the_host_memory_of_the_first)
+{
+    g_autoptr(view) large = view_of_thousands_of_blocks();
+    AUTO_MAP map = NEW_MAP();
+    submit(map, frame_of(large));
+    api->release(mesh_with(map, 1, SVX_MEMORY_HOST));
+    const uint64_t after_first = bytes_in(map, SVX_MEMORY_HOST);
+    api->release(mesh_with(map, 1, SVX_MEMORY_HOST));
+    assert_int_equal(bytes_in(map, SVX_MEMORY_HOST), after_first);
+}
+
 typedef void (*round_fn)(svx_map *map, svx_memory memory);
 
 static void check_memory_stays_flat(svx_map *map, round_fn run_round)
@@ -217,6 +228,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(batch_size_does_not_change_which_frames_fit),
         cmocka_unit_test(rows_of_blocks_that_were_only_touched_do_not_pile_up),
         cmocka_unit_test(memory_use_counts_voxels_and_unreleased_results),
+        cmocka_unit_test(a_second_mesh_fits_in_the_host_memory_of_the_first),
         cmocka_unit_test(memory_stays_flat_over_rounds_of_fusing_and_meshing),
         cmocka_unit_test(memory_stays_flat_over_rounds_of_viewing_and_erasing),
     };
