@@ -50,6 +50,9 @@ bool map_files_suit_job(const map_files *files, const fusion *job, GError **erro
         if (file_is_same(files->paths[i], job->source->trajectory_path)) {
             return HOST_FAIL(error, "cannot write %s: the poses are read from it", files->paths[i]);
         }
+        if (scan_has_file(job->source, files->paths[i])) {
+            return HOST_FAIL(error, "cannot write %s: it belongs to the scan", files->paths[i]);
+        }
     }
     return true;
 }

@@ -4,6 +4,7 @@
 #include "host/command/cell_grid.h"
 #include "host/output/formats.h"
 #include "host/output/output.h"
+#include "host/scan/file.h"
 
 #include <inttypes.h>
 
@@ -38,7 +39,10 @@ static bool parse_options(downsample_options *options, int argc, char **argv, GE
            (voxel || USAGE_FAIL(error, "give the size of a cell with --voxel")) &&
            option_parse_real("--voxel", voxel, 1e-9, 1e9, &options->voxel, error) &&
            (options->output_path || USAGE_FAIL(error, "name the file to write with -o")) &&
-           option_check_file_name("-o", options->output_path, "PLY", error);
+           option_check_file_name("-o", options->output_path, "PLY", error) &&
+           (!file_is_same(options->output_path, options->input_path) ||
+            HOST_FAIL(error, "cannot write %s: it is the cloud that is read",
+                      options->output_path));
 }
 
 static bool add_points(ply_reader *reader, const char *path, cell_grid *grid, GError **error)

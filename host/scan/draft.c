@@ -29,6 +29,7 @@ void draft_start(scan_draft *draft, const char *folder, const scan_overrides *gi
     draft->result = g_new0(scan, 1);
     draft->result->frames = g_ptr_array_new_with_free_func(free_frame);
     draft->result->assumptions = g_ptr_array_new_with_free_func(g_free);
+    draft->result->paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     pose_copy(pose_identity, draft->result->sensor_to_posed);
     pose_copy(pose_identity, draft->result->color_to_depth);
 }

@@ -16,6 +16,7 @@ typedef struct listing {
 struct finder {
     GHashTable *listings; /* by folder */
     GStringChunk *paths;
+    GPtrArray *found;
     GError *failure; /* the first */
 };
 
@@ -98,6 +99,7 @@ finder *finder_new(void)
     finder *files = g_new0(finder, 1);
     files->listings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_listing);
     files->paths = g_string_chunk_new(4096);
+    files->found = g_ptr_array_new();
     return files;
 }
 
@@ -105,6 +107,7 @@ void finder_free(finder *files)
 {
     g_hash_table_unref(files->listings);
     g_string_chunk_free(files->paths);
+    g_ptr_array_unref(files->found);
     g_clear_error(&files->failure);
     g_free(files);
 }
@@ -179,6 +182,9 @@ const char *finder_find(finder *files, const char *folder, const char *relative)
             path = find_entry(files, path, *name);
         }
     }
+    if (path) {
+        g_ptr_array_add(files->found, g_string_chunk_insert_const(files->paths, path));
+    }
     return path;
 }
 
@@ -189,6 +195,11 @@ const char *finder_find_any(finder *files, const char *folder, const char *const
         path = finder_find(files, folder, *relatives);
     }
     return path;
+}
+
+const GPtrArray *finder_found(const finder *files)
+{
+    return files->found;
 }
 
 GPtrArray *finder_match(finder *files, const char *folder, const char *pattern)

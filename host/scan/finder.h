@@ -18,6 +18,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(finder, finder_free)
 const char *finder_find(finder *files, const char *folder, const char *relative);
 const char *finder_find_any(finder *files, const char *folder, const char *const *relatives);
 
+/* Every path that those two have returned. */
+const GPtrArray *finder_found(const finder *files);
+
 /* The paths whose whole name matches the regular expression, in the order of compare_names. */
 GPtrArray *finder_match(finder *files, const char *folder, const char *pattern);
 

@@ -2,6 +2,7 @@
 
 #include "host/scan/calibration.h"
 #include "host/scan/camera_fit.h"
+#include "host/scan/file.h"
 #include "host/scan/layout.h"
 #include "host/scan/posing.h"
 #include "host/scan/stamps.h"
@@ -105,6 +106,29 @@ static bool read_cameras_and_poses(scan_draft *draft, GError **error)
     }
     const GError *failure = of_cameras ? of_cameras : of_poses;
     return !failure || HOST_FAIL(error, "%s", failure->message);
+}
+
+static void note_path(scan *result, const char *path)
+{
+    if (path) {
+        g_hash_table_add(result->paths, g_strdup(path));
+    }
+}
+
+static void note_paths(const scan_draft *draft)
+{
+    const GPtrArray *found = finder_found(draft->files);
+    for (guint i = 0; i < found->len; i++) {
+        note_path(draft->result, found->pdata[i]);
+    }
+    for (guint i = 0; i < draft->frames->len; i++) {
+        const scan_frame *frame = &draft_at(draft, i)->frame;
+        note_path(draft->result, frame->depth_path);
+        note_path(draft->result, frame->color_path);
+        note_path(draft->result, frame->mask_path);
+        note_path(draft->result, frame->pose_path);
+    }
+    note_path(draft->result, draft->given.intrinsics);
 }
 
 /* ---- Choosing frames ---- */
@@ -266,8 +290,11 @@ scan *scan_open(const char *folder, slice selection, const scan_overrides *overr
     }
     take_defaults(&draft);
     draft_stamp_frames(&draft);
-    if (!settle_depth_scale(&draft, error) || !read_cameras_and_poses(&draft, error) ||
-        !select_frames(&draft, selection, error) ||
+    if (!settle_depth_scale(&draft, error) || !read_cameras_and_poses(&draft, error)) {
+        return NULL;
+    }
+    note_paths(&draft);
+    if (!select_frames(&draft, selection, error) ||
         (draft.result->kind == SCAN_DEPTH_IMAGES && !draft_fit_cameras(&draft, error))) {
         return NULL;
     }
@@ -281,12 +308,24 @@ void scan_free(scan *source)
     g_ptr_array_unref(source->frames);
     g_ptr_array_unref(source->assumptions);
     g_free(source->trajectory_path);
+    g_hash_table_unref(source->paths);
     g_free(source);
 }
 
 const scan_frame *scan_frame_at(const scan *source, size_t index)
 {
     return source->frames->pdata[index];
+}
+
+static gboolean names_file(gpointer known, gpointer value G_GNUC_UNUSED, gpointer path)
+{
+    return file_is_same(known, path);
+}
+
+bool scan_has_file(const scan *source, const char *path)
+{
+    return path && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+           g_hash_table_find(source->paths, names_file, (gpointer)path);
 }
 
 void scan_pose_under(const scan *source, const scan_frame *frame, pose_convention convention,

@@ -46,6 +46,7 @@ typedef struct scan {
     bool is_timed;      /* every frame has a time of its own */
     scan_start start;
     char *trajectory_path; /* the file or folder that had all poses, or NULL */
+    GHashTable *paths;     /* the set of all its files, those of frames not selected too */
 
     double voxel_size; /* metres: a default that suits the sensor */
     double max_range;  /* metres, likewise: of depth, or along a cloud's rays */
@@ -71,6 +72,9 @@ void scan_free(scan *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scan, scan_free)
 
 const scan_frame *scan_frame_at(const scan *source, size_t index);
+
+/* Whether the file is one of the scan's, under whatever name. Takes NULL. */
+bool scan_has_file(const scan *source, const char *path);
 
 /* The pose that a frame would have if the scan were opened with `convention`. Reads no file. */
 void scan_pose_under(const scan *source, const scan_frame *frame, pose_convention convention,

@@ -129,6 +129,30 @@ static void a_bad_destination_is_found_before_fusing(void **state)
     assert_fuse_fails(WORDS(*state, "--mesh", mesh), FAILED, WORDS("cannot write", mesh));
 }
 
+static void no_output_replaces_a_file_of_the_scan(void **state)
+{
+    const char *folder = copy_sphere(path_in(*state, "scan"), 2);
+    const char *camera =
+        copy_file(path_in(folder, "camera-intrinsics.txt"), path_in(*state, "camera.txt"));
+    g_autofree char *intrinsics = g_strconcat("--intrinsics=", camera, NULL);
+    const char *const cases[][3] = {
+        {"--preview", path_in(folder, "frame-0.depth.png")},
+        {"--slice", path_in(folder, "../scan/frame-1.depth.png"), "--frames=:1"},
+        {"--blocks", path_in(folder, "frame-1.pose.txt")},
+        {"--blocks", path_in(folder, "camera-intrinsics.txt")},
+        {"--blocks", camera, intrinsics}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *original = copy_file(cases[i][1], path_in(*state, "original"));
+        assert_fuse_fails(WORDS(folder, cases[i][0], cases[i][1], cases[i][2]), FAILED,
+                          WORDS(cases[i][1], "belongs to the scan"));
+        assert_same_files(cases[i][1], original);
+    }
+    /* An earlier output beside them is no part of it. */
+    const char *blocks = write_text(path_in(folder, "blocks.txt"), "earlier");
+    g_auto(program_result) result = run_fuse(NULL, WORDS(folder, "--blocks", blocks));
+    assert_int_equal(result.status, 0);
+}
+
 static void a_full_disk_leaves_the_earlier_file(void **state)
 {
     const char *mesh = write_text(path_in(*state, "mesh.ply"), "earlier mesh");
@@ -166,6 +190,7 @@ int main(int argc, char **argv)
         SCRATCH_TEST(an_empty_result_names_its_likely_cause),
         SCRATCH_TEST(an_absent_plugin_or_gpu_is_an_error),
         SCRATCH_TEST(a_bad_destination_is_found_before_fusing),
+        SCRATCH_TEST(no_output_replaces_a_file_of_the_scan),
         SCRATCH_TEST(a_full_disk_leaves_the_earlier_file),
         SCRATCH_TEST(a_failing_preview_takes_the_other_files_with_it),
     };

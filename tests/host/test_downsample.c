@@ -104,8 +104,9 @@ static void a_cloud_without_usable_points_gives_an_empty_one(void **state)
 {
     for (const char *const *lines = WORDS("", "nan nan nan\n"); *lines; lines++) {
         const char *path = write_cloud(*state, "float", "", *lines);
-        json_object_unref(downsample_report(WORDS(path, "--voxel=1", "-o", path)));
-        assert_points(path, NULL, 0);
+        const char *out = write_text(path_in(*state, "out.ply"), "earlier cloud");
+        json_object_unref(downsample_report(WORDS(path, "--voxel=1", "-o", out)));
+        assert_points(out, NULL, 0);
     }
 }
 
@@ -131,6 +132,7 @@ static void mistakes_are_named(void **state)
     assert_downsample_fails(WORDS(in, "--voxel=1", "-o", path_in(*state, "out.pcd")), MISUSED,
                             WORDS("writes PLY"));
     assert_downsample_fails(WORDS(out, "--voxel=1", "-o", in), FAILED, WORDS(out, "No such file"));
+    assert_downsample_fails(WORDS(in, "--voxel=1", "-o", in), FAILED, WORDS("cloud that is read"));
     assert_int_equal(count_entries(*state), 1);
 }
 
