@@ -22,6 +22,17 @@ static bool holds_triples(const svx_array *array, uint64_t count, svx_format for
            (count == 0 || array->format == format);
 }
 
+static bool corners_are_below(const svx_array *triangles, uint64_t vertices)
+{
+    uint32_t highest = 0;
+    for (uint64_t i = 0; i < 3 * triangles->count; i++) {
+        uint32_t corner = 0;
+        memcpy(&corner, (const char *)triangles->data + i * sizeof corner, sizeof corner);
+        highest = MAX(highest, corner);
+    }
+    return triangles->count == 0 || highest < vertices;
+}
+
 static const char *mesh_misfit(const svx_mesh *mesh)
 {
     if (mesh->struct_size < sizeof *mesh) {
@@ -38,9 +49,12 @@ static const char *mesh_misfit(const svx_mesh *mesh)
     if (!holds_triples(&mesh->colors, mesh->colors.count ? vertices : 0, SVX_FORMAT_RGB8)) {
         return "mesh.colors must be empty, or unpadded RGB8 with one for each vertex";
     }
-    return holds_triples(&mesh->triangles, mesh->triangles.count, SVX_FORMAT_U32X3)
+    if (!holds_triples(&mesh->triangles, mesh->triangles.count, SVX_FORMAT_U32X3)) {
+        return "mesh.triangles must be unpadded U32X3";
+    }
+    return corners_are_below(&mesh->triangles, vertices)
                ? NULL
-               : "mesh.triangles must be unpadded U32X3";
+               : "mesh.triangles names a vertex that the mesh does not have";
 }
 
 /* The name goes into the file's header. */
@@ -65,9 +79,10 @@ static const char *channels_misfit(const svx_mesh *mesh, const svx_channel *chan
             return "a channel's name is not of letters, digits and _, or its size is too large";
         }
         const svx_array *values = &mesh->channels[i];
-        const size_t bytes = ply_channel_bytes(channel);
-        if (!holds(values, mesh->positions.count, bytes) ||
-            (values->count > 0 && values->stride != bytes)) {
+        const svx_format format =
+            channel->kind == SVX_CHANNEL_LABEL ? SVX_FORMAT_U16 : SVX_FORMAT_F32;
+        if (!holds(values, mesh->positions.count, ply_channel_bytes(channel)) ||
+            (values->count > 0 && values->format != format)) {
             return "the mesh was not extracted with those channels";
         }
     }

@@ -139,8 +139,9 @@ EXPORTED const svx_scan_info *svx_scan_get_info(const svx_scan *self)
 
 EXPORTED void svx_scan_get_origin(const svx_scan *self, double voxel_size, double origin[3])
 {
+    const double of_a_default_map = 0.01; /* metres */
     if (self && origin) {
-        scan_choose_origin(self->source, voxel_size, origin);
+        scan_choose_origin(self->source, voxel_size > 0 ? voxel_size : of_a_default_map, origin);
     }
 }
 

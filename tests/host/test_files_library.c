@@ -64,6 +64,15 @@ TEST(calls_without_a_status_take_null)
     svx_scan_close(scan);
 }
 
+TEST(the_default_voxel_size_has_an_origin)
+{
+    svx_scan *scan = open_sphere();
+    double origin[3] = {1, 1, 1};
+    svx_scan_get_origin(scan, 0, origin);
+    assert_true(origin[0] == 0 && origin[1] == 0 && origin[2] == 0);
+    svx_scan_close(scan);
+}
+
 static svx_mesh one_triangle(void)
 {
     static float corners[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
@@ -87,6 +96,7 @@ static svx_mesh one_triangle(void)
 TEST(a_mesh_that_cannot_be_read_is_refused)
 {
     const char *const names[] = {"mesh.ply", "mesh.glb"};
+    uint32_t beyond[3] = {0, 1, 3};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         const char *path = path_in(*state, names[i]);
         assert_mesh_refused(struct_size = 0, "struct_size");
@@ -97,6 +107,7 @@ TEST(a_mesh_that_cannot_be_read_is_refused)
         assert_mesh_refused(normals.memory = SVX_MEMORY_DEVICE, "normals");
         assert_mesh_refused(colors.count = 2, "colors");
         assert_mesh_refused(triangles.stride = 16, "triangles");
+        assert_mesh_refused(triangles.data = beyond, "vertex that the mesh does not have");
 
         const svx_mesh mesh = one_triangle();
         assert_refused(svx_mesh_write(path, &mesh, NULL, 0, 0x80, &error), "flags");
@@ -109,7 +120,7 @@ TEST(a_mesh_that_cannot_be_read_is_refused)
 TEST(a_channel_must_suit_the_header_and_the_mesh)
 {
     const char *path = path_in(*state, "mesh.ply");
-    const svx_mesh mesh = one_triangle();
+    svx_mesh mesh = one_triangle();
     svx_channel channel = {"a\nend_header", SVX_CHANNEL_VECTOR, 1, 0, 1};
     assert_refused(svx_mesh_write(path, &mesh, &channel, 1, 0, &error), "name");
     memset(channel.name, 'a', sizeof channel.name);
@@ -118,6 +129,7 @@ TEST(a_channel_must_suit_the_header_and_the_mesh)
     assert_refused(svx_mesh_write(path, &mesh, &channel, 1, 0, &error), "those channels");
 
     channel.size = 0; /* which stands for 1 */
+    mesh.channels[0].stride = 0;
     assert_int_equal(svx_mesh_write(path, &mesh, &channel, 1, 0, &error), SVX_OK);
     g_autofree char *text = NULL;
     assert_true(g_file_get_contents(path, &text, NULL, NULL));
@@ -129,6 +141,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_refusal_leaves_no_stale_pointer),
         cmocka_unit_test(calls_without_a_status_take_null),
+        cmocka_unit_test(the_default_voxel_size_has_an_origin),
         SCRATCH_TEST(a_mesh_that_cannot_be_read_is_refused),
         SCRATCH_TEST(a_channel_must_suit_the_header_and_the_mesh),
     };

@@ -78,7 +78,8 @@ void svx_scan_close(svx_scan *self);
 /* Valid until the scan is closed. Gives NULL for NULL. */
 const svx_scan_info *svx_scan_get_info(const svx_scan *self);
 
-/* For svx_map_desc: zero, unless the scan lies too far from there for floats. Ignores NULL. */
+/* For an svx_map_desc with that voxel_size, which may be 0 as there: zero, unless the scan lies too
+ * far from there for floats. Ignores NULL. */
 void svx_scan_get_origin(const svx_scan *self, double voxel_size, double origin[3]);
 
 /* Compares a few pairs of frames, in small maps on the CPU that it makes through `api`. If they do
