@@ -79,11 +79,17 @@ void hc_close(hc_device *device)
     g_free(device);
 }
 
+fenv_t hc_use_default_modes(void)
+{
+    fenv_t earlier;
+    (void)fegetenv(&earlier);
+    (void)fesetenv(FE_DFL_ENV);
+    return earlier;
+}
+
 bool hc_enter(hc_device *device)
 {
-    /* A host may round otherwise, flush denormals or trap on NaN; results must not notice. */
-    (void)fegetenv(&device->caller_fenv);
-    (void)fesetenv(FE_DFL_ENV);
+    device->caller_fenv = hc_use_default_modes();
     bool entered = !device->backend->enter || device->backend->enter(device);
     if (device->loss.status == HC_LOST) {
         device->error = device->loss;

@@ -84,6 +84,10 @@ typedef struct hc_device {
 hc_device *hc_open(const hc_device_desc *desc, hc_error *error);
 void hc_close(hc_device *device); /* outside hc_enter; takes NULL */
 
+/* A host may round otherwise, flush denormals or trap on NaN; results must not notice. Returns its
+ * modes, for fesetenv. */
+fenv_t hc_use_default_modes(void);
+
 /* Sets up the calling thread (CUDA context, floating-point modes); hc_leave puts it back. Call
  * hc_leave even if hc_enter fails: memory can still be released in between. */
 bool hc_enter(hc_device *device);

@@ -113,7 +113,9 @@ svx_status slot_create_map(const svx_map_desc *desc, svx_map **map, svx_error *e
     if (!CHECK_POINTER(&cause, map, "map")) {
         return report_status(&cause, error);
     }
+    const fenv_t hosts_modes = hc_use_default_modes();
     *map = map_copy_desc(&cause, desc, &copy) ? map_open(&cause, copy) : NULL;
+    (void)fesetenv(&hosts_modes);
     return report_status(*map ? NULL : &cause, error);
 }
 

@@ -110,9 +110,11 @@ static svx_status load(const char *path, const svx_map_desc *given, svx_map **ma
         return report_status(&cause, error);
     }
     vg_stored_grid stored;
+    const fenv_t hosts_modes = hc_use_default_modes();
     if (vg_open_stored(path, &stored, &cause) && adopt_settings(&cause, &stored, &desc)) {
         *map = map_open(&cause, desc);
     }
+    (void)fesetenv(&hosts_modes);
     const svx_status status = *map ? fill(map, &stored, error) : report_status(&cause, error);
     vg_reader_close(&stored.reader);
     return status;

@@ -130,6 +130,26 @@ TEST(the_hosts_floating_point_modes_neither_matter_nor_change)
     assert_int_equal(digest, digest_of(plain));
 }
 
+TEST(a_setting_of_nan_is_refused_where_the_host_traps_it)
+{
+    const svx_map_desc descs[] = {{.struct_size = sizeof *descs, .voxel_size = NAN},
+                                  {.struct_size = sizeof *descs,
+                                   .channel_count = 1,
+                                   .channels = {{"heat", SVX_CHANNEL_VECTOR, 1, NAN, 1}}}};
+    for (size_t i = 0; i < G_N_ELEMENTS(descs); i++) {
+        svx_map *map = NULL;
+        feenableexcept(FE_INVALID);
+        const svx_status created = api->create_map(&descs[i], &map, NULL);
+        const svx_status loaded =
+            store_api->load(suite_data_path("formats/2.svx"), &descs[i], &map, NULL);
+        const int traps = fegetexcept();
+        fesetenv(FE_DFL_ENV);
+        assert_int_equal(created, SVX_ERROR_ARGUMENT);
+        assert_int_equal(loaded, SVX_ERROR_ARGUMENT);
+        assert_int_equal(traps, FE_INVALID);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +158,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(several_maps_work_under_a_limit_on_addresses),
         cmocka_unit_test(the_plugins_threads_leave_signals_to_the_host),
         cmocka_unit_test(the_hosts_floating_point_modes_neither_matter_nor_change),
+        cmocka_unit_test(a_setting_of_nan_is_refused_where_the_host_traps_it),
     };
     return RIG_RUN(argc, argv, tests);
 }
