@@ -149,6 +149,11 @@ def test_refusals(client, scan, options, words):
         fuse(client, scan, VOXEL, **options)
 
 
+def test_a_part_that_does_not_fit_is_called_so(client, scan):
+    with pytest.raises(slabvox.OutOfMemoryError, match="a part of the map has"):
+        fuse(client, scan, VOXEL, max_blocks=10)
+
+
 def test_tracking_is_refused(client, data):
     with pytest.raises(slabvox.ArgumentError, match="track depends on the order"):
         fuse(client, slabvox.Scan(data / "sphere", track=True))

@@ -166,7 +166,11 @@ def _load(saved: bytes, placement: Mapping[str, Any]) -> Map:
     with os.fdopen(os.memfd_create("slabvox"), "wb") as file:
         file.write(saved)
         file.flush()
-        return Map.load(f"/proc/self/fd/{file.fileno()}", **placement)
+        path = f"/proc/self/fd/{file.fileno()}"
+        try:
+            return Map.load(path, **placement)
+        except Error as error:
+            raise type(error)(str(error).replace(path, "a part of the map")) from None
 
 
 # ---- On the workers ----
