@@ -65,7 +65,8 @@ endif()
 set(manual ${CMAKE_INSTALL_DATAROOTDIR}/doc/slabvox)
 install(FILES CHANGELOG.md README.md DESTINATION ${manual})
 install(DIRECTORY docs DESTINATION ${manual} PATTERN *.in EXCLUDE)
-install(FILES api/example.c api/example_scan.c DESTINATION ${manual}/api)
+install(FILES api/example.c api/example_scan.c api/slabvox.h api/slabvox_files.h
+        DESTINATION ${manual}/api)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/deb.cmake)

@@ -50,7 +50,7 @@ static bool all_zero(const double *values, size_t count)
 static bool is_set(const svx_color_camera *camera)
 {
     const double intrinsics[] = {camera->fx, camera->fy, camera->cx, camera->cy};
-    return !all_zero(intrinsics, 4) || camera->lens.model != 0 ||
+    return !all_zero(intrinsics, 4) || camera->lens.model != 0 || camera->lens.reserved != 0 ||
            !all_zero(camera->lens.coefficients, VG_LENS_COEFFICIENTS) ||
            !all_zero(camera->pose, 16);
 }

@@ -9,7 +9,6 @@
 
 enum {
     FILE_COLOR = 1,
-    FILE_CARVES = 2,
     FILE_INEXACT_GEOMETRY = 4,
     FILE_INEXACT_COLOR = 8,
     FILE_FREE_SPACE = 16,

@@ -307,9 +307,9 @@ typedef struct svx_lens {
 } svx_lens;
 
 /* A camera of the colour image's own. What lies outside its image, or behind the frame's usable
- * depth, gets no colour. */
+ * depth, gets no colour. If the whole struct is zero, the image is pixel for pixel with depth. */
 typedef struct svx_color_camera {
-    double fx, fy, cx, cy; /* pixels. All zero: the image is pixel for pixel with depth */
+    double fx, fy, cx, cy; /* pixels */
     svx_lens lens;
     double pose[16]; /* colour camera to depth camera, row-major, rigid; default: the identity */
 } svx_color_camera;
@@ -932,7 +932,8 @@ typedef struct svx_distance_api {
     svx_status (*sample)(svx_map *map, const svx_distance_desc *desc, const svx_array *points,
                          const svx_distance_arrays *arrays, svx_error *error);
 
-    /* Both write x fastest. A slice is made afresh, and needs none of the field. */
+    /* Both write x fastest. A box that leaves a map's range is refused. A slice is made afresh, and
+     * needs none of the field. */
     svx_status (*read_box)(svx_map *map, const svx_distance_desc *desc, const svx_voxel_box *box,
                            const svx_distance_arrays *arrays, svx_error *error);
     svx_status (*read_slice)(svx_map *map, const svx_distance_desc *desc, const svx_slice *slice,

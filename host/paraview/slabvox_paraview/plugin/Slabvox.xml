@@ -9,7 +9,8 @@
                             number_of_elements="1" default_values="0">
         <DoubleRangeDomain name="range" min="0"/>
         <Documentation>In metres. 0 takes a size that suits the scan's sensor, or the map's own.
-          A map is resampled to any other.</Documentation>
+          A map is resampled: to between a quarter of its size and, at the default truncation, twice
+          it.</Documentation>
       </DoubleVectorProperty>
       <IntVectorProperty name="WeightThreshold" command="set_weight_threshold"
                          number_of_elements="1" default_values="1">
